@@ -1,0 +1,51 @@
+"""Combinatorial problems solved by learned heuristics."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from learnopt.api.read import read as read
+    from learnopt.api.read import read_all as read_all
+    from learnopt.api.solve import solve as solve
+    from learnopt.api.solve import solve_many as solve_many
+    from learnopt.api.train import train as train
+    from learnopt.core.errors import InputError as InputError
+    from learnopt.core.model import Model as Model
+    from learnopt.core.model import load_model as load_model
+    from learnopt.core.result import Result as Result
+    from learnopt.decode.check import check_problem as check_problem
+    from learnopt.decode.problem import Case as Case
+    from learnopt.decode.problem import Problem as Problem
+    from learnopt.knapsack.instance import Knapsack as Knapsack
+    from learnopt.tsp.instance import TSP as TSP
+
+__version__ = "0.1.0"
+
+# Each name loads on first use, so that `import learnopt` costs nothing.
+_HOMES = {
+    "Case": "decode.problem",
+    "InputError": "core.errors",
+    "Knapsack": "knapsack.instance",
+    "Model": "core.model",
+    "Problem": "decode.problem",
+    "Result": "core.result",
+    "TSP": "tsp.instance",
+    "check_problem": "decode.check",
+    "load_model": "core.model",
+    "read": "api.read",
+    "read_all": "api.read",
+    "solve": "api.solve",
+    "solve_many": "api.solve",
+    "train": "api.train",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'learnopt' has no attribute {name!r}")
+    return getattr(import_module(f"learnopt.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,90 @@
+"""The table of problems. Functions are named, not imported, so a command loads only what it runs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Method:
+    """One way to solve a problem."""
+
+    function: str
+    """(instance, Job) -> Answer"""
+    options: tuple[str, ...] = ()
+    """The fields of SolveOptions that it takes, beside those that every method does."""
+    model: str | None = None
+    """The shipped model that it uses by default."""
+    model_kinds: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ProblemRow:
+    """Where a problem's parts are."""
+
+    methods: Mapping[str, Method]
+    """The first is the default."""
+    trainers: Mapping[str, str]
+    """The first is the default."""
+    package: str | None = None
+    """Holds the modules `generator`, `output` and `plot`."""
+    route_options: tuple[str, ...] = ()
+    """The fields of SolveOptions that reshape the instance, through its `with_route`."""
+    peers: Mapping[str, Method] = field(default_factory=dict)
+    """Other solvers that only `bench` runs."""
+
+
+def _policy_methods(decode: str, train: str, model: str | None) -> dict[str, Method]:
+    kinds = ("local", "pointer")
+    sampling = ("model", "seed", "samples", "temperature")
+    return {
+        "greedy": Method(f"{decode}:greedy", ("model", "starts"), model, kinds),
+        "sample": Method(f"{decode}:sample", sampling, model, kinds),
+        "active-search": Method(f"{train}:active_search", (*sampling, "update"), model, kinds),
+    }
+
+
+def _policy_trainers(module: str) -> dict[str, str]:
+    return {"actor-critic": f"{module}:actor_critic", "supervised": f"{module}:supervised"}
+
+
+PROBLEMS = {
+    "tsp": ProblemRow(
+        methods={
+            "search": Method(
+                "learnopt.tsp.search.method:search",
+                ("model", "seed", "iterations"),
+                "guide",
+                ("guide",),
+            ),
+            **_policy_methods("learnopt.tsp.policy", "learnopt.tsp.training.policy", "local-tsp"),
+            "christofides": Method("learnopt.tsp.baselines:christofides"),
+            "nearest": Method("learnopt.tsp.baselines:nearest"),
+            "exact": Method("learnopt.tsp.exact:exact", ("model", "seed"), "guide", ("guide",)),
+            "ortools": Method("learnopt.tsp.peers:ortools"),
+            "lkh": Method("learnopt.tsp.peers:lkh", ("seed",)),
+        },
+        trainers={
+            "guide": "learnopt.tsp.training.guide:guide",
+            **_policy_trainers("learnopt.tsp.training.policy"),
+        },
+        package="learnopt.tsp",
+        route_options=("start", "end", "open"),
+    ),
+    "knapsack": ProblemRow(
+        methods={
+            "exact": Method("learnopt.knapsack.exact:exact"),
+            **_policy_methods(
+                "learnopt.knapsack.policy", "learnopt.knapsack.training.policy", "local-knapsack"
+            ),
+            "ratio": Method("learnopt.knapsack.baselines:ratio"),
+            "random": Method("learnopt.knapsack.baselines:random", ("seed", "samples")),
+        },
+        trainers=_policy_trainers("learnopt.knapsack.training.policy"),
+        package="learnopt.knapsack",
+    ),
+}
+
+USER_PROBLEM = ProblemRow(
+    methods=_policy_methods("learnopt.decode.methods", "learnopt.learn.methods", None),
+    trainers=_policy_trainers("learnopt.learn.methods"),
+)

@@ -1,0 +1,52 @@
+"""The errors that a user can put right."""
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pkgutil import resolve_name
+from typing import Any
+
+_EXTRA_OF_PACKAGE = {
+    "torch": "train",
+    "tensorboard": "train",
+    "elkai": "bench",
+    "fast_tsp": "bench",
+    "ortools": "bench",
+}
+
+
+class InputError(ValueError):
+    """A file, value or option is wrong. The message names the place, the cause and the way out."""
+
+
+class MissingExtraError(ImportError):
+    """An optional dependency is not installed."""
+
+    def __init__(self, package: str) -> None:
+        super().__init__(
+            f"This needs {package}, which is not installed. In learnopt's folder, run: "
+            f'pip install ".[{_EXTRA_OF_PACKAGE[package]}]"'
+        )
+
+
+def require(package: str) -> None:
+    """Stop with the install command unless an optional package is there."""
+    if find_spec(package) is None:
+        raise MissingExtraError(package)
+
+
+def load_function(reference: str) -> Any:
+    """Import `module:name`; a missing optional dependency gives its install command."""
+    try:
+        return resolve_name(reference)
+    except ModuleNotFoundError as error:
+        package = (error.name or "").partition(".")[0]
+        if package in _EXTRA_OF_PACKAGE:
+            raise MissingExtraError(package) from None
+        raise
+
+
+def check_choice(what: str, given: str, choices: Iterable[str]) -> None:
+    """Refuse a value that is not one of the choices, and list them."""
+    names = list(choices)
+    if given not in names:
+        raise InputError(f"Unknown {what} {given!r}. Choose from: {', '.join(names)}.")

@@ -1,0 +1,1 @@
+"""Tours: the travelling salesman problem and its variants."""

@@ -1,0 +1,66 @@
+"""The rules that turn two stops' coordinates into the cost of a leg."""
+
+from enum import Enum, auto
+
+import numpy as np
+
+from learnopt.core.arrays import Floats
+
+EARTH_RADIUS_KM = 6371.0088
+GEO_RADIUS_KM = 6378.388
+GEOM_RADIUS_M = 6378388.0
+
+
+class Metric(Enum):
+    MATRIX = auto()
+    EXACT = auto()
+    """Euclidean, not rounded."""
+    GREAT_CIRCLE = auto()
+    """Kilometres between degrees of latitude and longitude, not rounded."""
+    # The rest are TSPLIB's, and give whole numbers. The first four work in 2D and 3D.
+    EUC = auto()
+    CEIL = auto()
+    MAN = auto()
+    MAX = auto()
+    ATT = auto()
+    GEO = auto()
+    """Kilometres between degrees.minutes."""
+    GEOM = auto()
+    """Metres between decimal degrees."""
+
+
+def radians(metric: Metric, points: Floats) -> Floats:
+    """Latitude and longitude in radians, for the three metrics on the globe."""
+    if metric is Metric.GEO:
+        degrees = np.trunc(points)
+        # TSPLIB's published optima depend on this short value of pi.
+        return 3.141592 * (degrees + 5.0 * (points - degrees) / 3.0) / 180.0
+    return np.radians(points)
+
+
+def distances(metric: Metric, origins: Floats, destinations: Floats) -> Floats:
+    """The cost between points of shape (..., dimensions)."""
+    if metric in (Metric.GREAT_CIRCLE, Metric.GEO, Metric.GEOM):
+        angles = _central_angles(radians(metric, origins), radians(metric, destinations))
+        if metric is Metric.GREAT_CIRCLE:
+            return EARTH_RADIUS_KM * angles
+        return np.floor((GEO_RADIUS_KM if metric is Metric.GEO else GEOM_RADIUS_M) * angles + 1)
+    steps = np.abs(origins - destinations)
+    if metric is Metric.MAN:
+        return np.floor(steps.sum(axis=-1) + 0.5)
+    if metric is Metric.MAX:
+        return np.floor(steps.max(axis=-1) + 0.5)
+    squares = (steps * steps).sum(axis=-1)
+    if metric is Metric.ATT:
+        return np.ceil(np.sqrt(squares / 10))
+    if metric is Metric.CEIL:
+        return np.ceil(np.sqrt(squares))
+    return np.floor(np.sqrt(squares) + 0.5) if metric is Metric.EUC else np.sqrt(squares)
+
+
+def _central_angles(origins: Floats, destinations: Floats) -> Floats:
+    halves = np.sin((origins - destinations) / 2) ** 2
+    haversine = (
+        halves[..., 0] + np.cos(origins[..., 0]) * np.cos(destinations[..., 0]) * halves[..., 1]
+    )
+    return 2 * np.arcsin(np.sqrt(np.clip(haversine, 0, 1)))

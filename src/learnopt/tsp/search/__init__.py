@@ -1,0 +1,1 @@
+"""Iterated Lin-Kernighan search over the candidate edges that the guide ranks."""
