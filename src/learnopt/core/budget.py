@@ -56,6 +56,13 @@ class Budget:
             rate = count / max(clock.now() - before, 1e-9)
             count = max(1, min(8 * count, int(rate * min(SLICE_SECONDS, self.remaining))))
 
+    def ranges(self, size: int, first: int = 1) -> Iterator[tuple[int, int]]:
+        """Cover `range(size)` in slices, each given as its start and stop."""
+        start = 0
+        for count in self.slices(size, first):
+            yield start, start + count
+            start += count
+
     def report(self, best: float | None) -> None:
         """Tell whoever is watching the best objective so far."""
         if self.progress is not None:
