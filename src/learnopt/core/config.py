@@ -1,0 +1,106 @@
+"""The options of `train`, and the filling of a trainer's config dataclass."""
+
+import math
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from learnopt.core.errors import InputError, check_choice
+from learnopt.core.model import Model, ModelSource
+from learnopt.core.options import check_count, check_positive
+
+Config = TypeVar("Config")
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+
+
+@dataclass(frozen=True)
+class TrainOptions:
+    """How to train: one field for each keyword and command-line option. None means not given."""
+
+    method: str | None = None
+    policy: str | None = None
+    size: int | None = None
+    time_limit: float | None = None
+    steps: int | None = None
+    seed: int | None = None
+    init: ModelSource | None = None
+    config: str | Path | Mapping[str, Any] | None = None
+    """A TOML file, or its table."""
+    resume: bool = False
+    workers: int | None = None
+    device: str | None = None
+    output: str | Path | None = None
+
+    def __post_init__(self) -> None:
+        check_positive("time_limit", self.time_limit)
+        for name in ("size", "steps", "workers"):
+            check_count(name, getattr(self, name), least=1)
+        check_count("seed", self.seed, least=0)
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a trainer's function gets."""
+
+    source: Any
+    """A built-in problem's name, or a user's Problem."""
+    options: TrainOptions
+    output: Path
+    command: str
+    init: Model | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """The table of --config."""
+    identity: Mapping[str, Any] = field(default_factory=dict)
+    """The options that a resumed run must share with the run that it continues."""
+
+    @property
+    def seed(self) -> int:
+        return self.options.seed or 0
+
+    def configure(self, defaults: Config) -> Config:
+        """A config dataclass with the values of --config and --size in place of its own."""
+        size = {} if self.options.size is None else {"size": self.options.size}
+        return fill(defaults, {**self.settings, **size})
+
+
+def read_settings(source: str | Path | Mapping[str, Any] | None) -> dict[str, Any]:
+    if not isinstance(source, str | Path):
+        return dict(source or {})
+    try:
+        return tomllib.loads(Path(source).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{source}: cannot read it: {error.strerror}.") from error
+    except ValueError as error:
+        raise InputError(f"{source}: not a TOML file in UTF-8: {error}.") from error
+
+
+def fill(defaults: Any, settings: Mapping[str, Any]) -> Any:
+    """Replace fields, each by a value of its default's type.
+
+    No number may be negative, and none may be zero where the field is declared by `positive`.
+    """
+    declared = {entry.name: entry for entry in fields(defaults)}
+    values = {}
+    for name, value in settings.items():
+        check_choice("setting in --config", name, declared)
+        kind = type(getattr(defaults, name))
+        if kind is float and type(value) is int:
+            value = float(value)
+        if kind is tuple and isinstance(value, list):
+            value = tuple(value)
+        if type(value) is not kind:
+            raise InputError(f"--config: {name} must be {_KINDS.get(kind, 'a list')}: {value!r}.")
+        if kind in (int, float):
+            may_be_zero = not declared[name].metadata.get("positive")
+            if not (0 < value < math.inf or (value == 0 and may_be_zero)):
+                least = "0 or more" if may_be_zero else "above 0"
+                raise InputError(f"--config: {name} must be {least}, not {value!r}.")
+        values[name] = value
+    return replace(defaults, **values)
+
+
+def positive(default: Config) -> Config:
+    """Declare a config field that --config may not set to zero."""
+    return field(default=default, metadata={"positive": True})

@@ -1,0 +1,1 @@
+"""Building a solution one choice at a time, with a policy that runs without torch."""

@@ -1,0 +1,40 @@
+"""Finding a user's Problem."""
+
+import sys
+from collections.abc import Collection
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from learnopt.core.errors import InputError
+from learnopt.decode.problem import Problem, check_members
+
+
+def load_problem(source: Any, known: Collection[str]) -> Problem:
+    """A Problem, or one made from its class or from `module:Class`. `known` names are taken."""
+    if isinstance(source, str | Path):
+        source = _import(str(source), known)
+    problem: Problem = source() if isinstance(source, type) else source
+    check_members(problem)
+    if problem.name in known:
+        raise InputError(f"The name {problem.name!r} is a built-in problem's. Choose another.")
+    return problem
+
+
+def _import(reference: str, known: Collection[str]) -> Any:
+    if ":" not in reference:
+        raise InputError(
+            f"Cannot train on {reference!r}. Give {', '.join(known)}, or module:Class for a "
+            "problem of your own."
+        )
+    # A console script, unlike `python -m`, does not look in the working folder.
+    sys.path.insert(0, folder := str(Path.cwd()))
+    try:
+        return resolve_name(reference)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(
+            f"Cannot load {reference}: {error}. For the class Jobs in jobs.py, in this folder, "
+            "write jobs:Jobs."
+        ) from error
+    finally:
+        sys.path.remove(folder)

@@ -1,0 +1,1 @@
+"""What needs torch to learn about knapsacks."""

@@ -1,0 +1,1 @@
+"""Training with torch, for no problem in particular."""

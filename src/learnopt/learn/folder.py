@@ -1,0 +1,79 @@
+"""The folder beside a model that holds its run's checkpoints, logs, curve and report."""
+
+import csv
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from learnopt.core.errors import InputError, require
+from learnopt.core.files import replacing
+
+
+class RunFolder:
+    """`tours.safetensors` has the folder `tours.run`."""
+
+    def __init__(self, model: Path) -> None:
+        self.path = model.with_suffix(".run")
+        self.last = self.path / "last.safetensors"
+        self.best = self.path / "best.safetensors"
+
+    def write_report(self, report: Mapping[str, Any]) -> None:
+        with replacing(self.path / "report.json") as scratch:
+            scratch.write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
+
+
+class Log:
+    """A run's figures, in a CSV file with a row for each, and for TensorBoard."""
+
+    def __init__(self, folder: Path, resumed_step: int | None) -> None:
+        """Figures from after `resumed_step`, or all if there is none, were lost work and go."""
+        require("tensorboard")
+        from torch.utils.tensorboard import SummaryWriter
+
+        self.path = folder / "log.csv"
+        self.rows: list[tuple[int, float, str, float]] = []
+        if resumed_step is not None and self.path.exists():
+            self.rows = [row for row in self._read() if row[0] <= resumed_step]
+        self.write()
+        first_new_step = 0 if resumed_step is None else resumed_step + 1
+        self.board = SummaryWriter(str(folder / "tensorboard"), purge_step=first_new_step)
+
+    def add(self, step: int, seconds: float, group: str, figures: Mapping[str, float]) -> None:
+        for name, value in figures.items():
+            self.rows.append((step, round(seconds, 2), f"{group}/{name}", float(value)))
+            self.board.add_scalar(f"{group}/{name}", value, step)
+
+    def write(self) -> None:
+        with (
+            replacing(self.path) as scratch,
+            scratch.open("w", newline="", encoding="utf-8") as file,
+        ):
+            csv.writer(file).writerows([("step", "seconds", "name", "value"), *self.rows])
+
+    def plot(self) -> None:
+        """Draw each figure against the step."""
+        from matplotlib.figure import Figure
+
+        curves = defaultdict(list)
+        for step, _, name, value in self.rows:
+            curves[name].append((step, value))
+        figure = Figure(figsize=(7, 1.8 * len(curves)), layout="constrained")
+        panels = figure.subplots(len(curves), sharex=True, squeeze=False)[:, 0]
+        for panel, (name, points) in zip(panels, curves.items(), strict=True):
+            panel.plot(*zip(*points, strict=True), marker=".", markersize=3)
+            panel.set_title(name, loc="left", fontsize=10)
+        panels[-1].set_xlabel("step")
+        with replacing(self.path.with_name("curve.png")) as scratch:
+            figure.savefig(scratch)
+
+    def close(self) -> None:
+        self.board.close()
+
+    def _read(self) -> list[tuple[int, float, str, float]]:
+        try:
+            _, *rows = csv.reader(self.path.read_text(encoding="utf-8").splitlines())
+            return [(int(step), float(at), name, float(value)) for step, at, name, value in rows]
+        except ValueError as error:
+            raise InputError(f"{self.path}: not a training log. Move it away to go on.") from error
