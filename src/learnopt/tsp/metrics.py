@@ -29,6 +29,9 @@ class Metric(Enum):
     """Metres between decimal degrees."""
 
 
+GLOBE = (Metric.GREAT_CIRCLE, Metric.GEO, Metric.GEOM)
+
+
 def radians(metric: Metric, points: Floats) -> Floats:
     """Latitude and longitude in radians, for the three metrics on the globe."""
     if metric is Metric.GEO:
@@ -40,7 +43,7 @@ def radians(metric: Metric, points: Floats) -> Floats:
 
 def distances(metric: Metric, origins: Floats, destinations: Floats) -> Floats:
     """The cost between points of shape (..., dimensions)."""
-    if metric in (Metric.GREAT_CIRCLE, Metric.GEO, Metric.GEOM):
+    if metric in GLOBE:
         angles = _central_angles(radians(metric, origins), radians(metric, destinations))
         if metric is Metric.GREAT_CIRCLE:
             return EARTH_RADIUS_KM * angles

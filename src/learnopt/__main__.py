@@ -1,0 +1,6 @@
+"""`python -m learnopt`."""
+
+from learnopt.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+"""`learnopt generate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def generate(
+    kind: Annotated[str, Argument(help="tsp or knapsack.")],
+    size: Annotated[int, Option(metavar="N", help="Cities or items in each instance.")] = 100,
+    count: Annotated[int, Option(metavar="K", help="Instances to write.")] = 1,
+    seed: Annotated[int, Option(metavar="S", help="The same seed gives the same files.")] = 0,
+    shape: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Such as uniform (the default), clustered, grid or roads."),
+    ] = None,
+    output: Annotated[Path, Option(metavar="FOLDER", help="Where to write them.")] = Path(),
+) -> None:
+    """Write random instances, and print their paths."""
+    from learnopt.api.generate import generate as instances
+    from learnopt.cli.destinations import module_for
+
+    for instance in instances(kind, size, count, seed, shape):
+        writer = module_for(instance, "output")
+        path = output / f"{instance.name}{writer.INSTANCE_SUFFIX}"
+        writer.write_instance(instance, path)
+        print(path)

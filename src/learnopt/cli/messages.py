@@ -1,0 +1,22 @@
+"""Exit statuses, and messages on standard error."""
+
+import sys
+
+from learnopt.core.text import printable
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def tell(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def complain(error: object) -> None:
+    tell(f"Error: {error}")
+
+
+def announce_compiling() -> None:
+    """Explain the wait, should a kernel turn out not to be in the cache."""
+    from learnopt.compiled.jit import on_first_compile
+
+    on_first_compile(lambda: tell("First run: compiling for this machine. Later runs skip this."))

@@ -1,0 +1,302 @@
+"""A table of text cells that know their lines: its header, its columns and its numbers."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from learnopt.core.arrays import Floats
+from learnopt.core.errors import InputError
+from learnopt.core.table_numbers import (
+    SEPARATOR,
+    AmbiguousNumberError,
+    in_plain_notation,
+    is_number,
+)
+from learnopt.core.text import shown
+
+SAMPLE_ROWS = 50
+"""The layout is judged from this many rows at the top."""
+LABEL_NAMES = ("name", "label", "id")
+_BLOCK = 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The rows of a file that are not empty. `read_table` makes one, with no header yet."""
+
+    path: Path
+    packed: Sequence[str] = field(repr=False)
+    """Each row's cells joined by SEPARATOR, which takes a fraction of the memory of a list."""
+    lines: Sequence[int] = field(repr=False)
+    """Each row's line in the file, or row in the sheet, from 1."""
+    delimiter: str | None = None
+    """None for a workbook."""
+    header: tuple[str, ...] | None = None
+
+    def __len__(self) -> int:
+        return len(self.packed)
+
+    @cached_property
+    def width(self) -> int:
+        if self.header is not None:
+            return len(self.header)
+        return 1 + max((row.count(SEPARATOR) for row in self.packed), default=0)
+
+    def cells(self, row: int) -> list[str]:
+        """A row as it is in the file, however long."""
+        return self.packed[row].split(SEPARATOR)
+
+    def row(self, row: int) -> list[str]:
+        """A row at the table's width."""
+        return (self.cells(row) + [""] * self.width)[: self.width]
+
+    def column(self, column: int) -> list[str]:
+        padding = SEPARATOR * column
+        return [(row + padding).split(SEPARATOR, column + 1)[column] for row in self.packed]
+
+    def column_name(self, column: int) -> str:
+        return (
+            self.header[column] if self.header and self.header[column] else f"column {column + 1}"
+        )
+
+    def error(self, row: int | None, message: str) -> InputError:
+        """An error that names the file and, given a row, its line."""
+        if row is None:
+            return InputError(f"{self.path}: {message}")
+        place = "line" if self.delimiter else "row"
+        return InputError(f"{self.path}, {place} {self.lines[row]}: {message}")
+
+    def below(self, rows: int) -> "Table":
+        """The table without its first rows."""
+        return replace(self, packed=self.packed[rows:], lines=self.lines[rows:])
+
+    def title_rows(self) -> int:
+        """How many rows at the top hold one piece of text and nothing else."""
+        for row in range(len(self)):
+            filled = [cell for cell in self.cells(row) if cell]
+            if not filled[0].startswith("#") and (len(filled) > 1 or is_number(filled[0])):
+                return row
+        return 0
+
+    def with_header(
+        self, names: Collection[str], columns: str | Sequence[str] | None = None
+    ) -> "Table":
+        """The rows of data, without the title and with the header if there is one.
+
+        `names` are the caller's usual column names, in lower case, and `columns` is --columns.
+        """
+        asked = [name for name in split_columns(columns) if not name.isdecimal()]
+        top = self._row_of_names({*names, *map(_key, asked)})
+        if top is None:
+            top = self.title_rows()
+            if any(map(is_number, self.cells(top))):
+                return self._without_title(top)
+        if top == len(self) - 1:
+            raise self.error(top, "there are no rows of data below this header.")
+        return self.below(top + 1).under(self.cells(top))
+
+    def under(self, header: Sequence[str]) -> "Table":
+        """The same rows with a header. A longer row is an error, as its cells may have shifted."""
+        for row, packed in enumerate(self.packed):
+            if (count := packed.rstrip(SEPARATOR).count(SEPARATOR) + 1) > len(header):
+                raise self.error(
+                    row,
+                    f"this row has {count} cells, and only {len(header)} columns have names. "
+                    "Name them all, and put quotes around any cell that holds the delimiter.",
+                )
+        return replace(self, header=tuple(header))
+
+    def named_by(self, given: list[str]) -> tuple["Table", list[str]]:
+        """With no header in the file, names in --columns are one, and nothing is left to choose."""
+        if self.header is None and not all(map(str.isdecimal, given)):
+            return self.under(given), []
+        return self, given
+
+    def check_even(self) -> None:
+        """Refuse a row with fewer or more cells than most, unless the extra ones are empty."""
+        counts = [row.count(SEPARATOR) + 1 for row in self.packed]
+        usual = Counter(counts).most_common(1)[0][0]
+        filled = max(row.rstrip(SEPARATOR).count(SEPARATOR) + 1 for row in self.packed)
+        for row, count in enumerate(counts):
+            if count < min(usual, filled) or (count > usual and any(self.cells(row)[usual:])):
+                raise self.error(
+                    row, f"this row has {count} cells, and others have {usual}. Make them even."
+                )
+
+    def find(self, names: Collection[str]) -> int | None:
+        """The one column that has one of these usual names, or else has one as a word."""
+        found = self.matches(names)
+        if len(found) > 1:
+            listed = " and ".join(f"{shown(self.column_name(c))} ({c + 1})" for c in found[:4])
+            raise self.error(
+                None,
+                f"the columns {listed} could each be the {next(iter(names))}. "
+                "Choose with --columns, by name or by number.",
+            )
+        return found[0] if found else None
+
+    def matches(self, names: Collection[str]) -> list[int]:
+        """Every column that `find` would consider."""
+        header = list(enumerate(self.header or ()))
+        exact = [column for column, name in header if _key(name) in names]
+        return exact or [column for column, name in header if _has_word(name, names)]
+
+    def choose(self, columns: str | Sequence[str]) -> list[int]:
+        """The columns that --columns gives, each by its name or its number from 1."""
+        chosen = [self._column_called(name) for name in split_columns(columns)]
+        if len(set(chosen)) < len(chosen):
+            raise self.error(None, "--columns gives the same column twice.")
+        return chosen
+
+    def numeric_columns(self) -> list[int]:
+        """The columns in which at least half of the filled cells near the top are numbers."""
+        return [
+            column
+            for column, cells in enumerate(self._sample_columns)
+            if cells and 2 * sum(map(is_number, cells)) >= len(cells)
+        ]
+
+    def text_columns(self) -> list[int]:
+        numeric = set(self.numeric_columns())
+        return [c for c, cells in enumerate(self._sample_columns) if cells and c not in numeric]
+
+    def label_column(self, used: Collection[int], names: Sequence[str] = ()) -> int | None:
+        """The column that names the rows: by its header, or else the first one of text."""
+        keys = [_key(name) for name in self.header or ()]
+        named = [c for name in (*LABEL_NAMES, *names) for c, key in enumerate(keys) if key == name]
+        worded = [c for name in LABEL_NAMES for c in self.matches([name])]
+        filled = (c for c in named + worded + self.text_columns() if self._sample_columns[c])
+        return next((column for column in filled if column not in used), None)
+
+    def numbers(self, columns: Sequence[int]) -> Floats:
+        """Shape (rows, columns). Any cell that is not a finite number is an error."""
+        values = self.numbers_or_nan(columns)
+        for row, column in np.argwhere(~np.isfinite(values))[:1].tolist():
+            raise self.not_a_number(row, columns[column])
+        return values
+
+    def numbers_or_nan(self, columns: Sequence[int], missing: Collection[str] = ()) -> Floats:
+        """Shape (rows, columns): inf for the `missing` words, and NaN for any other text."""
+        values = np.empty(len(self) * len(columns))
+        done = 0
+        for cells in self._plain_blocks(columns):
+            try:
+                block = list(map(float, cells))
+            except ValueError:
+                block = [math.inf if c.lower() in missing else _float_or_nan(c) for c in cells]
+            values[done : done + len(block)] = block
+            done += len(block)
+        return values.reshape(len(self), len(columns))
+
+    def number_texts(self, columns: Sequence[int]) -> list[list[str]]:
+        """Each column's finite numbers in plain notation, for callers that must not round."""
+        self.numbers(columns)
+        cells = [cell for block in self._plain_blocks(columns) for cell in block]
+        return [cells[column :: len(columns)] for column in range(len(columns))]
+
+    def not_a_number(self, row: int, column: int) -> InputError:
+        cell, name = self.row(row)[column], self.column_name(column)
+        if not cell:
+            return self.error(row, f"{name} is empty. Fill it in, or delete the row.")
+        return self.error(row, f"{name} is {shown(cell)}, which is not a finite number.")
+
+    def _plain_blocks(self, columns: Sequence[int]) -> Iterator[list[str]]:
+        """The cells of these columns, row after row, some thousands at a time."""
+        last = max(columns)
+        padding = SEPARATOR * last
+        rows = ((row + padding).split(SEPARATOR, last + 1) for row in self.packed)
+        picked = (SEPARATOR.join([cells[column] for column in columns]) for cells in rows)
+        try:
+            text = in_plain_notation(SEPARATOR.join(["", *picked, ""]), self.delimiter)
+        except AmbiguousNumberError as error:
+            row, column = divmod(error.position, len(columns))
+            raise self.error(row, f"{self.row(row)[columns[column]]} {error}") from None
+        start = 1
+        while start < len(text):
+            end = text.index(SEPARATOR, min(start + _BLOCK, len(text) - 1))
+            yield text[start:end].split(SEPARATOR)
+            start = end + 1
+
+    @cached_property
+    def _sample_columns(self) -> list[list[str]]:
+        sample = map(self.row, range(min(len(self), SAMPLE_ROWS)))
+        return [[cell for cell in cells if cell] for cells in zip(*sample, strict=True)]
+
+    def _row_of_names(self, names: Collection[str]) -> int | None:
+        """The row above the data that has the most of these names, if it has two."""
+        best, most = None, 2
+        for row in range(min(len(self), SAMPLE_ROWS)):
+            cells = self.cells(row)
+            numbers = sum(map(is_number, cells))
+            count = sum(_key(c) in names or (not numbers and _has_word(c, names)) for c in cells)
+            if count >= most and count > numbers:
+                best, most = row, count
+            if numbers > 1 or (numbers and best is not None):
+                break
+        return best
+
+    def _without_title(self, top: int) -> "Table":
+        table = self.below(top)
+        for row in range(top):
+            column, text = next((c, cell) for c, cell in enumerate(self.cells(row)) if cell)
+            if not text.startswith("#") and column in table.text_columns():
+                raise self.error(
+                    row,
+                    f"{shown(text)} could be a title, or a row whose numbers are missing. "
+                    "Put a header row below a title, or fill in the row.",
+                )
+        return table
+
+    def _column_called(self, name: str) -> int:
+        header = list(enumerate(self.header or ()))
+        found = [column for column, cell in header if cell.casefold() == name.casefold()]
+        if not found and name.isdecimal() and len(name) < 9 and 1 <= int(name) <= self.width:
+            return int(name) - 1
+        found = found or [column for column, cell in header if _key(cell) == _key(name) != ""]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise self.error(None, f"several columns are called {shown(name)}. Give its number.")
+        known = f"Its columns are: {self.listed_header()}." if header else "It has no header."
+        raise self.error(
+            None,
+            f"there is no column {shown(name)}. {known} "
+            f"--columns also takes numbers, from 1 to {self.width}.",
+        )
+
+    def listed_header(self) -> str:
+        header = self.header or ()
+        return ", ".join(map(shown, header[:20])) + (", ..." if len(header) > 20 else "")
+
+
+def split_columns(columns: str | Sequence[str] | None) -> list[str]:
+    """The entries of --columns."""
+    names = columns.split(",") if isinstance(columns, str) else columns or ()
+    return [str(name).strip() for name in names]
+
+
+def _words(name: str) -> list[str]:
+    """A header's words, without any unit in brackets."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", re.split(r"(?<=.)[(\[]", name)[0])
+    return re.findall(r"[^\W_]+", spaced.casefold())
+
+
+def _key(name: str) -> str:
+    return "".join(_words(name))
+
+
+def _has_word(name: str, names: Collection[str]) -> bool:
+    return any(word in names for word in _words(name))
+
+
+def _float_or_nan(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        return math.nan

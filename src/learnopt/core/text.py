@@ -1,0 +1,78 @@
+"""Users' text: read from a file of bounded size as UTF-8, and shown back safely."""
+
+import gzip
+import re
+import zlib
+from pathlib import Path
+
+from learnopt.core.errors import InputError
+
+MAX_BYTES = 256 * 2**20
+MAX_LINES = 5_000_000
+_CHUNK = 2**20
+_SAVE_AS = 'Save it as UTF-8 (in a spreadsheet, "CSV UTF-8") or as .xlsx.'
+
+
+def suffix_of(path: Path) -> str:
+    """The extension in lower case, looking through `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def stem_of(path: Path) -> str:
+    """The file's name without its extension and `.gz`."""
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+
+
+def shown(text: str, longest: int = 40) -> str:
+    """A piece of a user's text, quoted and cut short for a message."""
+    return repr(text if len(text) <= longest else text[:longest] + "...")
+
+
+def printable(text: str) -> str:
+    """A user's text on one line, with nothing that a terminal or an SVG file would act on."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)
+
+
+def rounded(number: float) -> str:
+    """A figure for people to read: whole numbers in full, others to ten digits."""
+    return (
+        f"{number:.0f}" if float(number).is_integer() and abs(number) < 1e18 else f"{number:.10g}"
+    )
+
+
+def too_large(path: Path) -> InputError:
+    return InputError(f"{path}: it holds more than the limit of {MAX_BYTES >> 20} MiB, unpacked.")
+
+
+def read_bytes(path: Path) -> bytearray:
+    content = bytearray()
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            while chunk := file.read(_CHUNK):
+                content += chunk
+                if len(content) > MAX_BYTES:
+                    raise too_large(path)
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such file.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: not a gzip file, or a truncated one ({error}).") from error
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror or error}.") from error
+    return content
+
+
+def read_text(path: Path) -> str:
+    """The whole file, with every kind of line end as a line feed."""
+    try:
+        text = read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: this is not UTF-8 text. {_SAVE_AS}") from None
+    if "\0" in text:
+        raise InputError(f"{path}: this is not UTF-8 text: it holds zero bytes. {_SAVE_AS}")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{path}: it has more than the limit of {MAX_LINES:,} lines.")
+    if not text or text.isspace():
+        raise InputError(f"{path}: the file is empty.")
+    return text

@@ -1,0 +1,132 @@
+"""What stops and costs must satisfy, whether they come from a file or from Python."""
+
+import unicodedata
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from learnopt.core.arrays import Bools, Floats
+from learnopt.core.errors import InputError
+
+MAX_STOPS = 2_000_000
+MAX_MATRIX_STOPS = 10_000
+MAX_NUMBER = 1e100
+"""Squares and sums of numbers up to this are far from overflowing."""
+
+Fault = Callable[[int, str], InputError]
+"""Makes the error for a row, which a file's reader turns into a line."""
+
+
+def at_row(row: int, message: str) -> InputError:
+    return InputError(f"Row {row}: {message}")
+
+
+def check_size(size: int, place: object) -> None:
+    if size > MAX_STOPS:
+        raise InputError(f"{place}: {size:,} stops are over the limit of {MAX_STOPS:,}.")
+
+
+def check_matrix_size(size: int, place: object) -> None:
+    if size > MAX_MATRIX_STOPS:
+        raise InputError(
+            f"{place}: a cost matrix of {size:,} stops is over the limit of {MAX_MATRIX_STOPS:,}. "
+            "The method search solves larger instances from their coordinates."
+        )
+
+
+def check_points(points: Floats, fault: Fault) -> None:
+    usable = np.abs(points) <= MAX_NUMBER
+    if not usable.all():
+        row, column = np.argwhere(~usable)[0].tolist()
+        value = points[row, column]
+        cause = f"over the limit of {MAX_NUMBER:g}" if np.isfinite(value) else "not a finite number"
+        raise fault(row, f"the coordinate {value:g} is {cause}.")
+
+
+def check_degrees(points: Floats, fault: Fault) -> None:
+    for row in np.flatnonzero(np.abs(points[:, 0]) > 90)[:1].tolist():
+        raise fault(
+            row,
+            f"latitude {points[row, 0]:.10g} is outside -90..90. "
+            "Are the lat and lon columns swapped?",
+        )
+    for row in np.flatnonzero((points[:, 1] < -180) | (points[:, 1] > 360))[:1].tolist():
+        raise fault(
+            row, f"longitude {points[row, 1]:.10g} is outside -180..360. Give decimal degrees."
+        )
+
+
+def are_costs(values: Floats) -> Bools:
+    return ((values >= -MAX_NUMBER) & (values <= MAX_NUMBER)) | (values == np.inf)
+
+
+def settle_costs(costs: Floats, fault: Fault) -> Floats:
+    """Zero the diagonal in place, and refuse any other cost that is not a number or inf."""
+    np.fill_diagonal(costs, 0)
+    usable = are_costs(costs)
+    if not usable.all():
+        row, column = divmod(int(usable.argmin()), len(costs))
+        value = costs[row, column]
+        cause = f"over the limit of {MAX_NUMBER:g}" if np.isfinite(value) else "not a cost"
+        raise fault(row, f"{value:g} is {cause}. Write inf for a leg that cannot be used.")
+    return costs
+
+
+def as_points(given: Any, widths: tuple[int, ...]) -> Floats:
+    points = _as_array(given, "points", np.nan)
+    if points.shape[1] not in widths:
+        raise InputError(
+            f"The points have shape {points.shape}. Give a row of "
+            f"{' or '.join(map(str, widths))} coordinates for each stop."
+        )
+    check_size(len(points), "The points")
+    check_points(points, at_row)
+    return points
+
+
+def as_costs(given: Any) -> Floats:
+    if hasattr(given, "__len__") and getattr(given, "ndim", 1):
+        check_matrix_size(len(given), "The costs")
+    costs = _as_array(given, "costs", np.inf)
+    if costs.shape[0] != costs.shape[1]:
+        raise InputError(f"The costs have shape {costs.shape}, and a matrix must be square.")
+    return settle_costs(costs, at_row)
+
+
+def as_labels(given: Iterable[object] | None, size: int) -> list[str] | None:
+    labels = None if given is None else list(map(str, given))
+    if labels is not None and len(labels) != size:
+        raise InputError(f"There are {size} stops but {len(labels)} labels. Give one for each.")
+    return labels
+
+
+def label_key(label: str) -> str:
+    """A label without the differences that people do not mean: case, spacing, accents' encoding."""
+    return " ".join(unicodedata.normalize("NFC", label).casefold().split())
+
+
+def _as_array(given: Any, what: str, missing: float) -> Floats:
+    """A copy as rows of floats, with `missing` for None and for masked entries."""
+    try:
+        raw = np.asarray(given)
+    except ValueError:
+        lengths = [len(row) if hasattr(row, "__len__") else 1 for row in given]
+        for row in (row for row, length in enumerate(lengths) if length != lengths[0]):
+            raise at_row(
+                row, f"it has {lengths[row]} entries, and row 0 has {lengths[0]}."
+            ) from None
+        raise InputError(f"The {what} must be rows of numbers.") from None
+    if raw.size == 0:
+        raise InputError(f"The {what} are empty. A tour needs at least one stop.")
+    if raw.ndim != 2 or raw.dtype.kind in "cmM":
+        raise InputError(f"The {what} must be rows of real numbers, one row for each stop.")
+    try:
+        numbers = raw.astype(np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"The {what} must be numbers: {error}.") from None
+    if raw.dtype == object:
+        numbers[np.equal(raw, np.array(None))] = missing
+    if type(given) is not np.ndarray and np.ma.isMaskedArray(given):
+        numbers[np.ma.getmaskarray(given)] = missing
+    return numbers

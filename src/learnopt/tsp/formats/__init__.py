@@ -1,0 +1,1 @@
+"""The files that hold tours: TSPLIB, tables of stops, matrices, tables of legs, OSRM replies."""
