@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.errors import InputError
+from learnopt.core.table import Table
 from learnopt.knapsack.decimals import Decimals, coarsest_needed, survives_as_float
 
 MAX_ITEMS = 1_000_000
@@ -47,7 +48,7 @@ class Knapsack:
     capacity: float
     labels: Sequence[str] | None = field(repr=False)
     name: str
-    rows: Any = field(repr=False)
+    source: Table | None = field(repr=False)
     """The table that the items were read from, a row for each."""
 
     def __init__(
@@ -58,7 +59,7 @@ class Knapsack:
         capacity: float,
         labels: Sequence[object] | None = None,
         name: str = "knapsack",
-        rows: Any = None,
+        source: Table | None = None,
     ) -> None:
         vars(self).update(
             weights=_numbers("weights", weights, dimensions=1),
@@ -66,7 +67,7 @@ class Knapsack:
             capacity=float(_numbers("capacity", capacity, dimensions=0)),
             labels=None if labels is None else tuple(map(str, labels)),
             name=name,
-            rows=rows,
+            source=source,
         )
         self._check()
 
