@@ -1,0 +1,159 @@
+"""The guide's forward pass, compiled. `tsp/training/guide_network.py` is its twin in torch.
+
+Edges and cities each hold a vector. In a round, every city sums its edges and updates itself; then
+every edge is updated from itself and its two cities.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from learnopt.compiled.dense import dense
+from learnopt.compiled.jit import inlined, kernel
+from learnopt.compiled.lanes import LANES, load, maximum, splat, store
+from learnopt.core.arrays import Floats, Ints
+from learnopt.core.budget import Budget
+from learnopt.core.errors import InputError
+from learnopt.core.model import Model
+from learnopt.tsp.guide.features import FEATURES, Survey, side_features
+from learnopt.tsp.search.graph import Graph
+
+EDGE_SUM_SCALE = 0.25
+_TILE = 64
+_EDGES_AT_ONCE = 2**14
+
+
+class Round(NamedTuple):
+    """Dense layers, each with its bias as its last row."""
+
+    city: Floats
+    send: Floats
+    edge: Floats
+
+
+class Weights(NamedTuple):
+    embed: Floats
+    rounds: list[Round]
+    score: Floats
+
+
+class State(NamedTuple):
+    edges: Floats
+    """Shape (edges, width)."""
+    cities: Floats
+    """Shape (cities, 2 * width): the city's own vector, then the sum of its edges."""
+    sent: Floats
+    """Shape (cities, width)."""
+    tile: Floats
+    product: Floats
+
+
+def network_logits(graph: Graph, measured: Survey, model: Model, budget: Budget) -> Floats | None:
+    """Each edge's log-odds of being in the best tour, or None if the budget ends first."""
+    weights = _weights(model)
+    width, edges, cities = weights.embed.shape[1], len(graph.ends), len(graph.first) - 1
+    shapes = (edges, width), (cities, 2 * width), (cities, width), (_TILE, width), (_TILE, width)
+    state = State(*(np.zeros(shape, np.float32) for shape in shapes))
+    for first in range(0, edges, _EDGES_AT_ONCE):
+        if budget.exhausted:
+            return None
+        features = side_features(graph, measured, first, min(edges, first + _EDGES_AT_ONCE))
+        _embed(state, weights.embed, features, first)
+    for layers in weights.rounds:
+        if budget.exhausted:
+            return None
+        _pass_messages(state, layers, graph.ends)
+    # einsum, unlike a matrix product, stays on this thread.
+    logits: Floats = np.einsum("ew,w->e", np.maximum(state.edges, 0, out=state.edges), weights.score[:-1, 0])
+    return logits + weights.score[-1, 0]
+
+
+@lru_cache(maxsize=8)
+def _weights(model: Model) -> Weights:
+    width, rounds = model.architecture.get("width"), model.architecture.get("rounds")
+    if not (isinstance(width, int) and isinstance(rounds, int)) or width % LANES or not 0 < rounds <= len(model.weights):
+        raise InputError(f"The model {model.name} is damaged: its width or its rounds are wrong.")
+
+    def layer(name: str, inputs: int, outputs: int) -> Floats:
+        model.check_shapes({f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)})
+        stacked = np.vstack([model.weights[f"{name}.weight"].T, model.weights[f"{name}.bias"]])
+        return np.ascontiguousarray(stacked, np.float32)
+
+    return Weights(
+        layer("embed", FEATURES, width),
+        [
+            Round(
+                layer(f"rounds.{index}.city", 2 * width, width),
+                layer(f"rounds.{index}.send", width, width),
+                layer(f"rounds.{index}.edge", width, width),
+            )
+            for index in range(rounds)
+        ],
+        layer("score", width, 1),
+    )
+
+
+@inlined
+def _relu(matrix: Floats, row: int, column: int) -> Floats:
+    return maximum(load(matrix, row, column), splat(0.0))  # type: ignore[no-any-return]
+
+
+@kernel
+def _embed(state: State, layer: Floats, features: Floats, first_edge: int) -> None:
+    """An edge starts as the sum of what its two ends see."""
+    for first in range(0, len(features), _TILE):
+        rows = min(_TILE, len(features) - first)
+        dense(features[first:], layer, state.product, rows)
+        for row in range(0, rows, 2):
+            for column in range(0, layer.shape[1], LANES):
+                both = _relu(state.product, row, column) + _relu(state.product, row + 1, column)
+                store(state.edges, first_edge + (first + row) // 2, column, both)
+
+
+@kernel
+def _pass_messages(state: State, layers: Round, ends: Ints) -> None:
+    _sum_edges(state, ends)
+    _update_cities(state, layers)
+    _update_edges(state, layers, ends)
+
+
+@inlined
+def _sum_edges(state: State, ends: Ints) -> None:
+    width = state.edges.shape[1]
+    for edge in range(len(ends)):
+        for column in range(0, width, LANES):
+            message = _relu(state.edges, edge, column) * splat(EDGE_SUM_SCALE)
+            for end in range(2):
+                city = ends[edge, end]
+                store(state.cities, city, width + column, load(state.cities, city, width + column) + message)
+
+
+@inlined
+def _update_cities(state: State, layers: Round) -> None:
+    width = state.edges.shape[1]
+    for first in range(0, len(state.cities), _TILE):
+        rows = min(_TILE, len(state.cities) - first)
+        dense(state.cities[first:], layers.city, state.product, rows)
+        for row in range(rows):
+            for column in range(0, width, LANES):
+                store(state.cities, first + row, column, _relu(state.product, row, column))
+                store(state.cities, first + row, width + column, splat(0.0))
+        dense(state.cities[first:], layers.send, state.sent[first:], rows)
+
+
+@inlined
+def _update_edges(state: State, layers: Round, ends: Ints) -> None:
+    width = state.edges.shape[1]
+    for first in range(0, len(ends), _TILE):
+        rows = min(_TILE, len(ends) - first)
+        for row in range(rows):
+            for column in range(0, width, LANES):
+                store(state.tile, row, column, _relu(state.edges, first + row, column))
+        dense(state.tile, layers.edge, state.product, rows)
+        for row in range(rows):
+            edge = first + row
+            for column in range(0, width, LANES):
+                heard = load(state.sent, ends[edge, 0], column) + load(state.sent, ends[edge, 1], column)
+                change = load(state.product, row, column) + heard
+                store(state.edges, edge, column, load(state.edges, edge, column) + change)

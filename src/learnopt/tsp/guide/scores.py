@@ -1,0 +1,26 @@
+"""Each edge's log-odds of being in the best tour: from the network, or from geometry alone."""
+
+import numpy as np
+
+from learnopt.core.arrays import Floats
+from learnopt.core.budget import Budget
+from learnopt.core.model import Model
+from learnopt.tsp.guide.features import Survey, survey
+from learnopt.tsp.guide.network import network_logits
+from learnopt.tsp.search.graph import Graph
+
+G = [1.0, 0.7, 1.5, 0.7]
+
+
+def edge_logits(graph: Graph, model: Model | None, budget: Budget) -> Floats:
+    measured = survey(graph)
+    logits = None if model is None else network_logits(graph, measured, model, budget)
+    return geometric_logits(graph, measured) if logits is None else logits
+
+
+def geometric_logits(graph: Graph, measured: Survey) -> Floats:
+    """With learning off: near neighbours first, and the edges that a spanning tree needs."""
+    rank = measured.rank.reshape(-1, 2)
+    nearness = np.log1p(np.minimum(rank[:, 0], rank[:, 1]), dtype=np.float32)
+    logits = G[0] - G[1] * nearness - G[2] * 3 * measured.slack / (graph.lengths + 1e-3) + G[3] * (graph.detours - 1)
+    return logits.astype(np.float32)

@@ -1,0 +1,179 @@
+"""A child: its mother with one alternating cycle swapped in, and the loops that leaves joined up."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from learnopt.compiled.jit import inlined
+from learnopt.core.arrays import Bools, Ints
+from learnopt.tsp.search.candidates import WIDTH, Candidates
+from learnopt.tsp.search.costs import NOBODY, Costs, cost
+from learnopt.tsp.search.exchange import Exchange, leaves_one_cycle, new_exchange
+from learnopt.tsp.search.links import holds
+from learnopt.tsp.search.tour import Tour
+
+MOST_CUTS = 256
+
+
+class Edits(NamedTuple):
+    """Changes to a member's links."""
+
+    rows: Ints
+    """Each row is a city, the neighbour that it loses and the one that it gains."""
+    count: Ints
+
+
+class Loops(NamedTuple):
+    """The closed loops that an exchange leaves."""
+
+    of_end: Ints
+    """The loop that each loose end, and so its stretch, belongs to."""
+    sizes: Ints
+    cities: Ints
+    """The cities of the loop that is being joined to another."""
+    inside: Bools
+
+
+class Child(NamedTuple):
+    move: Exchange
+    loops: Loops
+    edits: Edits
+
+
+def new_edits() -> Edits:
+    return Edits(np.zeros((6 * MOST_CUTS, 3), np.int64), np.zeros(1, np.int64))
+
+
+def new_child(size: int) -> Child:
+    loops = Loops(*np.zeros((2, 2 * MOST_CUTS), np.int64), np.zeros(size, np.int64), np.zeros(size, bool))
+    return Child(new_exchange(MOST_CUTS), loops, new_edits())
+
+
+@inlined
+def relink(links: Ints, city: int, old: int, new: int) -> None:
+    links[city, int(links[city, 0] != old)] = new
+
+
+@inlined
+def _edit(edits: Edits, links: Ints, city: int, old: int, new: int) -> None:
+    relink(links, city, old, new)
+    row = edits.count[0]
+    edits.rows[row, 0], edits.rows[row, 1], edits.rows[row, 2] = city, old, new
+    edits.count[0] = row + 1
+
+
+@inlined
+def undo_edits(edits: Edits, links: Ints) -> None:
+    for row in range(edits.count[0] - 1, -1, -1):
+        relink(links, edits.rows[row, 0], edits.rows[row, 2], edits.rows[row, 1])
+
+
+@inlined
+def make_child(
+    child: Child, mother: Tour, links: Ints, costs: Costs, candidates: Candidates, fixed: Ints, k: int, gain: int
+) -> int:
+    """Make `child.move`, which gains `gain`, in the mother's links. Return what one cycle keeps of it.
+
+    If that is not above 0, the links may be left as several loops.
+    """
+    move, loops = child.move, child.loops
+    child.edits.count[0] = 0
+    for end in range(2 * k):
+        _edit(child.edits, links, move.t[end], move.t[end ^ 1], move.t[move.joined[end]])
+    if leaves_one_cycle(mother, move, k):
+        return gain
+    for remaining in range(_label_loops(loops, mother, move, k), 1, -1):
+        smallest = 0
+        for loop in range(remaining):
+            smallest = loop if loops.sizes[loop] < loops.sizes[smallest] else smallest
+        count = _list_cities(loops, mother, move, k, smallest)
+        price, a, b, c, d = _cheapest_join(loops, count, links, costs, candidates, fixed, gain)
+        gain -= price
+        if gain <= 0:
+            break
+        _edit(child.edits, links, a, b, c)
+        _edit(child.edits, links, b, a, d)
+        _edit(child.edits, links, c, d, a)
+        _edit(child.edits, links, d, c, b)
+        _rename_loop(loops, k, smallest, _loop_of(loops, mother, move, k, c))
+        _rename_loop(loops, k, remaining - 1, smallest)
+    return gain
+
+
+@inlined
+def _steps(tour: Tour, a: int, b: int) -> int:
+    """How far forward b is from a."""
+    steps = np.int64(tour.place[b]) - np.int64(tour.place[a])
+    return steps + len(tour.place) if steps < 0 else steps  # type: ignore[return-value]
+
+
+@inlined
+def _label_loops(loops: Loops, mother: Tour, move: Exchange, k: int) -> int:
+    for end in range(2 * k):
+        loops.of_end[end] = NOBODY
+    count = 0
+    for first in range(2 * k):
+        end = first
+        loops.sizes[count] = 0
+        while loops.of_end[end] == NOBODY:
+            loops.of_end[end] = loops.of_end[move.mate[end]] = count
+            end = move.joined[move.mate[end]]
+        count += loops.of_end[first] == count
+    for cut in range(k):
+        tail = move.across[cut]
+        loops.sizes[loops.of_end[tail]] += _steps(mother, move.t[move.mate[tail]], move.t[tail]) + 1
+    return count
+
+
+@inlined
+def _list_cities(loops: Loops, mother: Tour, move: Exchange, k: int, loop: int) -> int:
+    count = 0
+    for cut in range(k):
+        tail = move.across[cut]
+        if loops.of_end[tail] == loop:
+            last = np.int64(mother.place[move.t[tail]])
+            for step in range(_steps(mother, move.t[move.mate[tail]], move.t[tail]) + 1):
+                loops.cities[count] = city = mother.order[last - step]
+                loops.inside[city] = True
+                count += 1
+    return count
+
+
+@inlined
+def _cheapest_join(
+    loops: Loops, count: int, links: Ints, costs: Costs, candidates: Candidates, fixed: Ints, limit: int
+) -> tuple[int, int, int, int, int]:
+    """The price, up to `limit`, of swapping a-b in the listed loop and c-d outside for a-c and b-d."""
+    best = (limit, 0, 0, 0, 0)
+    for index in range(count):
+        a = loops.cities[index]
+        for slot in range(WIDTH):
+            c = candidates.city[a, slot]
+            if c == NOBODY or loops.inside[c]:
+                continue
+            for side in range(4):
+                b, d = np.int64(links[a, side >> 1]), np.int64(links[c, side & 1])
+                price = candidates.cost[a, slot] + cost(costs, b, d) - cost(costs, a, b) - cost(costs, c, d)
+                if price < best[0] and not (holds(fixed, a, b) or holds(fixed, c, d)):
+                    best = (price, a, b, c, d)
+    for index in range(count):
+        loops.inside[loops.cities[index]] = False
+    return best
+
+
+@inlined
+def _loop_of(loops: Loops, mother: Tour, move: Exchange, k: int, city: int) -> int:
+    nearest = move.across[0]
+    for cut in range(1, k):
+        if _steps(mother, city, move.t[move.across[cut]]) < _steps(mother, city, move.t[nearest]):
+            nearest = move.across[cut]
+    return int(loops.of_end[nearest])
+
+
+@inlined
+def _rename_loop(loops: Loops, k: int, old: int, new: int) -> None:
+    size, loops.sizes[old] = loops.sizes[old], 0
+    loops.sizes[new] += size
+    for end in range(2 * k):
+        if loops.of_end[end] == old:
+            loops.of_end[end] = new

@@ -1,0 +1,82 @@
+"""The cost of an edge as the kernels see it: a symmetric whole number, so that gains are exact."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from learnopt.compiled.jit import inlined, kernel
+from learnopt.core.arrays import Floats, Ints
+
+EUCLIDEAN, MATRIX, DIRECTED, SPHERE, MANHATTAN, MAXIMUM = range(6)
+
+FORBIDDEN = 2**54
+"""A leg that cannot be used: dearer than any whole tour without one."""
+WRONG_WAY = 2**56
+"""Joins two arrivals or two departures."""
+NOBODY = -1
+
+
+class Costs(NamedTuple):
+    """With the rule DIRECTED, stop i is two cities: its arrival i and its departure i + stops."""
+
+    rule: int
+    points: Floats
+    """Shape (cities, 3), or (0, 3) with a matrix."""
+    matrix: Ints
+    """Shape (stops, stops), or (0, 0) with points."""
+    rounding: float
+    """Added to a distance before its fraction is dropped."""
+    radius: float
+    hub: int
+    """A city that costs nothing to reach, which closes a path into a cycle; or NOBODY."""
+
+    def among(self, cities: Ints) -> "Costs":
+        """The costs between some of the points, numbered in this order."""
+        return self._replace(points=self.points[cities], hub=NOBODY)
+
+
+def point_costs(rule: int, points: Floats, rounding: float = 0.5, radius: float = 0.0) -> Costs:
+    padded = np.zeros((len(points), 3))
+    padded[:, : points.shape[1]] = points
+    return Costs(rule, padded, np.zeros((0, 0), np.int64), rounding, radius, NOBODY)
+
+
+def matrix_costs(rule: int, matrix: Ints) -> Costs:
+    return Costs(rule, np.zeros((0, 3)), np.ascontiguousarray(matrix), 0.0, 0.0, NOBODY)
+
+
+@inlined
+def cost(costs: Costs, a: int, b: int) -> int:
+    if a == costs.hub or b == costs.hub:
+        return 0
+    if costs.rule == MATRIX:
+        return int(costs.matrix[a, b])
+    if costs.rule == DIRECTED:
+        arrival, departure = min(a, b), max(a, b) - len(costs.matrix)
+        if arrival >= len(costs.matrix) or departure < 0:
+            return WRONG_WAY
+        return int(costs.matrix[departure, arrival])
+    x = abs(costs.points[a, 0] - costs.points[b, 0])
+    y = abs(costs.points[a, 1] - costs.points[b, 1])
+    z = abs(costs.points[a, 2] - costs.points[b, 2])
+    distance = math.sqrt(x * x + y * y + z * z)
+    if costs.rule != EUCLIDEAN:
+        if costs.rule == SPHERE:
+            distance = 2 * costs.radius * math.asin(min(1.0, distance / 2))
+        else:
+            distance = x + y + z if costs.rule == MANHATTAN else max(x, max(y, z))
+    return int(distance + costs.rounding)
+
+
+def edge_costs(costs: Costs, ends: Ints) -> Ints:
+    """The cost of each row of `ends`, of shape (edges, 2)."""
+    result = np.empty(len(ends), np.int64)
+    _fill_costs(costs, ends, result)
+    return result
+
+
+@kernel
+def _fill_costs(costs: Costs, ends: Ints, result: Ints) -> None:
+    for edge in range(len(ends)):
+        result[edge] = cost(costs, ends[edge, 0], ends[edge, 1])

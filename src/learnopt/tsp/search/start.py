@@ -1,0 +1,88 @@
+"""The first tour: take edges from the most promising down, then join the fragments."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from learnopt.compiled.jit import inlined, kernel
+from learnopt.core.arrays import Ints
+from learnopt.core.budget import Budget
+from learnopt.tsp.search.costs import NOBODY, Costs, cost, edge_costs
+from learnopt.tsp.search.graph import find_edges
+from learnopt.tsp.search.kdtree import build_tree
+
+_FEW_ENDS = 1000
+
+
+class Fragments(NamedTuple):
+    """Paths that cover the cities."""
+
+    links: Ints
+    """Shape (cities, 2), filled from the left."""
+    other_end: Ints
+    """For a city at the end of a path, the city at its other end."""
+
+
+def greedy_tour(costs: Costs, fixed: Ints, edges: Ints, budget: Budget) -> Ints:
+    """The cities in visiting order. `edges`, of shape (edges, 2), come best first."""
+    size = len(fixed)
+    fragments = Fragments(np.full((size, 2), NOBODY), np.arange(size))
+    cities, slots = np.nonzero(fixed > fragments.other_end[:, None])
+    _join(fragments, np.concatenate([np.column_stack([cities, fixed[cities, slots]]), edges]))
+    ends = np.flatnonzero(fragments.links[:, 1] == NOBODY)
+    while len(ends) > _FEW_ENDS and len(costs.points) and not budget.exhausted:
+        _join(fragments, _edges_among(costs, ends[ends != costs.hub], budget))
+        before, ends = len(ends), np.flatnonzero(fragments.links[:, 1] == NOBODY)
+        if len(ends) == before:
+            break
+    order = np.empty(size, np.int32)
+    # Out of time, the next fragment in memory is near enough. A matrix must be looked through.
+    _chain(costs, fragments, ends, _FEW_ENDS if len(costs.points) else size, order)
+    return order
+
+
+def _edges_among(costs: Costs, cities: Ints, budget: Budget) -> Ints:
+    tree = build_tree(costs.points[cities])
+    edges = cities[tree.source][find_edges(costs, tree, budget)]
+    return edges[np.argsort(edge_costs(costs, edges), kind="stable")]
+
+
+@kernel
+def _join(fragments: Fragments, edges: Ints) -> None:
+    """Add each edge that joins the ends of two paths."""
+    links, other_end = fragments
+    for edge in range(len(edges)):
+        a, b = edges[edge, 0], edges[edge, 1]
+        if links[a, 1] == NOBODY and links[b, 1] == NOBODY and other_end[a] != b:
+            links[a, int(links[a, 0] != NOBODY)] = b
+            links[b, int(links[b, 0] != NOBODY)] = a
+            far_a, far_b = other_end[a], other_end[b]
+            other_end[far_a], other_end[far_b] = far_b, far_a
+
+
+@kernel
+def _chain(costs: Costs, fragments: Fragments, ends: Ints, reach: int, order: Ints) -> None:
+    """Walk a path to its end, and go on to the nearest of the next `reach` unused ends."""
+    done, placed, city = 0, 0, ends[0]
+    while city != NOBODY:
+        last = fragments.other_end[city]
+        placed = _walk(fragments, city, order, placed)
+        fragments.other_end[city] = fragments.other_end[last] = NOBODY
+        while done < len(ends) and fragments.other_end[ends[done]] == NOBODY:
+            done += 1
+        city, least = NOBODY, 0
+        for index in range(done, min(len(ends), done + reach)):
+            if fragments.other_end[ends[index]] != NOBODY:
+                step = cost(costs, last, ends[index])
+                if city == NOBODY or step < least:
+                    city, least = ends[index], step
+
+
+@inlined
+def _walk(fragments: Fragments, city: int, order: Ints, placed: int) -> int:
+    before = NOBODY
+    while city != NOBODY:
+        order[placed] = city
+        placed += 1
+        before, city = city, fragments.links[city, int(fragments.links[city, 0] == before)]
+    return placed
