@@ -10,7 +10,6 @@ from learnopt.core.table import Table
 from learnopt.core.table_reader import is_workbook, read_table
 from learnopt.core.text import read_text, suffix_of
 from learnopt.knapsack import formats as knapsacks
-from learnopt.knapsack.item_table import names_items
 from learnopt.tsp.formats import read as tours
 
 _INSTANCE_SUFFIXES = (
@@ -90,4 +89,4 @@ def _read_file(path: Path, options: ReadOptions) -> list[Any]:
 
 def _holds_items(table: Table, options: ReadOptions) -> bool:
     """Stops may have a weight and a value too, so coordinates come first."""
-    return names_items(table) and not tours.names_places(table, options)
+    return knapsacks.is_item_table(table) and not tours.names_places(table, options)
