@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from learnopt.core.errors import InputError, require
+from learnopt.core.figures import save_figure
 from learnopt.core.files import replacing
 
 
@@ -65,8 +66,7 @@ class Log:
             panel.plot(*zip(*points, strict=True), marker=".", markersize=3)
             panel.set_title(name, loc="left", fontsize=10)
         panels[-1].set_xlabel("step")
-        with replacing(self.path.with_name("curve.png")) as scratch:
-            figure.savefig(scratch)
+        save_figure(figure, self.path.with_name("curve.png"))
 
     def close(self) -> None:
         self.board.close()

@@ -3,22 +3,21 @@
 import math
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from statistics import fmean
 from typing import Any, Protocol
 
 import numpy as np
 import torch
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from learnopt.core.budget import stop_on_interrupt
 from learnopt.core.clock import clock
 from learnopt.core.config import Run, positive
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.model import Model
+from learnopt.core.progress import progress_bar
 from learnopt.learn.checkpoint import Record, TrainingState, read_record
 from learnopt.learn.folder import Log, RunFolder
 from learnopt.learn.hardware import computing, find_device
@@ -145,7 +144,7 @@ class _Loop:
         record = self.record
         if not record.best:
             self._validate()
-        with _progress_bar() as show:
+        with progress_bar("Training") as show:
             while record.share < 1 and not stop.is_set():
                 self._step()
                 if record.step % self.config.log_steps == 0:
@@ -154,7 +153,8 @@ class _Loop:
                     self._validate()
                 elif record.seconds - self.saved_at >= self.config.checkpoint_seconds:
                     self._save()
-                show(record)
+                name, score = next(iter(record.best.items()))
+                show(record.share, f"step {record.step:,}, best {name} {score:.5g}")
         self._log_recent()
         if record.step > self.validated.step:
             self._validate()
@@ -246,21 +246,3 @@ class _Loop:
         model = replace(self.trainer.export(), name=name, training=training, results=results)
         model.save(self.run.output)
         return model
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[Record], None]]:
-    console = Console(stderr=True)
-    text = TextColumn("{task.description}", markup=False)
-    columns = (BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), text)
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("", total=1)
-
-        def show(record: Record) -> None:
-            name, score = next(iter(record.best.items()))
-            description = f"step {record.step:,}, best {name} {score:.5g}"
-            bar.update(task, completed=record.share, description=description)
-
-        yield show

@@ -1,0 +1,124 @@
+"""Decoding with the pointer network, without torch."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from learnopt.compiled import pointer as kernels
+from learnopt.core.arrays import Bools, Floats, Ints
+from learnopt.core.config import positive
+from learnopt.decode.architecture import check_features, check_width, linear_layer, linear_shapes
+from learnopt.decode.problem import Problem
+from learnopt.decode.rollout import Plan, Rollouts, Scorer, roll_out
+
+
+@dataclass(frozen=True)
+class PointerSizes:
+    kind: ClassVar[str] = "pointer"
+
+    features: int = positive(2)
+    width: int = positive(64)
+    clip: float = positive(10.0)
+    """Logits are `clip * tanh(u)`."""
+    residual: bool = True
+    """Whether the glimpse is added to the decoder's output. In the paper it replaces it."""
+
+    def __post_init__(self) -> None:
+        check_width(self.width)
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        width = self.width
+        shapes: dict[str, tuple[int, ...]] = {}
+        for name, inputs in (("encoder", self.features), ("decoder", self.features + 1)):
+            shapes[f"{name}.weight_ih_l0"] = (4 * width, inputs)
+            shapes[f"{name}.weight_hh_l0"] = (4 * width, width)
+            shapes[f"{name}.bias_ih_l0"] = shapes[f"{name}.bias_hh_l0"] = (4 * width,)
+        for name in ("glimpse", "pointer"):
+            shapes |= linear_shapes(f"{name}.reference", width, width)
+            shapes |= linear_shapes(f"{name}.query", width, width)
+            shapes[f"{name}.v"] = (width,)
+        return shapes
+
+
+class PointerTrace(NamedTuple):
+    features: Floats
+    """Shape (instances, items, features)."""
+    allowed: Bools
+    """Shape (rows, steps, items)."""
+
+
+@dataclass(frozen=True)
+class PointerDecoder:
+    problem: Problem
+    sizes: PointerSizes
+    scorer: Callable[[Floats, int], Scorer]
+    """Encodes the features, for that many rows an instance."""
+
+    def __call__(self, instances: Sequence[Any], plan: Plan) -> Rollouts:
+        features = np.array(self.problem.features(self.problem.start(instances)), np.float32)
+        check_features(self.problem.name, features.shape[2], self.sizes.features)
+        rollouts = roll_out(self.problem, instances, plan, self.scorer(features, plan.count))
+        return rollouts._replace(trace=PointerTrace(features, rollouts.trace))
+
+
+class CompiledScorer:
+    """Encodes a batch when it is made, and takes a step of the decoder when it is called."""
+
+    def __init__(
+        self, sizes: PointerSizes, weights: dict[str, Floats], features: Floats, count: int
+    ) -> None:
+        instances, items, _ = features.shape
+        self.sizes, self.features = sizes, features
+        self.owners = np.repeat(np.arange(instances), count)
+        width = sizes.width
+        encoder = _cell(weights, "encoder", instances)
+        encoded = np.empty((instances, items, width), np.float32)
+        for item in range(items):
+            encoder.hidden[:, width:] = features[:, item]
+            kernels.advance(encoder)
+            encoded[:, item] = encoder.hidden[:, :width]
+        self.encoded = encoded.reshape(-1, width)
+        self.glimpse = _attention(weights, "glimpse", self.encoded)
+        self.pointer = _attention(weights, "pointer", self.encoded)
+        self.cell = _cell(weights, "decoder", len(self.owners))
+        self.cell.hidden[:, :width] = encoder.hidden[self.owners, :width]
+        self.cell.memory[:] = encoder.memory[self.owners]
+
+    def __call__(self, state: Any, allowed: Bools, previous: Ints | None) -> Floats:
+        hidden, width = self.cell.hidden, self.sizes.width
+        hidden[:, -1] = previous is None
+        if previous is not None:
+            hidden[:, width:-1] = self.features[self.owners, previous]
+        kernels.advance(self.cell)
+        query = hidden[:, :width] * np.float32(self.sizes.residual)
+        kernels.glimpse(self.encoded, _scores(self.glimpse, hidden, allowed), allowed, query)
+        return np.float32(self.sizes.clip) * np.tanh(_scores(self.pointer, query, allowed))
+
+
+def _cell(weights: dict[str, Floats], name: str, rows: int) -> kernels.Cell:
+    recurrent, entering = weights[f"{name}.weight_hh_l0"], weights[f"{name}.weight_ih_l0"]
+    bias = weights[f"{name}.bias_hh_l0"] + weights[f"{name}.bias_ih_l0"]
+    layer = np.ascontiguousarray(np.vstack([recurrent.T, entering.T, bias]))
+    columns = (len(layer) - 1, recurrent.shape[1], len(bias))
+    return kernels.Cell(layer, *(np.zeros((rows, count), np.float32) for count in columns))
+
+
+def _attention(weights: dict[str, Floats], name: str, encoded: Floats) -> kernels.Attention:
+    references = _project(encoded, linear_layer(weights, f"{name}.reference"))
+    query_layer = linear_layer(weights, f"{name}.query")
+    return kernels.Attention(references, query_layer, weights[f"{name}.v"][None])
+
+
+def _project(inputs: Floats, layer: Floats) -> Floats:
+    outputs = np.empty((len(inputs), layer.shape[1]), np.float32)
+    kernels.project(inputs, layer, outputs)
+    return outputs
+
+
+def _scores(attention: kernels.Attention, inputs: Floats, allowed: Bools) -> Floats:
+    scores = np.zeros(allowed.shape, np.float32)
+    queries = _project(inputs, attention.query_layer)
+    kernels.score(attention.references, queries, attention.v, allowed, scores)
+    return scores

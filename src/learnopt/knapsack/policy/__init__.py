@@ -1,0 +1,1 @@
+"""Knapsacks packed by a learned policy."""

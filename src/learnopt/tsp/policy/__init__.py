@@ -1,0 +1,1 @@
+"""Tours built by a learned policy, with no local search."""
