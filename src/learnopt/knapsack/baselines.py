@@ -27,7 +27,7 @@ def random(instance: Knapsack, job: Job) -> Answer:
     values = instance.whole.values
     useful = np.flatnonzero(values)
     left = job.options.samples or (np.inf if job.budget.time_limit else DEFAULT_SAMPLES)
-    best = useful[:0]
+    best: Ints = useful[:0]
     while left:
         count = int(min(left, max(1, _BATCH_ITEMS // max(1, len(useful)))))
         chosen = _best_filling(instance, rng.permuted(np.tile(useful, (count, 1)), axis=1))

@@ -60,7 +60,7 @@ def read_jooken(path: Path, text: str) -> list[Knapsack]:
 
 
 def read_pisinger(path: Path, text: str) -> list[Knapsack]:
-    """Blocks of a name, `n`, `c`, `z` and `time`, `id,value,weight,chosen` for each item, dashes."""
+    """Blocks: a name, `n`, `c`, `z`, `time`, `id,value,weight,chosen` for each item, dashes."""
     table, row, instances = _lines(path, text.replace(",", " ")), 0, []
     while row < len(table):
         name, fields = " ".join(table.cells(row)), {}

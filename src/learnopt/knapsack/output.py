@@ -9,6 +9,7 @@ from learnopt.core.errors import check_choice
 from learnopt.core.files import replacing
 from learnopt.core.result import Result
 from learnopt.core.table_writer import TABLE_SUFFIXES, Cell, write_table
+from learnopt.core.text import rounded
 from learnopt.knapsack.instance import Knapsack
 
 INSTANCE_SUFFIX = ".kp"
@@ -58,7 +59,7 @@ def load_of(instance: Knapsack, result: Result) -> str:
     chosen = np.array(result.solution or [], dtype=np.int64)
     return (
         f"{len(chosen):,} of {instance.size:,} items, weight "
-        f"{instance.weight_of(chosen):.15g} of {instance.capacity:.15g}"
+        f"{rounded(instance.weight_of(chosen))} of {rounded(instance.capacity)}"
     )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from learnopt.core.figures import save_figure
 from learnopt.core.result import Result
+from learnopt.core.text import printable, rounded
 from learnopt.knapsack.instance import Knapsack
 from learnopt.knapsack.output import load_of
 
@@ -36,15 +37,15 @@ def plot_result(instance: Knapsack, result: Result, path: Path) -> None:
     if instance.labels and instance.size <= _LABELLED_ITEMS:
         for label, *point in zip(instance.labels, instance.weights, instance.values, strict=True):
             axes.annotate(
-                label[:30],
+                printable(label[:30]),
                 (point[0], point[1]),
                 xytext=(4, 4),
                 textcoords="offset points",
                 fontsize=8,
                 parse_math=False,
             )
-    title = f"{instance.name}: value {result.objective:.10g}\n{load_of(instance, result)}"
-    axes.set_title(title, parse_math=False)
+    title = f"{printable(instance.name)}: value {rounded(result.objective or 0)}"
+    axes.set_title(f"{title}\n{load_of(instance, result)}", parse_math=False)
     axes.set(xlabel="weight", ylabel="value")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     save_figure(figure, path)

@@ -10,11 +10,11 @@ from learnopt.core.arrays import Floats, Ints
 from learnopt.core.errors import InputError
 from learnopt.core.result import Answer
 from learnopt.tsp.instance import TSP
+from learnopt.tsp.reach import why_infeasible
 
 MAX_STOPS = 5000
 TINY = 3
 """Up to this many stops every order is tried, as most solvers refuse so few."""
-NO_TOUR = "Every tour needs a leg that cannot be used, or breaks a fixed edge."
 
 
 @dataclass(frozen=True)
@@ -87,10 +87,12 @@ def route_of(instance: TSP, cycle: Ints) -> Ints | None:
 
 
 def checked_answer(instance: TSP, cycle: Ints | None, method: str) -> Answer:
-    """A heuristic's round trip as an answer, unless it uses a forbidden leg or breaks a fixed one."""
+    """A heuristic's round trip as an answer, unless it breaks one of the instance's rules."""
     route = None if cycle is None else route_of(instance, cycle)
     if cycle is None:
         return Answer(None, reason=f"{method} was stopped before it had a tour.")
+    if route is None and why_infeasible(instance):
+        return no_tour(instance)
     if route is None:
         return Answer(
             None,
@@ -107,4 +109,10 @@ def try_every_order(instance: TSP) -> Answer:
     best = min(
         (route for route in routes if route is not None), key=instance.evaluate, default=None
     )
-    return Answer(best, proven=True, reason=NO_TOUR if best is None else None)
+    return no_tour(instance) if best is None else Answer(best, proven=True)
+
+
+def no_tour(instance: TSP) -> Answer:
+    """The answer once it is proven that no tour exists, with the stop at fault if there is one."""
+    general = "Every tour needs a leg that cannot be used, or breaks a fixed edge."
+    return Answer(None, proven=True, reason=why_infeasible(instance) or general)

@@ -13,7 +13,7 @@ import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from learnopt.core.clock import clock
 from learnopt.core.errors import InputError
@@ -72,11 +72,12 @@ class _Server:
                 self.close()
         return reply
 
-    def _exchange(self, request: list[str] | None) -> Any:
+    def _exchange(self, request: list[str] | None) -> list[int] | str | None:
         assert self.process.stdin and self.process.stdout  # noqa: PT018
         with suppress(OSError, ValueError):
             print(json.dumps(request), file=self.process.stdin, flush=True)
-            return json.loads(self.process.stdout.readline())
+            reply: list[int] | str | None = json.loads(self.process.stdout.readline())
+            return reply
         return "it crashed"
 
 

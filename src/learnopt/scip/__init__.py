@@ -1,0 +1,1 @@
+"""The only package that imports PySCIPOpt: models, safe callbacks and statuses."""
