@@ -80,7 +80,7 @@ class Table:
         """How many rows at the top hold one piece of text and nothing else."""
         for row in range(len(self)):
             filled = [cell for cell in self.cells(row) if cell]
-            if not filled[0].startswith("#") and (len(filled) > 1 or is_number(filled[0])):
+            if not self._is_comment(row) and (len(filled) > 1 or is_number(filled[0])):
                 return row
         return 0
 
@@ -99,7 +99,9 @@ class Table:
                 return self._without_title(top)
         if top == len(self) - 1:
             raise self.error(top, "there are no rows of data below this header.")
-        return self.below(top + 1).under(self.cells(top))
+        # NumPy writes its header as a comment.
+        header = self.cells(top)[self.delimiter == " " and self._is_comment(top) :]
+        return self.below(top + 1).under(header)
 
     def under(self, header: Sequence[str]) -> "Table":
         """The same rows with a header. A longer row is an error, as its cells may have shifted."""
@@ -241,11 +243,18 @@ class Table:
                 break
         return best
 
+    def _is_comment(self, row: int) -> bool:
+        """Only `# ` begins one: #1 is a label, and #N/A is a spreadsheet's error."""
+        first, *rest = self.cells(row)
+        if self.delimiter == " ":
+            return first == "#"
+        return first.startswith("# ") and not any(map(is_number, rest))
+
     def _without_title(self, top: int) -> "Table":
         table = self.below(top)
         for row in range(top):
             column, text = next((c, cell) for c, cell in enumerate(self.cells(row)) if cell)
-            if not text.startswith("#") and column in table.text_columns():
+            if not self._is_comment(row) and column in table.text_columns():
                 raise self.error(
                     row,
                     f"{shown(text)} could be a title, or a row whose numbers are missing. "

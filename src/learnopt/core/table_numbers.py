@@ -12,7 +12,12 @@ SEPARATOR = "\0"
 _GAPS = " '\u2019\u00a0\u2009\u202f"
 _MINUS = "\u2212"
 _LEAD = r"[+-]?[1-9]\d{0,2}"
-_NUMBER = re.compile(rf"[+{_MINUS}-]?[.,]?\d+(?:[.,{_GAPS}]\d+)*\.?(?:[eE][+-]?\d+)?°?")
+_SIGNS = "$€£¥°"
+_NUMBER = re.compile(
+    rf"[+{_MINUS}-]?(?:[{_SIGNS}][{_GAPS}]?)?"
+    rf"(?:\d+(?:[.,{_GAPS}]\d{{3}})*(?:\.\d*|,\d+)?|[.,]\d+)(?:[eE][+-]?\d+)?(?:[{_GAPS}]?[{_SIGNS}])?"
+)
+_SIGN = re.compile(rf"(?<=[\0-])[{_SIGNS}][{_GAPS}]?(?=\d)|(?<=\d)[{_GAPS}]?[{_SIGNS}](?=\0)")
 
 
 def _cell(pattern: str) -> re.Pattern[str]:
@@ -51,7 +56,9 @@ def is_number(cell: str) -> bool:
 def in_plain_notation(cells: str, delimiter: str | None) -> str:
     """The same cells, with each number as `float` reads it. The file's delimiter is a clue."""
     # Python would read 1_0 as ten.
-    cells = cells.replace(_MINUS, "-").replace("°\0", "\0").replace("_", "?")
+    cells = cells.replace(_MINUS, "-").replace("_", "?")
+    if sum(sign in cells for sign in _SIGNS) == 1:
+        cells = _SIGN.sub("", cells)
     if any(gap in cells for gap in _GAPS):
         cells = _without(_GAPS, _SPACED, cells)[0]
     cells, points_group = _without(".", _GROUPED["."], cells)

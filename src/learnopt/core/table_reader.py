@@ -116,7 +116,7 @@ def _delimiter(lines: list[str]) -> str:
     """The delimiter that splits most lines and leaves the most numbers whole."""
     sample = [line[:4096] for line in islice(filter(str.strip, lines), SAMPLE_ROWS)]
     sample = [line for line in sample if not line.startswith("#")] or sample
-    numbers = {}
+    numbers: dict[str, tuple[int, bool]] = {}
     for delimiter in _DELIMITERS + " ":
         rows = [next(_split([line], delimiter)) for line in sample]
         rows = [[cell.strip() for cell in row] for row in rows if len(row) > 1]

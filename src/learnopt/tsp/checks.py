@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ def check_degrees(points: Floats, fault: Fault) -> None:
 
 
 def are_costs(values: Floats) -> Bools:
-    return ((values >= -MAX_NUMBER) & (values <= MAX_NUMBER)) | (values == np.inf)
+    return np.asarray(((values >= -MAX_NUMBER) & (values <= MAX_NUMBER)) | (values == np.inf))
 
 
 def settle_costs(costs: Floats, fault: Fault) -> Floats:
@@ -86,8 +87,7 @@ def as_points(given: Any, widths: tuple[int, ...]) -> Floats:
 
 
 def as_costs(given: Any) -> Floats:
-    if hasattr(given, "__len__") and getattr(given, "ndim", 1):
-        check_matrix_size(len(given), "The costs")
+    check_matrix_size(length_hint(given), "The costs")
     costs = _as_array(given, "costs", np.inf)
     if costs.shape[0] != costs.shape[1]:
         raise InputError(f"The costs have shape {costs.shape}, and a matrix must be square.")

@@ -37,7 +37,7 @@ def radians(metric: Metric, points: Floats) -> Floats:
     if metric is Metric.GEO:
         degrees = np.trunc(points)
         # TSPLIB's published optima depend on this short value of pi.
-        return 3.141592 * (degrees + 5.0 * (points - degrees) / 3.0) / 180.0
+        return np.asarray(3.141592 * (degrees + 5.0 * (points - degrees) / 3.0) / 180.0)
     return np.radians(points)
 
 
@@ -47,18 +47,21 @@ def distances(metric: Metric, origins: Floats, destinations: Floats) -> Floats:
         angles = _central_angles(radians(metric, origins), radians(metric, destinations))
         if metric is Metric.GREAT_CIRCLE:
             return EARTH_RADIUS_KM * angles
-        return np.floor((GEO_RADIUS_KM if metric is Metric.GEO else GEOM_RADIUS_M) * angles + 1)
+        radius = GEO_RADIUS_KM if metric is Metric.GEO else GEOM_RADIUS_M
+        return np.asarray(np.floor(radius * angles + 1))
     steps = np.abs(origins - destinations)
+    lengths: Floats
     if metric is Metric.MAN:
-        return np.floor(steps.sum(axis=-1) + 0.5)
-    if metric is Metric.MAX:
-        return np.floor(steps.max(axis=-1) + 0.5)
-    squares = (steps * steps).sum(axis=-1)
-    if metric is Metric.ATT:
-        return np.ceil(np.sqrt(squares / 10))
-    if metric is Metric.CEIL:
-        return np.ceil(np.sqrt(squares))
-    return np.floor(np.sqrt(squares) + 0.5) if metric is Metric.EUC else np.sqrt(squares)
+        lengths = steps.sum(axis=-1)
+    elif metric is Metric.MAX:
+        lengths = steps.max(axis=-1)
+    else:
+        squares = (steps * steps).sum(axis=-1)
+        lengths = np.sqrt(squares / 10 if metric is Metric.ATT else squares)
+    if metric is not Metric.EXACT:
+        rounds_up = metric in (Metric.ATT, Metric.CEIL)
+        lengths = np.ceil(lengths) if rounds_up else np.floor(lengths + 0.5)
+    return lengths
 
 
 def _central_angles(origins: Floats, destinations: Floats) -> Floats:
@@ -66,4 +69,4 @@ def _central_angles(origins: Floats, destinations: Floats) -> Floats:
     haversine = (
         halves[..., 0] + np.cos(origins[..., 0]) * np.cos(destinations[..., 0]) * halves[..., 1]
     )
-    return 2 * np.arcsin(np.sqrt(np.clip(haversine, 0, 1)))
+    return np.asarray(2 * np.arcsin(np.sqrt(np.clip(haversine, 0, 1))))

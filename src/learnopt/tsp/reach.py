@@ -22,7 +22,7 @@ def why_infeasible(instance: TSP) -> str | None:
 
 def _cut_off(instance: TSP, usable: Bools) -> str | None:
     """A stop with no way in or no way out, unless it can be an end of the path."""
-    no_way_in, no_way_out = ~usable.any(axis=0), ~usable.any(axis=1)
+    no_way_in, no_way_out = usable.sum(axis=0) == 0, usable.sum(axis=1) == 0
     if (no_way_in & no_way_out).any():
         return f"No usable leg connects {_named(instance, no_way_in & no_way_out)} to the route."
     for stuck, end, way in ((no_way_in, instance.start, "to"), (no_way_out, instance.end, "from")):
@@ -58,7 +58,7 @@ def _dead_end(instance: TSP, usable: Bools) -> str | None:
 
 
 def _reached(legs: Bools, start: int) -> Bools:
-    seen = np.arange(len(legs)) == start
+    seen: Bools = np.arange(len(legs)) == start
     frontier = seen.copy()
     while frontier.any():
         frontier = legs[frontier].any(axis=0) & ~seen

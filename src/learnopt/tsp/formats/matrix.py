@@ -95,11 +95,15 @@ def is_labelled_twice(table: Table) -> bool:
     side = {checks.label_key(table.row(row)[margin]) for row in range(1, min(len(table), 50))}
     shared = side.intersection(map(checks.label_key, top[1:])) - set(FORBIDDEN)
     named = not all(map(is_number, shared)) or (len(shared) > 1 and len(table) <= len(top))
-    return named and 2 * len(shared) > len(side) and all(map(is_cost, table.cells(1)[margin + 2 :]))
+    return named and 2 * len(shared) > len(side) and are_mostly_costs(table.cells(1)[margin + 1 :])
 
 
 def is_cost(cell: str) -> bool:
     return is_number(cell) or cell.lower().lstrip("+-") in (*FORBIDDEN, "inf", "infinity", "nan")
+
+
+def are_mostly_costs(cells: list[str]) -> bool:
+    return 2 * sum(map(is_cost, cells)) >= len(cells)
 
 
 def _title_rows(table: Table) -> int:

@@ -10,7 +10,7 @@ from learnopt.core.table_reader import is_workbook, parse_table, read_table
 from learnopt.core.text import read_text, suffix_of
 from learnopt.tsp.formats import legs, osrm, stops, table_kind, tsplib
 from learnopt.tsp.formats.beside import beside
-from learnopt.tsp.formats.matrix import parse_matrix
+from learnopt.tsp.formats.matrix import is_labelled_twice, parse_matrix
 from learnopt.tsp.instance import TSP
 
 _COST_FORMATS = ("matrix", "legs", "edges", "osrm")
@@ -35,7 +35,7 @@ def parse(path: Path, content: Content, options: ReadOptions) -> TSP:
     if options.matrix is None:
         return _parse(path, content, options)
     own_format, matrix_format = _split_format(options)
-    if isinstance(content, Table):
+    if isinstance(content, Table) and not is_labelled_twice(content):
         table = content.with_header(table_kind.NAMES, options.columns)
         places = stops.parse_stops(table, own_format, options.columns, need_coordinates=False)
     else:

@@ -48,16 +48,18 @@ def _is_matrix(raw: Table, table: Table) -> bool:
     if table.header is not None and all(map(matrix.is_cost, table.header)):
         table = raw
     columns = matrix.filled_columns(table)
-    first = [table.row(row)[columns[0]] for row in range(min(len(table), 3))]
-    columns = columns[not all(map(matrix.is_cost, first)) :]
-    if not columns or not all(matrix.is_cost(table.row(0)[column]) for column in columns[:4]):
+    rows = [table.row(row) for row in range(min(len(table), 5))]
+    of_costs = [matrix.are_mostly_costs([row[column] for row in rows]) for column in columns]
+    columns = columns[not of_costs[0] :]
+    if not columns or not all(of_costs[1:]):
         return False
     if len(columns) != len(table):
         # A ragged or truncated matrix gets a matrix's error.
-        corner = table.row(0)[columns[0]]
+        corner = rows[0][columns[0]]
         return len(columns) > 3 or (len(columns) == 3 and _is_nothing(corner) and len(table) < 3)
     blank = matrix.has_blank_diagonal(table)
-    if len(columns) == 2 and not (blank and _is_nothing(table.row(0)[columns[0]])):
+    nothing = [_is_nothing(row[column]) for row in rows[:2] for column in columns[:2]]
+    if len(columns) == 2 and nothing != [True, False, False, True]:
         return False
     if table.header is not None or len(columns) == 1:
         return blank
