@@ -167,3 +167,7 @@ def test_the_size_limit_counts_unpacked_bytes(tmp_path, monkeypatch):
     for name in ("t.csv.gz", "t.xlsx"):
         with pytest.raises(InputError, match="limit of 1 MiB"):
             read_table(tmp_path / name)
+
+
+def test_a_formula_with_no_saved_value_is_not_an_empty_cell(tmp_path):
+    assert read_table(workbook(tmp_path / "t.xlsx", a=[[1, "=A1*2"]])).cells(0) == ["1", "=A1*2"]

@@ -22,6 +22,7 @@ _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", *_OTHER_WORKBOOKS)
 _SHEET_ROWS = 2**20
 _LONGEST_LINE = 2**20
+_UNCOMPUTED = re.compile(rb'<c (?![^<>]*t="str")[^<>]*><f>[^<]*</f>(<v ?/>|<v></v>)?</c>')
 _DELIMITERS = "\t;|,"
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -139,10 +140,14 @@ def _read_workbook(path: Path, sheet: str | None) -> Table:
 
     content = io.BytesIO(read_bytes(path))
     try:
-        if sum(member.file_size for member in zipfile.ZipFile(content).infolist()) > MAX_BYTES:
+        archive = zipfile.ZipFile(content)
+        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
             raise too_large(path)
+        # A script saves formulas with no values. Read as their text, they cannot pass for empty.
+        sheets = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
+        computed = not any(map(_UNCOMPUTED.search, sheets))
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            book = openpyxl.load_workbook(content, read_only=True, data_only=True)
+            book = openpyxl.load_workbook(content, read_only=True, data_only=computed)
             return _pack(path, _sheet_rows(path, _choose_sheet(path, book, sheet)), None)
     except InputError:
         raise
@@ -178,7 +183,7 @@ def _sheet_rows(path: Path, sheet: Any) -> Rows:
     for line, row in enumerate(sheet.iter_rows(), 1):
         count += len(row)
         if count > MAX_CELLS or line > _SHEET_ROWS:
-            raise _too_many_cells(path)
+            raise InputError(f"{path}: it is over the limit of {MAX_CELLS:,} cells or 2^20 rows.")
         yield line, ["" if cell.value is None else _cell_text(cell) for cell in row]
 
 

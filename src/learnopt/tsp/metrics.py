@@ -50,7 +50,6 @@ def distances(metric: Metric, origins: Floats, destinations: Floats) -> Floats:
         radius = GEO_RADIUS_KM if metric is Metric.GEO else GEOM_RADIUS_M
         return np.asarray(np.floor(radius * angles + 1))
     steps = np.abs(origins - destinations)
-    lengths: Floats
     if metric is Metric.MAN:
         lengths = steps.sum(axis=-1)
     elif metric is Metric.MAX:
@@ -58,10 +57,10 @@ def distances(metric: Metric, origins: Floats, destinations: Floats) -> Floats:
     else:
         squares = (steps * steps).sum(axis=-1)
         lengths = np.sqrt(squares / 10 if metric is Metric.ATT else squares)
-    if metric is not Metric.EXACT:
-        rounds_up = metric in (Metric.ATT, Metric.CEIL)
-        lengths = np.ceil(lengths) if rounds_up else np.floor(lengths + 0.5)
-    return lengths
+    if metric is Metric.EXACT:
+        return np.asarray(lengths)
+    rounds_up = metric in (Metric.ATT, Metric.CEIL)
+    return np.asarray(np.ceil(lengths) if rounds_up else np.floor(lengths + 0.5))
 
 
 def _central_angles(origins: Floats, destinations: Floats) -> Floats:
