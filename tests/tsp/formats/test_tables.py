@@ -88,6 +88,19 @@ def test_a_symmetric_matrix_with_an_empty_diagonal_has_no_labels(read):
     assert read(",9,4,6\n9,,1,2\n4,1,,3\n6,2,3,").costs[0].tolist() == [0, 9, 4, 6]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",1,\n2,,\n3,4,",
+        "A,,1,\nB,2,,\nC,3,4,",
+        ",A,B,C,\nA,,1,,\nB,2,,,\nC,3,4,,",
+        "id,1,2,3\n1,,1,\n2,2,,\n3,3,4,",
+    ],
+)
+def test_the_empty_column_of_a_stop_that_cannot_be_reached_is_no_margin(read, text):
+    assert read(text).costs.tolist() == [[0, 1, inf], [2, 0, inf], [3, 4, 0]]
+
+
 def test_legs_given_once(read):
     assert read("from,to,km\nA,B,1\nA,C,2\nB,C,3").costs.tolist()[2] == [2, 3, 0]
     ring = "from,to,km\nA,B,1\nB,C,2\nC,A,3"

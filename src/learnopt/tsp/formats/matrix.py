@@ -25,7 +25,7 @@ def parse_matrix(table: Table, stops: int | None = None) -> TSP:
     if not len(body):
         raise table.error(0, "there are no costs below this row.")
     body.check_even()
-    columns = filled_columns(body)
+    columns = filled_columns(body, header)
     size = len(body)
     origins = None
     if len(columns) == size + 1 and (header or columns[0] in body.text_columns()):
@@ -115,11 +115,16 @@ def _title_rows(table: Table) -> int:
     return 0
 
 
-def filled_columns(table: Table) -> list[int]:
+def filled_columns(table: Table, header: list[str] | None = None) -> list[int]:
     """All columns but the empty margins of a sheet, or the one after a delimiter at line ends."""
     columns = list(range(table.width))
+    # A column of the matrix itself is empty too if its stop cannot be reached.
+    needed = len(table) + (not is_cost(next(filter(None, table.cells(-1)))))
+    named = {column for column, label in enumerate(header or table.header or ()) if label}
     for side in (-1, 0):
-        while len(columns) > len(table) and not any(table.column(columns[side])):
+        while len(columns) > needed and columns[side] not in named:
+            if any(table.column(columns[side])):
+                break
             columns.pop(side)
     return columns
 
