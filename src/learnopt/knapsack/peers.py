@@ -17,7 +17,8 @@ _MAX_TABLE_ROWS = 10**7
 _MAX_TABLE_STEPS = 10**10
 
 
-def _solve(solver_type: str, instance: Knapsack, job: Job, *, table: bool = False) -> Answer:
+def _solve(solver_type: str, instance: Knapsack, job: Job, *, passes: float = 0) -> Answer:
+    """`passes` is about how often it fills a table of every capacity, if it has one."""
     whole = instance.whole
     items = np.flatnonzero((whole.values > 0) & (whole.weights <= whole.capacity))
     weights, values, capacity = whole.weights[items], whole.values[items], whole.capacity
@@ -29,7 +30,7 @@ def _solve(solver_type: str, instance: Knapsack, job: Job, *, table: bool = Fals
         weight_step, value_step = capacity // 10**9 + 1, int(values.max()) // 10**9 + 1
         weights, capacity = -(-weights // weight_step), capacity // weight_step
         values = values // value_step
-    if table and (capacity > _MAX_TABLE_ROWS or capacity * len(items) > _MAX_TABLE_STEPS):
+    if passes and (capacity > _MAX_TABLE_ROWS or passes * capacity * len(items) > _MAX_TABLE_STEPS):
         raise InputError(f"{instance.name}: too large for OR-Tools' table of every capacity.")
     kind = getattr(knapsack_solver.SolverType, f"KNAPSACK_{solver_type}_SOLVER")
     solver = knapsack_solver.KnapsackSolver(kind, instance.name)
@@ -44,7 +45,11 @@ def _solve(solver_type: str, instance: Knapsack, job: Job, *, table: bool = Fals
 
 
 ortools_branch_and_bound = partial(_solve, "MULTIDIMENSION_BRANCH_AND_BOUND")
-ortools_dynamic = partial(_solve, "DYNAMIC_PROGRAMMING", table=True)
-ortools_divide_and_conquer = partial(_solve, "DIVIDE_AND_CONQUER", table=True)
+ortools_divide_and_conquer = partial(_solve, "DIVIDE_AND_CONQUER", passes=2)
 ortools_cp_sat = partial(_solve, "MULTIDIMENSION_CP_SAT")
 ortools_scip = partial(_solve, "MULTIDIMENSION_SCIP_MIP")
+
+
+def ortools_dynamic(instance: Knapsack, job: Job) -> Answer:
+    # It fills its table again for each chosen item, to find out which they are.
+    return _solve("DYNAMIC_PROGRAMMING", instance, job, passes=1 + instance.size / 20)

@@ -63,7 +63,9 @@ def test_agrees_with_brute_force_from_any_start(instance, start, first_edges):
         answer = exact(instance, Job())
     assert answer.status == ("optimal" if routes else "infeasible")
     if routes:
-        assert instance.evaluate(answer.solution) == pytest.approx(routes[0][0], rel=1e-10, abs=0)
+        # Positive and negative legs may cancel, which leaves only rounding.
+        noise = 1e-9 * np.abs(instance.costs).min(initial=1, where=instance.costs != 0)
+        assert instance.evaluate(answer.solution) == pytest.approx(routes[0][0], 1e-10, noise)
 
 
 @pytest.mark.parametrize("symmetric", [True, False])

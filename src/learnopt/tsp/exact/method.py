@@ -39,13 +39,13 @@ def exact(instance: TSP, job: Job) -> Answer:
     if instance.size <= TINY:
         return try_every_order(instance)
     check_size(instance, "exact", MAX_STOPS if instance.symmetric else MAX_STOPS // 2)
+    proof = _Proof(Graph.of(Circuit.of(instance, "exact")), job.budget)
     # The larger the instance, the more a shorter first tour saves later.
     kicks = instance.size * min(1 + instance.size // 50, 10)
     options = replace(job.options, iterations=kicks)
     start = search(instance, Job(options, job.models, _share(job.budget, 1 / 3)))
-    if start.proven or job.budget.exhausted:
+    if start.proven or job.budget.stop.is_set():
         return start
-    proof = _Proof(Graph.of(Circuit.of(instance, "exact")), job.budget)
     if start.solution is not None:
         proof.offer(proof.graph.circuit.cycle_of(start.solution))
     most_edges = FIRST_EDGES
