@@ -31,3 +31,9 @@ def exp_of_negative(x: Any) -> Any:
     for _ in range(5):
         power = power * power
     return power
+
+
+@inlined
+def squash(value: float, unit: float) -> float:
+    """For one number: linear near 0, and within -1..1."""
+    return value / (abs(value) + unit)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from learnopt.compiled.jit import kernel, subroutine
+from learnopt.compiled.jit import inlined, kernel, subroutine
 from learnopt.core.arrays import Bools, Floats, Ints
 
 
@@ -33,19 +33,26 @@ def draw(logits: Floats, count: int, temperature: float, chance: float) -> int:
     return best
 
 
+@inlined
+def allowed_item(allowed: Bools, place: int) -> int:
+    """The item that has this place among the allowed ones."""
+    for item in range(len(allowed)):
+        place -= allowed[item]
+        if place < 0:
+            return item
+    return -1
+
+
 @kernel
 def draw_rows(
     logits: Floats, allowed: Bools, temperature: float, chances: Floats, choices: Ints
 ) -> None:
-    """Write an allowed column for each row to `choices`, or -1. Overwrites `logits`."""
+    """Draw an allowed item for each row whose choice is still -1. Overwrites `logits`."""
     for row in range(len(logits)):
         count = 0
-        for column in range(logits.shape[1]):
-            logits[row, count] = logits[row, column]
-            count += allowed[row, column]
-        choices[row] = -1
-        skips = draw(logits[row], count, temperature, chances[row]) if count else -1
-        for column in range(logits.shape[1]):
-            if allowed[row, column] and skips == 0:
-                choices[row] = column
-            skips -= allowed[row, column]
+        for item in range(logits.shape[1]):
+            logits[row, count] = logits[row, item]
+            count += allowed[row, item]
+        if count and choices[row] < 0:
+            place = draw(logits[row], count, temperature, chances[row])
+            choices[row] = allowed_item(allowed[row], place)

@@ -39,14 +39,6 @@ def describe(sizes: Any) -> dict[str, Any]:
     return {"kind": sizes.kind, **asdict(sizes)}
 
 
-def check_features(problem: str, given: int, expected: int) -> None:
-    if given != expected:
-        raise InputError(
-            f"The model reads {expected} features of an item, and {problem} gives {given}. "
-            "Train a new model after changing a problem's features."
-        )
-
-
 def linear_shapes(name: str, inputs: int, outputs: int) -> dict[str, tuple[int, ...]]:
     return {f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)}
 

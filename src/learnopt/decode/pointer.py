@@ -7,11 +7,12 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from learnopt.compiled import pointer as kernels
+from learnopt.compiled.choice import draw_rows
 from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.core.config import positive
-from learnopt.decode.architecture import check_features, check_width, linear_layer, linear_shapes
+from learnopt.decode.architecture import check_width, linear_layer, linear_shapes
 from learnopt.decode.problem import Problem
-from learnopt.decode.rollout import Plan, Rollouts, Scorer, roll_out
+from learnopt.decode.rollout import Plan, Rollouts, read_features, roll_out
 
 
 @dataclass(frozen=True)
@@ -45,40 +46,70 @@ class PointerSizes:
 class PointerTrace(NamedTuple):
     features: Floats
     """Shape (instances, items, features)."""
+    order: Ints
+    """Shape (instances, items): the order in which the encoder read them."""
     allowed: Bools
     """Shape (rows, steps, items)."""
+    temperature: float
+
+
+Scorer = Callable[[Bools, Ints | None], Floats]
+"""Float32 logits (rows, items), from what is allowed and the choices of the step before."""
 
 
 @dataclass(frozen=True)
 class PointerDecoder:
+    """Starts differ in the order in which the items are read."""
+
     problem: Problem
     sizes: PointerSizes
-    scorer: Callable[[Floats, int], Scorer]
-    """Encodes the features, for that many rows an instance."""
+    encode: Callable[[Floats, Ints, Plan], Scorer]
 
     def __call__(self, instances: Sequence[Any], plan: Plan) -> Rollouts:
-        features = np.array(self.problem.features(self.problem.start(instances)), np.float32)
-        check_features(self.problem.name, features.shape[2], self.sizes.features)
-        rollouts = roll_out(self.problem, instances, plan, self.scorer(features, plan.count))
-        return rollouts._replace(trace=PointerTrace(features, rollouts.trace))
+        features = read_features(self.problem, self.problem.start(instances), self.sizes.features)
+        order = np.tile(np.arange(features.shape[1]), (len(instances), 1))
+        for group, start in enumerate(() if plan.starts is None else plan.starts):
+            if start:
+                np.random.default_rng(start).shuffle(order[group])
+        score = self.encode(features, order, plan)
+        masks: list[Bools] = []
+        previous = None
+
+        def choose(state: Any, allowed: Bools, choices: Ints) -> None:
+            nonlocal previous
+            logits, previous = score(allowed, previous), choices
+            draw_rows(logits, allowed, plan.temperature, plan.rng.random(len(choices)), choices)
+            if plan.record:
+                masks.append(allowed)
+
+        solutions, costs = roll_out(self.problem, instances, plan, choose)
+        if not masks:
+            return Rollouts(solutions, costs, None)
+        trace = PointerTrace(features, order, np.stack(masks, axis=1), plan.temperature)
+        return Rollouts(solutions, costs, trace)
 
 
 class CompiledScorer:
     """Encodes a batch when it is made, and takes a step of the decoder when it is called."""
 
     def __init__(
-        self, sizes: PointerSizes, weights: dict[str, Floats], features: Floats, count: int
+        self,
+        sizes: PointerSizes,
+        weights: dict[str, Floats],
+        features: Floats,
+        order: Ints,
+        plan: Plan,
     ) -> None:
-        instances, items, _ = features.shape
         self.sizes, self.features = sizes, features
-        self.owners = np.repeat(np.arange(instances), count)
-        width = sizes.width
-        encoder = _cell(weights, "encoder", instances)
-        encoded = np.empty((instances, items, width), np.float32)
-        for item in range(items):
-            encoder.hidden[:, width:] = features[:, item]
+        groups, width = np.arange(len(features)), sizes.width
+        self.owners = np.repeat(groups, plan.count)
+        encoder = _cell(weights, "encoder", len(groups))
+        encoded = np.empty((*order.shape, width), np.float32)
+        for items in order.T:
+            plan.check_time()
+            encoder.hidden[:, width:] = features[groups, items]
             kernels.advance(encoder)
-            encoded[:, item] = encoder.hidden[:, :width]
+            encoded[groups, items] = encoder.hidden[:, :width]
         self.encoded = encoded.reshape(-1, width)
         self.glimpse = _attention(weights, "glimpse", self.encoded)
         self.pointer = _attention(weights, "pointer", self.encoded)
@@ -86,7 +117,7 @@ class CompiledScorer:
         self.cell.hidden[:, :width] = encoder.hidden[self.owners, :width]
         self.cell.memory[:] = encoder.memory[self.owners]
 
-    def __call__(self, state: Any, allowed: Bools, previous: Ints | None) -> Floats:
+    def __call__(self, allowed: Bools, previous: Ints | None) -> Floats:
         hidden, width = self.cell.hidden, self.sizes.width
         hidden[:, -1] = previous is None
         if previous is not None:

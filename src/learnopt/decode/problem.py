@@ -19,7 +19,7 @@ class Problem(Protocol):
     row each, of instances with equally many items.
 
     Two more members are optional. `expert(instance)` returns good choices, in order, for
-    supervised training to imitate. `local_decoder` supplies compiled rollouts (see `decode.local`).
+    supervised training to imitate. `local_view` gives compiled rollouts: see `decode.local.View`.
     """
 
     name: str

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from learnopt.compiled.choice import draw_rows
 from learnopt.core.arrays import Bools, Floats, Ints
+from learnopt.core.budget import Budget
 from learnopt.core.errors import InputError
 from learnopt.decode.problem import NO_CHOICE, Problem
 
@@ -22,10 +22,16 @@ class Plan:
     rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
     forced: Ints | None = None
     """Shape (rows, steps): the first choices, with -1 where the policy is free."""
+    starts: Ints | None = None
+    """Shape (instances,): each group's way to begin. 0 is the usual way, and each decoder has
+    others of its own: an order to read the items in, or a first choice."""
     record: bool = False
     """Whether to keep what the policy saw, for a gradient."""
-    abandon: Callable[[], bool] = lambda: False
-    """Asked now and then. Once it says so, decoding raises `Abandoned`."""
+    budget: Budget | None = None
+
+    def check_time(self) -> None:
+        if self.budget is not None and self.budget.exhausted:
+            raise Abandoned
 
 
 class Abandoned(Exception):
@@ -46,40 +52,35 @@ class Rollouts(NamedTuple):
 Decoder = Callable[[Sequence[Any], Plan], Rollouts]
 """A policy with fixed weights: builds solutions for instances that have equally many items."""
 
-Scorer = Callable[[Any, Bools, Ints | None], Floats]
-"""Float32 logits (rows, items), from the state, what it allows, and the choices that led to it."""
+Chooser = Callable[[Any, Bools, Ints], None]
+"""Given a state and what it allows, fills in the choices that are -1, in rows that allow any."""
 
 
-def roll_out(problem: Problem, instances: Sequence[Any], plan: Plan, scorer: Scorer) -> Rollouts:
-    """The trace is what was allowed, of shape (rows, steps, items)."""
+def roll_out(
+    problem: Problem, instances: Sequence[Any], plan: Plan, choose: Chooser
+) -> tuple[Ints, Floats]:
+    """The solutions and their costs."""
     state = problem.start([instance for instance in instances for _ in range(plan.count)])
     rows = len(instances) * plan.count
     steps: list[Ints] = []
-    masks = []
     while not (finished := np.asarray(problem.finished(state), dtype=bool)).all():
-        if plan.abandon():
-            raise Abandoned
-        allowed = np.ascontiguousarray(problem.allowed(state) & ~finished[:, None])
-        logits = scorer(state, allowed, steps[-1] if steps else None)
-        choices = np.empty(rows, np.int64)
-        draw_rows(logits, allowed, float(plan.temperature), plan.rng.random(rows), choices)
-        if ((choices == NO_CHOICE) != finished).any():
+        plan.check_time()
+        allowed = np.ascontiguousarray(problem.allowed(state), dtype=bool) & ~finished[:, None]
+        if (allowed.any(axis=1) == finished).any():
             raise InputError(
                 f"{problem.name}: after {len(steps)} choices a solution is not finished, but "
                 "nothing is allowed. Run learnopt.check_problem."
             )
+        choices = np.full(rows, NO_CHOICE)
         if plan.forced is not None and len(steps) < plan.forced.shape[1]:
-            forced = plan.forced[:, len(steps)]
-            choices = np.where(forced == NO_CHOICE, choices, forced)
+            choices[:] = plan.forced[:, len(steps)]
             if not (allowed[np.arange(rows), choices] | (choices == NO_CHOICE)).all():
                 raise InputError(f"{problem.name}: the expert made a choice that is not allowed.")
+        choose(state, allowed, choices)
         steps.append(choices)
-        if plan.record:
-            masks.append(allowed)
         state = problem.step(state, choices)
     solutions = np.stack(steps, axis=1) if steps else np.empty((rows, 0), np.int64)
-    costs = np.asarray(problem.cost(state), dtype=float)
-    return Rollouts(solutions, costs, np.stack(masks, axis=1) if masks else None)
+    return solutions, np.array(problem.cost(state), dtype=float)
 
 
 def padded(solutions: Sequence[Any]) -> Ints:
@@ -88,3 +89,16 @@ def padded(solutions: Sequence[Any]) -> Ints:
     for row, solution in zip(rows, solutions, strict=True):
         row[: len(solution)] = solution
     return rows
+
+
+def read_features(problem: Problem, state: Any, expected: int) -> Floats:
+    """The state's features as the kernels take them. Those do not check their bounds."""
+    features = np.array(problem.features(state), dtype=np.float32, order="C")
+    if features.shape != (shape := (*np.shape(problem.allowed(state)), expected)):
+        raise InputError(
+            f"{problem.name}: features() gives the shape {features.shape}, and the model needs "
+            f"{shape}. Run learnopt.check_problem, and train anew after changing the features."
+        )
+    if not np.isfinite(features).all():
+        raise InputError(f"{problem.name}: a feature is not finite. Run learnopt.check_problem.")
+    return features

@@ -12,11 +12,14 @@ from learnopt.decode.problem import Problem
 from learnopt.decode.rollout import Plan
 from learnopt.learn.critic import Critic
 from learnopt.learn.loop import Figures
+from learnopt.learn.networks import count_features
 from learnopt.learn.policy import PolicyConfig, PolicyTrainer
 
 
 @dataclass(frozen=True)
 class ActorCriticConfig(PolicyConfig):
+    smallest: int = 0
+    """If not 0, each batch has a size of its own, from this to `size`."""
     rollouts: int = positive(8)
     """Solutions sampled for each instance. The paper takes 1."""
     critic: bool = True
@@ -24,6 +27,8 @@ class ActorCriticConfig(PolicyConfig):
     """The weight of a bonus for keeping choices open, in units of cost."""
 
     def __post_init__(self) -> None:
+        if self.smallest > self.size:
+            raise InputError(f"--config: smallest is above the size, {self.size}.")
         if self.rollouts == 1 and not self.critic:
             raise InputError("--config: a baseline needs critic = true or rollouts above 1.")
 
@@ -51,13 +56,15 @@ class ActorCritic(PolicyTrainer):
         super().__init__(problem, config, run, device)
         self.critic: Critic | None = None
         if config.critic:
-            critic = self.initialised(Critic(self.features, self.policy.sizes.width))
+            features = count_features(problem, self.example)
+            critic = self.initialised(Critic(features, self.policy.sizes.width))
             self.critic = self.networks["critic"] = critic
 
     def loss(self, rng: np.random.Generator) -> tuple[Tensor, Figures]:
-        instances = self.draw(rng)
+        size = int(rng.integers(self.config.smallest or self.config.size, self.config.size + 1))
+        instances = [self.problem.generate(size, rng) for _ in range(self.config.instances)]
         plan = Plan(self.config.rollouts, temperature=1.0, rng=rng, record=True)
-        rollouts = self.policy.freeze(self.problem)(instances, plan)
+        rollouts = self.policy.freeze()(instances, plan)
         log_likelihood = self.policy.log_likelihood(rollouts).view(len(instances), -1)
         costs = self._tensor(rollouts.costs).view(len(instances), -1)
         figures = {"sampled_cost": costs.mean().item(), "entropy": -log_likelihood.mean().item()}

@@ -29,11 +29,8 @@ class Attention(nn.Module):
 
     def glimpse(self, encoded: Tensor, queries: Tensor, allowed: Tensor) -> Tensor:
         """For each query, the mean of the encoded items, weighted by the attention they get."""
-        return softmax(self(encoded, queries, allowed).masked_fill(~allowed, MASKED)) @ encoded
-
-
-def softmax(logits: Tensor) -> Tensor:
-    return logits.softmax(-1)
+        scores: Tensor = self(encoded, queries, allowed)
+        return scores.masked_fill(~allowed, MASKED).softmax(2) @ encoded
 
 
 def plain_scores(references: Tensor, queries: Tensor, v: Tensor) -> Tensor:

@@ -176,7 +176,9 @@ class _Loop:
         optimizer.zero_grad()
         loss.backward()
         for network in self.state.networks.values():
-            norm = torch.nn.utils.clip_grad_norm_(network.parameters(), self.config.gradient_norm)
+            norm = torch.nn.utils.clip_grad_norm_(
+                [*network.parameters()], self.config.gradient_norm
+            )
             if not math.isfinite(norm):
                 raise InputError(
                     f"Training diverged at step {record.step}: the gradient is not finite. The "

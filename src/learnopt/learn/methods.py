@@ -1,13 +1,34 @@
+"""The trainers and Active Search, for any problem. By default, for the user's own."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from learnopt.core.config import Run
+from learnopt.core.model import Model
+from learnopt.decode.problem import Problem
 from learnopt.learn.actor_critic import ActorCritic, ActorCriticConfig
 from learnopt.learn.loop import fit
+from learnopt.learn.policy import configure, policy_kind
 from learnopt.learn.supervised import Supervised, SupervisedConfig
 
+Tuning = Mapping[str, Mapping[str, Any]]
+"""For each kind of policy, defaults in place of the config's own."""
 
-def actor_critic(run, problem, **defaults):
-    config = run.configure(ActorCriticConfig(learning_rate=5e-3, **defaults))
-    return fit(lambda device: ActorCritic(problem, config, run, device), config, run)
+_POINTER = {"width": 64, "learning_rate": 5e-3}
+_ACTOR_CRITIC: Tuning = {"pointer": _POINTER, "local": {"critic": False, "instances": 16}}
+_SUPERVISED: Tuning = {"pointer": {**_POINTER, "instances": 128}, "local": {}}
 
 
-def supervised(run, problem):
-    config = run.configure(SupervisedConfig(learning_rate=5e-3, instances=128))
-    return fit(lambda device: Supervised(problem, config, run, device), config, run)
+def actor_critic(run: Run, problem: Problem | None = None, tuning: Tuning | None = None) -> Model:
+    config = configure(run, ActorCriticConfig(**_defaults(run, _ACTOR_CRITIC, tuning)))
+    return fit(lambda device: ActorCritic(problem or run.source, config, run, device), config, run)
+
+
+def supervised(run: Run, problem: Problem | None = None, tuning: Tuning | None = None) -> Model:
+    config = configure(run, SupervisedConfig(**_defaults(run, _SUPERVISED, tuning)))
+    return fit(lambda device: Supervised(problem or run.source, config, run, device), config, run)
+
+
+def _defaults(run: Run, usual: Tuning, tuning: Tuning | None) -> dict[str, Any]:
+    kind = policy_kind(run)
+    return {**usual[kind], **(tuning or {}).get(kind, {})}

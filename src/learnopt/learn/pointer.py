@@ -11,9 +11,11 @@ import torch
 from torch import Tensor, nn
 
 from learnopt.core.arrays import Bools, Floats, Ints
+from learnopt.core.model import Model
+from learnopt.decode.architecture import describe
 from learnopt.decode.pointer import CompiledScorer, PointerDecoder, PointerSizes
 from learnopt.decode.problem import NO_CHOICE, Problem
-from learnopt.decode.rollout import Decoder, Rollouts
+from learnopt.decode.rollout import Decoder, Plan, Rollouts
 from learnopt.learn.attention import MASKED, Attention
 from learnopt.learn.weights import weights_of
 
@@ -21,9 +23,9 @@ Memory = tuple[Tensor, Tensor]
 
 
 class PointerNetwork(nn.Module):
-    def __init__(self, sizes: PointerSizes) -> None:
+    def __init__(self, problem: Problem, sizes: PointerSizes) -> None:
         super().__init__()
-        self.sizes = sizes
+        self.problem, self.sizes = problem, sizes
         self.encoder = nn.LSTM(sizes.features, sizes.width, batch_first=True)
         # The extra input is 1 at the first step only: its weights are the paper's start vector.
         self.decoder = nn.LSTM(sizes.features + 1, sizes.width, batch_first=True)
@@ -32,9 +34,11 @@ class PointerNetwork(nn.Module):
         for lstm in (self.encoder, self.decoder):
             nn.init.normal_(lstm.get_parameter("weight_ih_l0"), std=sizes.features**-0.5)
 
-    def encode(self, features: Tensor, count: int) -> tuple[Tensor, Memory]:
+    def encode(self, features: Tensor, order: Tensor, count: int) -> tuple[Tensor, Memory]:
         """The encoded items, and the decoder's first memory for `count` rows an instance."""
-        encoded, (hidden, cell) = self.encoder(features)
+        groups = torch.arange(len(order), device=order.device)[:, None]
+        encoded, (hidden, cell) = self.encoder(features[groups, order])
+        encoded = encoded[groups, order.argsort(1)]
         return encoded, (hidden.repeat_interleave(count, 1), cell.repeat_interleave(count, 1))
 
     def decode(
@@ -49,23 +53,27 @@ class PointerNetwork(nn.Module):
         logits = self.sizes.clip * torch.tanh(self.pointer(encoded, queries, mask))
         return logits.masked_fill(~mask, MASKED).view(allowed.shape), memory
 
-    def log_likelihood(self, rollouts: Rollouts, temperature: float = 1.0) -> Tensor:
+    def log_likelihood(self, rollouts: Rollouts) -> Tensor:
         """log p(solution | instance) for each row, all steps in one pass of the LSTM."""
-        features, allowed = map(self.tensor, rollouts.trace)
+        *arrays, temperature = rollouts.trace
+        features, order, allowed = map(self.tensor, arrays)
         solutions = self.tensor(rollouts.solutions)
-        encoded, memory = self.encode(features, len(solutions) // len(features))
+        encoded, memory = self.encode(features, order, len(solutions) // len(features))
         first = _first_input(features, len(solutions))
         inputs = torch.cat([first, _inputs(features, solutions[:, :-1])], dim=1)
         logits, _ = self.decode(encoded, inputs, memory, allowed)
         chosen = (logits / temperature).log_softmax(2).gather(2, solutions.clamp(min=0)[..., None])
         return (chosen[..., 0] * (solutions != NO_CHOICE)).sum(1)
 
-    def freeze(self, problem: Problem) -> Decoder:
+    def freeze(self) -> Decoder:
         """A decoder with the present weights."""
         if self.pointer.v.is_cpu:
             scorer = partial(CompiledScorer, self.sizes, weights_of(self))
-            return PointerDecoder(problem, self.sizes, scorer)
-        return PointerDecoder(problem, self.sizes, partial(TorchScorer, self))
+            return PointerDecoder(self.problem, self.sizes, scorer)
+        return PointerDecoder(self.problem, self.sizes, partial(TorchScorer, self))
+
+    def export(self) -> Model:
+        return Model("", self.problem.name, describe(self.sizes), weights_of(self))
 
     def last_layer(self) -> list[nn.Parameter]:
         return [*self.pointer.query.parameters(), self.pointer.v]
@@ -78,12 +86,12 @@ class TorchScorer:
     """What `CompiledScorer` does, on the network's own device."""
 
     @torch.no_grad()
-    def __init__(self, network: PointerNetwork, features: Floats, count: int) -> None:
+    def __init__(self, network: PointerNetwork, features: Floats, order: Ints, plan: Plan) -> None:
         self.network, self.features = network, network.tensor(features)
-        self.encoded, self.memory = network.encode(self.features, count)
+        self.encoded, self.memory = network.encode(self.features, network.tensor(order), plan.count)
 
     @torch.no_grad()
-    def __call__(self, state: Any, allowed: Bools, previous: Ints | None) -> Floats:
+    def __call__(self, allowed: Bools, previous: Ints | None) -> Floats:
         if previous is None:
             inputs = _first_input(self.features, len(allowed))
         else:

@@ -1,22 +1,18 @@
 """What the trainers of policies share: the config, the network, validation and export."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 
 from learnopt.core.config import Run, positive
+from learnopt.core.errors import InputError, check_choice
 from learnopt.core.model import Model
-from learnopt.decode.architecture import describe, read_sizes
-from learnopt.decode.pointer import PointerSizes
 from learnopt.decode.problem import Case, Problem
 from learnopt.decode.rollout import Plan
 from learnopt.learn.loop import Figures, LoopConfig
-from learnopt.learn.pointer import PointerNetwork
-from learnopt.learn.weights import load_weights, weights_of
-
-Network = PointerNetwork
+from learnopt.learn.networks import Network, load_network, new_network
 
 # Training draws from the stream of --seed alone, which no spawned stream repeats.
 _VALIDATION_STREAM = np.random.SeedSequence(0, spawn_key=(1,))
@@ -31,11 +27,43 @@ class PolicyConfig(LoopConfig):
     """In a batch."""
     validation_instances: int = positive(500)
     test_instances: int = positive(1000)
-    width: int = positive(64)
+    width: int = positive(32)
+    blocks: int = positive(2)
     clip: float = positive(10.0)
     residual: bool = True
     uniform_init: float = 0.0
     """If not 0, every weight starts uniform within plus or minus this."""
+
+
+Config = TypeVar("Config", bound=PolicyConfig)
+
+SIZES = {"local": ("width", "blocks"), "pointer": ("width", "clip", "residual")}
+"""The fields of the config that shape each policy's network."""
+
+
+def policy_kind(run: Run) -> str:
+    """What --policy says, or else the kind of --init, or else local."""
+    kind = run.options.policy or (run.init.kind if run.init and run.init.kind in SIZES else "local")
+    check_choice("--policy", kind, SIZES)
+    if run.init and run.init.kind != kind:
+        raise InputError(f"--init: {run.init.name} is a {run.init.kind} network, not a {kind} one.")
+    return kind
+
+
+def configure(run: Run, defaults: Config) -> Config:
+    """The run's config, in which the network's sizes are those of --init if there is one."""
+    kind = policy_kind(run)
+    for name in run.settings:
+        if name not in SIZES[kind] and any(name in names for names in SIZES.values()):
+            raise InputError(f"--config: {name} does not apply to the {kind} policy.")
+    config = run.configure(defaults)
+    if run.init is None:
+        return config
+    inherited = {name: run.init.architecture.get(name) for name in SIZES[kind]}
+    for name, value in inherited.items():
+        if run.settings.get(name, value) != value:
+            raise InputError(f"--config: {name} must be {value}, as in the model of --init.")
+    return replace(config, **inherited)
 
 
 class PolicyTrainer:
@@ -48,13 +76,15 @@ class PolicyTrainer:
         self.validation = _Benchmark(
             problem, config.size, config.validation_instances, _VALIDATION_STREAM
         )
-        self.features = problem.features(problem.start(self.validation.instances[:1])).shape[2]
+        self.example = self.validation.instances[0]
         if run.init is None:
-            sizes = PointerSizes(self.features, config.width, config.clip, config.residual)
-            self.policy = self.initialised(PointerNetwork(sizes))
+            kind = policy_kind(run)
+            sizes = {name: getattr(config, name) for name in SIZES[kind]}
+            self.policy: Network = self.initialised(
+                new_network(problem, kind, self.example, **sizes)
+            )
         else:
-            self.policy = PointerNetwork(read_sizes(PointerSizes(), run.init)).to(device)
-            load_weights(self.policy, run.init)
+            self.policy = load_network(problem, run.init).to(device)
         self.networks: dict[str, torch.nn.Module] = {"policy": self.policy}
 
     def initialised(self, network: Any) -> Any:
@@ -62,9 +92,6 @@ class PolicyTrainer:
             for parameter in network.parameters():
                 torch.nn.init.uniform_(parameter, -bound, bound)
         return network.to(self.device)
-
-    def draw(self, rng: np.random.Generator) -> list[Any]:
-        return [self.problem.generate(self.config.size, rng) for _ in range(self.config.instances)]
 
     def validate(self) -> Figures:
         return self.validation.measure(self.policy)
@@ -75,7 +102,7 @@ class PolicyTrainer:
         return {"size": size, "instances": count, **figures}
 
     def export(self) -> Model:
-        return Model("", self.problem.name, describe(self.policy.sizes), weights_of(self.policy))
+        return self.policy.export()
 
 
 class _Benchmark:
@@ -94,7 +121,7 @@ class _Benchmark:
             )
 
     def measure(self, policy: Network) -> Figures:
-        decoder = policy.freeze(self.problem)
+        decoder = policy.freeze()
         starts = range(0, len(self.instances), _INSTANCES_AT_ONCE)
         batches = [self.instances[start : start + _INSTANCES_AT_ONCE] for start in starts]
         cost = float(np.concatenate([decoder(batch, Plan()).costs for batch in batches]).mean())

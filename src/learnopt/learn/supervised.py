@@ -49,8 +49,8 @@ class Supervised(PolicyTrainer):
         newest = config.instances + int(int(self.shown) / config.reuse)
         numbers = rng.integers(max(0, newest - config.pool), newest, config.instances)
         instances, labels = zip(*map(self._example, numbers.tolist()), strict=True)
-        plan = Plan(forced=padded(labels), rng=rng, record=True)
-        rollouts = self.policy.freeze(self.problem)(instances, plan)
+        plan = Plan(temperature=1.0, rng=rng, forced=padded(labels), record=True)
+        rollouts = self.policy.freeze()(instances, plan)
         return -self.policy.log_likelihood(rollouts).mean(), {}
 
     def _example(self, number: int) -> tuple[Any, Any]:

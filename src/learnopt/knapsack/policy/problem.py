@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from learnopt.core.arrays import Bools, Floats, Ints
+from learnopt.core.model import Model
 from learnopt.core.options import Job
 from learnopt.decode.problem import NO_CHOICE
 from learnopt.knapsack.generator import paper_capacity
 from learnopt.knapsack.instance import Knapsack
+from learnopt.knapsack.policy.view import BestRatioView
 
 
 @dataclass
@@ -65,6 +67,9 @@ class Packing:
 
     def cost(self, state: PartialPackings) -> Floats:
         return -state.packed_value
+
+    def local_view(self, model: Model | None) -> BestRatioView:
+        return BestRatioView()
 
     def expert(self, instance: Knapsack) -> Ints:
         """The optimal items, the most value per weight first."""

@@ -7,9 +7,11 @@ from itertools import groupby
 import numpy as np
 
 from learnopt.core.arrays import Bools, Floats, Ints
+from learnopt.core.model import Model
 from learnopt.core.options import Job, SolveOptions
 from learnopt.tsp.instance import TSP
 from learnopt.tsp.metrics import Metric
+from learnopt.tsp.policy.view import GuidedView, guide_in, tour_lengths
 
 
 @dataclass
@@ -26,6 +28,10 @@ class Tours:
     """Round trips. Training instances are uniform in the unit square."""
 
     name = "tsp"
+
+    def __init__(self, guide: Model | None = None) -> None:
+        """`guide` is the one that a new local policy will read."""
+        self.guide = guide
 
     def generate(self, size: int, rng: np.random.Generator) -> TSP:
         return TSP(Metric.EXACT, points=rng.random((size, 2)))
@@ -55,7 +61,15 @@ class Tours:
         return np.full(len(state.tours), state.length == state.tours.shape[1])
 
     def cost(self, state: PartialTours) -> Floats:
-        return tour_lengths(state.instances, state.tours)
+        lengths, first = [], 0
+        for instance, rows in groupby(state.instances):
+            last = first + len(list(rows))
+            lengths.append(tour_lengths(instance, state.tours[first:last]))
+            first = last
+        return np.concatenate(lengths)
+
+    def local_view(self, model: Model | None) -> GuidedView:
+        return GuidedView(self.guide if model is None else guide_in(model))
 
     def expert(self, instance: TSP) -> Ints:
         """The product's own search, from city 0 and anticlockwise so that labels agree."""
@@ -68,13 +82,3 @@ class Tours:
         if x @ np.roll(y, -1) < y @ np.roll(x, -1):
             tour = tour[::-1]
         return np.roll(tour, -int(np.argmin(tour)))
-
-
-def tour_lengths(instances: Sequence[TSP], tours: Ints) -> Floats:
-    """The length of each row's tour. Neighbouring rows of one instance are measured together."""
-    following = np.roll(tours, -1, axis=1)
-    lengths, first = [], 0
-    for instance, rows in groupby(instances):
-        group = slice(first, first := first + len(list(rows)))
-        lengths.append(instance.leg_costs(tours[group], following[group]).sum(axis=1))
-    return np.concatenate(lengths)

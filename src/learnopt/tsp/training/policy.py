@@ -1,10 +1,32 @@
+"""Training a policy for tours, beforehand or on the instance itself."""
+
+from learnopt.core.config import Run
+from learnopt.core.model import Model, load_model
 from learnopt.learn import methods
+from learnopt.learn.policy import policy_kind
 from learnopt.tsp.policy.problem import Tours
 
 
-def actor_critic(run):
-    return methods.actor_critic(run, Tours(), entropy=0.02)
+def actor_critic(run: Run) -> Model:
+    tuning = {
+        "pointer": {"entropy": 0.02},
+        "local": {
+            "size": 100,
+            "smallest": 20,
+            "instances": 8,
+            "rollouts": 16,
+            "learning_rate": 1e-3,
+            "entropy": 0.003,
+        },
+    }
+    return methods.actor_critic(run, _problem(run), tuning)
 
 
-def supervised(run):
-    return methods.supervised(run, Tours())
+def supervised(run: Run) -> Model:
+    return methods.supervised(run, _problem(run), {"local": {"size": 100, "instances": 16}})
+
+
+def _problem(run: Run) -> Tours:
+    """A new local policy reads the shipped guide, and keeps a copy of it."""
+    is_new_local = run.init is None and policy_kind(run) == "local"
+    return Tours(load_model("guide") if is_new_local else None)

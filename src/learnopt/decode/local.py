@@ -1,0 +1,167 @@
+"""Decoding with the local policy, without torch.
+
+Before each choice, a transformer scores the few items in view. It has no memory and no idea of an
+instance's size, so one set of weights serves all sizes.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
+
+from learnopt.compiled.lanes import LANES
+from learnopt.compiled.transformer import Diary, Transformer, decide_rows
+from learnopt.core.arrays import Bools, Floats, Ints
+from learnopt.core.config import positive
+from learnopt.core.errors import InputError
+from learnopt.core.model import Model
+from learnopt.decode.architecture import check_width, linear_layer, linear_shapes
+from learnopt.decode.problem import NO_CHOICE, Problem
+from learnopt.decode.rollout import Plan, Rollouts, read_features, roll_out
+
+DETAIL = 3.0
+"""See `Diary.detail`. At 3, leaving decisions out adds about a third to a gradient's variance."""
+MOST_BLOCKS = 32
+
+
+@dataclass(frozen=True)
+class LocalSizes:
+    kind: ClassVar[str] = "local"
+
+    features: int = positive(1)
+    width: int = positive(32)
+    blocks: int = positive(2)
+
+    def __post_init__(self) -> None:
+        check_width(self.width)
+        if self.blocks > MOST_BLOCKS:
+            raise InputError(f"blocks must be at most {MOST_BLOCKS}, not {self.blocks}.")
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        width = self.width
+        shapes = linear_shapes("embed", self.features, width)
+        for block in range(self.blocks):
+            shapes |= linear_shapes(f"blocks.{block}.expand", width, 2 * width)
+            shapes |= linear_shapes(f"blocks.{block}.contract", 2 * width, width)
+            shapes |= linear_shapes(f"blocks.{block}.attend", width, 3 * width)
+        return shapes | linear_shapes("readout", width, width) | {"logit.weight": (1, width)}
+
+
+class LocalTrace(NamedTuple):
+    """The decisions that a diary kept."""
+
+    views: Floats
+    counts: Ints
+    slots: Ints
+    rows: Ints
+    weights: Floats
+    log_likelihood: Floats
+    temperature: float
+
+
+class View(Protocol):
+    """What the local policy sees of a problem, and the rollouts that show it.
+
+    A problem may bring its own, compiled: `local_view(model)` returns it, for a model that is to be
+    run, or for None when a new one is to be trained.
+    """
+
+    @property
+    def features(self) -> int: ...
+
+    def roll_out(
+        self, policy: "LocalDecoder", instances: Sequence[Any], plan: Plan
+    ) -> Rollouts: ...
+
+    def complete(self, model: Model) -> Model:
+        """The model with whatever else this view needs in its file."""
+
+
+def view_of(problem: Problem, model: Model | None, features: int) -> View:
+    """`features` counts those that the problem itself gives."""
+    view: View = (
+        problem.local_view(model) if hasattr(problem, "local_view") else FullView(problem, features)
+    )
+    if model is not None and model.architecture["features"] != view.features:
+        raise InputError(f"The model {model.name} reads other features than {problem.name} gives.")
+    return view
+
+
+class LocalDecoder:
+    def __init__(self, view: View, sizes: LocalSizes, weights: dict[str, Floats]) -> None:
+        self.view, self.sizes = view, sizes
+        blocks = [
+            np.stack([linear_layer(weights, f"blocks.{i}.{name}") for i in range(sizes.blocks)])
+            for name in ("expand", "contract", "attend")
+        ]
+        embed, readout = linear_layer(weights, "embed"), linear_layer(weights, "readout")
+        self.layers = embed, *blocks, readout, np.array(weights["logit.weight"])
+
+    def __call__(self, instances: Sequence[Any], plan: Plan) -> Rollouts:
+        return self.view.roll_out(self, instances, plan)
+
+    def network(self, view: int) -> Transformer:
+        """The weights, with new room to compute on this many tokens."""
+        width = self.sizes.width
+        shapes = (view, width), (view, 3 * width), (view, width), (view, view + LANES), (view,)
+        return Transformer(*self.layers, *(np.zeros(shape, np.float32) for shape in shapes))
+
+    def diary(self, plan: Plan, rows: int, decisions: int, view: int) -> Diary:
+        """Room for this many decisions in all."""
+        entries = 1 + decisions * plan.record
+        return Diary(
+            float(plan.temperature),
+            DETAIL * plan.record,
+            np.zeros((entries, view, self.sizes.features), np.float32),
+            *np.empty((3, entries), np.int64),
+            np.empty(entries, np.float32),
+            np.zeros(1, np.int64),
+            np.zeros(rows),
+        )
+
+
+def trace_of(diaries: Sequence[Diary]) -> LocalTrace:
+    """The kept decisions of diaries that are about the same rows."""
+    views, counts, slots, rows, weights = (
+        np.concatenate([getattr(diary, name)[: diary.kept[0]] for diary in diaries])
+        for name in ("views", "counts", "slots", "rows", "weights")
+    )
+    log_likelihood = np.sum([diary.log_likelihood for diary in diaries], axis=0)
+    return LocalTrace(views, counts, slots, rows, weights, log_likelihood, diaries[0].temperature)
+
+
+@dataclass(frozen=True)
+class FullView:
+    """Every allowed item, with the problem's own features. Starts differ in the first choice."""
+
+    problem: Problem
+    features: int
+
+    def roll_out(self, policy: LocalDecoder, instances: Sequence[Any], plan: Plan) -> Rollouts:
+        allowed = np.asarray(self.problem.allowed(self.problem.start(instances)))
+        network, diaries = policy.network(allowed.shape[1]), []
+        if plan.starts is not None and not plan.temperature:
+            plan = replace(plan, forced=_first_choices(allowed, plan.starts, plan.count))
+
+        def choose(state: Any, allowed: Bools, choices: Ints) -> None:
+            rows, items = allowed.shape
+            diary = policy.diary(plan, rows, rows, items)
+            features = read_features(self.problem, state, self.features)
+            decide_rows(network, diary, features, allowed, plan.rng.random((rows, 2)), choices)
+            if plan.record:
+                diaries.append(diary)
+
+        solutions, costs = roll_out(self.problem, instances, plan, choose)
+        return Rollouts(solutions, costs, trace_of(diaries) if diaries else None)
+
+    def complete(self, model: Model) -> Model:
+        return model
+
+
+def _first_choices(allowed: Bools, starts: Ints, count: int) -> Ints:
+    firsts = np.full(len(starts), NO_CHOICE)
+    for group in np.flatnonzero((starts > 0) & allowed.any(axis=1)):
+        items = np.flatnonzero(allowed[group])
+        firsts[group] = items[(starts[group] - 1) % len(items)]
+    return firsts.repeat(count)[:, None]
