@@ -18,6 +18,7 @@ import numba
 from numba.core import event
 from numba.misc.appdirs import user_cache_dir
 
+from learnopt.compiled.linking import InnerCompiler, InnerDispatcher
 from learnopt.core.clock import clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -45,14 +46,19 @@ def kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Compile a small function into each of its callers."""
-    return cast(
-        Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_COMMON)(function)
-    )
+    return _inner(function, forceinline=True)
 
 
 def subroutine(function: Function) -> Function:
     """Compile a function that is too long to copy into each of its callers."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_COMMON)(function))
+    return _inner(function, forceinline=False)
+
+
+def _inner(function: Function, forceinline: bool) -> Function:
+    options = {"nopython": True, "no_cpython_wrapper": True, "forceinline": forceinline, **_COMMON}
+    return cast(
+        Function, InnerDispatcher(function, targetoptions=options, pipeline_class=InnerCompiler)
+    )
 
 
 def on_first_compile(notify: Callable[[], None]) -> None:

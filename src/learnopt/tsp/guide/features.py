@@ -33,7 +33,10 @@ class Survey(NamedTuple):
 def survey(graph: Graph) -> Survey:
     cities, edges = len(graph.first) - 1, len(graph.ends)
     result = Survey(
-        *np.zeros((3, cities)), np.zeros(2 * edges, np.int32), np.zeros(edges), np.ones(edges, np.int32)
+        *np.zeros((3, cities)),
+        np.zeros(2 * edges, np.int32),
+        np.zeros(edges),
+        np.ones(edges, np.int32),
     )
     forest = _Forest(np.arange(cities), np.ones(cities, np.int64), np.full(cities, edges))
     _measure(graph, result, forest)

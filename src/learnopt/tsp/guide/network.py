@@ -65,14 +65,20 @@ def network_logits(graph: Graph, measured: Survey, model: Model, budget: Budget)
             return None
         _pass_messages(state, layers, graph.ends)
     # einsum, unlike a matrix product, stays on this thread.
-    logits: Floats = np.einsum("ew,w->e", np.maximum(state.edges, 0, out=state.edges), weights.score[:-1, 0])
+    logits: Floats = np.einsum(
+        "ew,w->e", np.maximum(state.edges, 0, out=state.edges), weights.score[:-1, 0]
+    )
     return logits + weights.score[-1, 0]
 
 
 @lru_cache(maxsize=8)
 def _weights(model: Model) -> Weights:
     width, rounds = model.architecture.get("width"), model.architecture.get("rounds")
-    if not (isinstance(width, int) and isinstance(rounds, int)) or width % LANES or not 0 < rounds <= len(model.weights):
+    if (
+        not (isinstance(width, int) and isinstance(rounds, int))
+        or width % LANES
+        or not 0 < rounds <= len(model.weights)
+    ):
         raise InputError(f"The model {model.name} is damaged: its width or its rounds are wrong.")
 
     def layer(name: str, inputs: int, outputs: int) -> Floats:
@@ -126,7 +132,12 @@ def _sum_edges(state: State, ends: Ints) -> None:
             message = _relu(state.edges, edge, column) * splat(EDGE_SUM_SCALE)
             for end in range(2):
                 city = ends[edge, end]
-                store(state.cities, city, width + column, load(state.cities, city, width + column) + message)
+                store(
+                    state.cities,
+                    city,
+                    width + column,
+                    load(state.cities, city, width + column) + message,
+                )
 
 
 @inlined
@@ -154,6 +165,8 @@ def _update_edges(state: State, layers: Round, ends: Ints) -> None:
         for row in range(rows):
             edge = first + row
             for column in range(0, width, LANES):
-                heard = load(state.sent, ends[edge, 0], column) + load(state.sent, ends[edge, 1], column)
+                heard = load(state.sent, ends[edge, 0], column) + load(
+                    state.sent, ends[edge, 1], column
+                )
                 change = load(state.product, row, column) + heard
                 store(state.edges, edge, column, load(state.edges, edge, column) + change)

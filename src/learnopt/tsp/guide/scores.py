@@ -22,5 +22,10 @@ def geometric_logits(graph: Graph, measured: Survey) -> Floats:
     """With learning off: near neighbours first, and the edges that a spanning tree needs."""
     rank = measured.rank.reshape(-1, 2)
     nearness = np.log1p(np.minimum(rank[:, 0], rank[:, 1]), dtype=np.float32)
-    logits = G[0] - G[1] * nearness - G[2] * 3 * measured.slack / (graph.lengths + 1e-3) + G[3] * (graph.detours - 1)
+    logits = (
+        G[0]
+        - G[1] * nearness
+        - G[2] * 3 * measured.slack / (graph.lengths + 1e-3)
+        + G[3] * (graph.detours - 1)
+    )
     return logits.astype(np.float32)

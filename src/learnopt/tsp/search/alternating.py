@@ -7,7 +7,7 @@ import numpy as np
 from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Ints
 from learnopt.tsp.search.costs import NOBODY
-from learnopt.tsp.search.kicks import random_below
+from learnopt.tsp.search.chance import random_below
 
 
 class Difference(NamedTuple):

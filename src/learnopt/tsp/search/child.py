@@ -6,13 +6,18 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Bools, Ints
-from learnopt.tsp.search.candidates import WIDTH, Candidates
-from learnopt.tsp.search.costs import NOBODY, Costs, cost
-from learnopt.tsp.search.exchange import Exchange, leaves_one_cycle, new_exchange
+from learnopt.tsp.search.candidates import WIDTH
+from learnopt.tsp.search.costs import NOBODY, cost
+from learnopt.tsp.search.exchange import (
+    MOST_CUTS,
+    Exchange,
+    find_stretches,
+    joined_to,
+    new_exchange,
+)
 from learnopt.tsp.search.links import holds
-from learnopt.tsp.search.tour import Tour
-
-MOST_CUTS = 256
+from learnopt.tsp.search.moves import Board
+from learnopt.tsp.search.tour import Tour, steps
 
 
 class Edits(NamedTuple):
@@ -45,8 +50,10 @@ def new_edits() -> Edits:
 
 
 def new_child(size: int) -> Child:
-    loops = Loops(*np.zeros((2, 2 * MOST_CUTS), np.int64), np.zeros(size, np.int64), np.zeros(size, bool))
-    return Child(new_exchange(MOST_CUTS), loops, new_edits())
+    loops = Loops(
+        *np.zeros((2, 2 * MOST_CUTS), np.int64), np.zeros(size, np.int64), np.zeros(size, bool)
+    )
+    return Child(new_exchange(), loops, new_edits())
 
 
 @inlined
@@ -69,9 +76,7 @@ def undo_edits(edits: Edits, links: Ints) -> None:
 
 
 @inlined
-def make_child(
-    child: Child, mother: Tour, links: Ints, costs: Costs, candidates: Candidates, fixed: Ints, k: int, gain: int
-) -> int:
+def make_child(child: Child, mother: Tour, links: Ints, board: Board, k: int, gain: int) -> int:
     """Make `child.move`, which gains `gain`, in the mother's links. Return what one cycle keeps of it.
 
     If that is not above 0, the links may be left as several loops.
@@ -79,15 +84,14 @@ def make_child(
     move, loops = child.move, child.loops
     child.edits.count[0] = 0
     for end in range(2 * k):
-        _edit(child.edits, links, move.t[end], move.t[end ^ 1], move.t[move.joined[end]])
-    if leaves_one_cycle(mother, move, k):
-        return gain
+        _edit(child.edits, links, move.t[end], move.t[end ^ 1], move.t[joined_to(end, k)])
+    find_stretches(mother, move, k)
     for remaining in range(_label_loops(loops, mother, move, k), 1, -1):
         smallest = 0
         for loop in range(remaining):
             smallest = loop if loops.sizes[loop] < loops.sizes[smallest] else smallest
         count = _list_cities(loops, mother, move, k, smallest)
-        price, a, b, c, d = _cheapest_join(loops, count, links, costs, candidates, fixed, gain)
+        price, a, b, c, d = _cheapest_join(loops, count, links, board, gain)
         gain -= price
         if gain <= 0:
             break
@@ -101,13 +105,6 @@ def make_child(
 
 
 @inlined
-def _steps(tour: Tour, a: int, b: int) -> int:
-    """How far forward b is from a."""
-    steps = np.int64(tour.place[b]) - np.int64(tour.place[a])
-    return steps + len(tour.place) if steps < 0 else steps  # type: ignore[return-value]
-
-
-@inlined
 def _label_loops(loops: Loops, mother: Tour, move: Exchange, k: int) -> int:
     for end in range(2 * k):
         loops.of_end[end] = NOBODY
@@ -117,11 +114,11 @@ def _label_loops(loops: Loops, mother: Tour, move: Exchange, k: int) -> int:
         loops.sizes[count] = 0
         while loops.of_end[end] == NOBODY:
             loops.of_end[end] = loops.of_end[move.mate[end]] = count
-            end = move.joined[move.mate[end]]
+            end = joined_to(move.mate[end], k)
         count += loops.of_end[first] == count
     for cut in range(k):
-        tail = move.across[cut]
-        loops.sizes[loops.of_end[tail]] += _steps(mother, move.t[move.mate[tail]], move.t[tail]) + 1
+        tail = move.tails[cut]
+        loops.sizes[loops.of_end[tail]] += steps(mother, move.t[move.mate[tail]], move.t[tail]) + 1
     return count
 
 
@@ -129,10 +126,10 @@ def _label_loops(loops: Loops, mother: Tour, move: Exchange, k: int) -> int:
 def _list_cities(loops: Loops, mother: Tour, move: Exchange, k: int, loop: int) -> int:
     count = 0
     for cut in range(k):
-        tail = move.across[cut]
+        tail = move.tails[cut]
         if loops.of_end[tail] == loop:
             last = np.int64(mother.place[move.t[tail]])
-            for step in range(_steps(mother, move.t[move.mate[tail]], move.t[tail]) + 1):
+            for step in range(steps(mother, move.t[move.mate[tail]], move.t[tail]) + 1):
                 loops.cities[count] = city = mother.order[last - step]
                 loops.inside[city] = True
                 count += 1
@@ -141,9 +138,10 @@ def _list_cities(loops: Loops, mother: Tour, move: Exchange, k: int, loop: int) 
 
 @inlined
 def _cheapest_join(
-    loops: Loops, count: int, links: Ints, costs: Costs, candidates: Candidates, fixed: Ints, limit: int
+    loops: Loops, count: int, links: Ints, board: Board, limit: int
 ) -> tuple[int, int, int, int, int]:
     """The price, up to `limit`, of swapping a-b in the listed loop and c-d outside for a-c and b-d."""
+    costs, candidates, fixed = board.costs, board.candidates, board.links.fixed
     best = (limit, 0, 0, 0, 0)
     for index in range(count):
         a = loops.cities[index]
@@ -151,11 +149,14 @@ def _cheapest_join(
             c = candidates.city[a, slot]
             if c == NOBODY or loops.inside[c]:
                 continue
-            for side in range(4):
-                b, d = np.int64(links[a, side >> 1]), np.int64(links[c, side & 1])
-                price = candidates.cost[a, slot] + cost(costs, b, d) - cost(costs, a, b) - cost(costs, c, d)
-                if price < best[0] and not (holds(fixed, a, b) or holds(fixed, c, d)):
-                    best = (price, a, b, c, d)
+            for a_side in range(2):
+                b = np.int64(links[a, a_side])
+                outlay = candidates.cost[a, slot] - cost(costs, a, b)
+                for c_side in range(2):
+                    d = np.int64(links[c, c_side])
+                    price = outlay + cost(costs, b, d) - cost(costs, c, d)
+                    if price < best[0] and not (holds(fixed, a, b) or holds(fixed, c, d)):
+                        best = (price, a, b, c, d)
     for index in range(count):
         loops.inside[loops.cities[index]] = False
     return best
@@ -163,10 +164,10 @@ def _cheapest_join(
 
 @inlined
 def _loop_of(loops: Loops, mother: Tour, move: Exchange, k: int, city: int) -> int:
-    nearest = move.across[0]
+    nearest = move.tails[0]
     for cut in range(1, k):
-        if _steps(mother, city, move.t[move.across[cut]]) < _steps(mother, city, move.t[nearest]):
-            nearest = move.across[cut]
+        if steps(mother, city, move.t[move.tails[cut]]) < steps(mother, city, move.t[nearest]):
+            nearest = move.tails[cut]
     return int(loops.of_end[nearest])
 
 

@@ -1,19 +1,26 @@
-"""Edge assembly crossover (Nagata and Kobayashi): each member borrows from another's edges."""
+"""Edge assembly crossover, after Nagata and Kobayashi: each member borrows edges from another."""
 
 from typing import NamedTuple
-
-import numpy as np
 
 from learnopt.compiled.jit import inlined, kernel
 from learnopt.core.arrays import Ints
 from learnopt.tsp.search.alternating import Difference, compare, new_difference, next_cycle
-from learnopt.tsp.search.candidates import Candidates
-from learnopt.tsp.search.child import *
-from learnopt.tsp.search.costs import Costs
-from learnopt.tsp.search.exchange import join_in_sequence
-from learnopt.tsp.search.kicks import gain_of, random_below
+from learnopt.tsp.search.chance import random_below
+from learnopt.tsp.search.child import (
+    Child,
+    Edits,
+    make_child,
+    new_child,
+    new_edits,
+    relink,
+    undo_edits,
+)
+from learnopt.tsp.search.exchange import MOST_CUTS, gain_of
+from learnopt.tsp.search.moves import Board
 from learnopt.tsp.search.population import Population, enrol, retrace, users
 from learnopt.tsp.search.tour import Tour
+
+_CHILDREN = 12
 
 
 class Nursery(NamedTuple):
@@ -28,32 +35,49 @@ def new_nursery(size: int) -> Nursery:
 
 @kernel
 def breed(
-    population: Population, nursery: Nursery, costs: Costs, candidates: Candidates, fixed: Ints, random: Ints, first: int, last: int, p
+    population: Population,
+    nursery: Nursery,
+    board: Board,
+    random: Ints,
+    turn: int,
+    last: int,
+    until: int,
 ) -> int:
-    """Let each member in turn be replaced by its best child. Return how many were."""
-    members, replaced = len(population.lengths), 0
-    for turn in range(first, last):
+    """Let the members take turns to be replaced by their best child, from `turn` up to `last`.
+
+    They stop at the turn `until`, which each success puts off. Its new value is returned.
+    """
+    members, best = len(population.lengths), nursery.best
+    while turn < min(last, until):
         mother = turn % members
         father = (mother + 1 + random_below(random, members - 1)) % members
-        gain = _best_child(population, nursery, costs, candidates, fixed, random, mother, father, p)
+        gain = _best_child(population, nursery, board, random, mother, father)
+        turn += 1
         if gain > 0:
-            best = nursery.best
             for row in range(best.count[0]):
-                relink(population.links[mother], best.rows[row, 0], best.rows[row, 1], best.rows[row, 2])
+                relink(
+                    population.links[mother],
+                    best.rows[row, 0],
+                    best.rows[row, 1],
+                    best.rows[row, 2],
+                )
                 enrol(population, mother, best.rows[row, 0])
             retrace(population, mother)
             population.lengths[mother] -= gain
-            replaced += 1
-    return replaced
+            until = turn + 2 * members
+    return until
 
 
 @inlined
-def _best_child(population, nursery, costs, candidates, fixed, random, mother, father, p):
+def _best_child(
+    population: Population, nursery: Nursery, board: Board, random: Ints, mother: int, father: int
+) -> int:
+    """The best is the one that gains most for the variety that the population loses by it."""
     difference, child, best = nursery
     links, tour = population.links[mother], Tour(population.order[mother], population.place[mother])
     count, first = compare(difference, links, population.links[father]), 0
     best_gain, best_merit = 0, 0.0
-    for _ in range(int(p[5])):
+    for _ in range(_CHILDREN):
         count, first, last = next_cycle(difference, random, count, first)
         k = (last - first) // 2
         if k == 0:
@@ -63,21 +87,24 @@ def _best_child(population, nursery, costs, candidates, fixed, random, mother, f
         # A move starts with a cut, which is one of the mother's edges.
         for end in range(2 * k):
             child.move.t[end] = difference.path[first + (first & 1) + end]
-        join_in_sequence(child.move, k)
-        gain = gain_of(costs, child.move, k)
-        if gain <= 0:
-            continue
-        gain = make_child(child, tour, links, costs, candidates, fixed, k, gain)
-        undo_edits(child.edits, links)
+        gain = gain_of(board.costs, child.move, k)
+        # Joining loops seldom pays for itself.
         if gain > 0:
-            merit = gain / max(_entropy_lost(population, child.edits), p[6])
-            if merit > best_merit:
-                best_gain, best_merit = gain, merit
-                best.count[0] = child.edits.count[0]
-                for row in range(best.count[0]):
-                    for column in range(3):
-                        best.rows[row, column] = child.edits.rows[row, column]
+            gain = make_child(child, tour, links, board, k, gain)
+            undo_edits(child.edits, links)
+        merit = gain / max(_entropy_lost(population, child.edits), 1e-9) if gain > 0 else 0.0
+        if merit > best_merit:
+            best_gain, best_merit = gain, merit
+            _copy_edits(child.edits, best)
     return best_gain
+
+
+@inlined
+def _copy_edits(source: Edits, target: Edits) -> None:
+    target.count[0] = source.count[0]
+    for row in range(source.count[0]):
+        for column in range(3):
+            target.rows[row, column] = source.rows[row, column]
 
 
 @inlined

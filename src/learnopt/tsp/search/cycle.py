@@ -2,15 +2,17 @@
 
 - Points at one place become one city, and cities are numbered so that neighbours are near in memory.
 - With asymmetric costs each stop becomes an arrival and a departure, joined by a fixed edge.
-- A path with both ends given gets a fixed edge between them; any other path gets a hub.
+- A path gets a hub, which costs nothing to reach and is fixed to whichever ends are given.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
 from learnopt.tsp import metrics
+from learnopt.tsp.circuit import fixed_legs
 from learnopt.tsp.instance import TSP
 from learnopt.tsp.metrics import Metric
 from learnopt.tsp.search import costs as rules
@@ -28,84 +30,65 @@ _GLOBE_RADII = {Metric.GEO: metrics.GEO_RADIUS_KM, Metric.GEOM: metrics.GEOM_RAD
 class Cycle:
     instance: TSP
     costs: Costs
-    fixed: Ints
-    """Shape (cities, 2): the cities that each must be joined to, or NOBODY."""
+    size: int
+    fixed_edges: Ints
+    """Shape (edges, 2)."""
     city_of: Ints
-    """Shape (stops,). With asymmetric costs, the stop's arrival."""
-    tree: Tree | None
+    """By stop, and then for a path its hub. With asymmetric costs, the arrival."""
+    tree: Tree | None = None
 
-    @property
-    def size(self) -> int:
-        return len(self.fixed)
+    @cached_property
+    def fixed(self) -> Ints:
+        """Shape (cities, 2): the cities that each must be joined to, or NOBODY."""
+        fixed = np.full((self.size, 2), NOBODY)
+        for a, b in self.fixed_edges.tolist():
+            fixed[a, int(fixed[a, 0] != NOBODY)] = b
+            fixed[b, int(fixed[b, 0] != NOBODY)] = a
+        return fixed
 
-    def solution(self, order: Ints) -> Ints:
-        """The instance's stops, from its start, in the order that a cycle of the cities gives."""
-        instance, hub = self.instance, self.costs.hub
-        if self.costs.rule == rules.DIRECTED:
-            stops = len(self.costs.matrix)
-            order = _rotated(order, 0)
-            order = (order if order[1] == stops else order[::-1])
-            order = order[order < stops]
-            hub = instance.size if stops > instance.size else NOBODY
-        order = _rotated(order, self.city_of[instance.start or 0] if hub == NOBODY else hub)
-        if instance.open and self.costs.rule != rules.DIRECTED:
-            first, last = instance.start, instance.end
-            if (last is not None and order[-1] != self.city_of[last]) or (
-                first is not None and order[int(hub != NOBODY)] != self.city_of[first]
-            ):
-                order = np.concatenate([order[:1], order[:0:-1]])
+    def stops(self, order: Ints) -> Ints:
+        """The round trip through the stops, and a path's hub, that an order of the cities gives."""
         place = np.empty(len(order), np.int64)
         place[order] = np.arange(len(order))
+        if self.costs.rule == rules.DIRECTED and order[place[0] - 1] == self.size // 2:
+            place = -place
         return np.argsort(place[self.city_of], kind="stable")
 
 
-def _rotated(order: Ints, first: int) -> Ints:
-    place = int((order == first).argmax())
-    return np.concatenate([order[place:], order[:place]])
-
-
 def as_cycle(instance: TSP) -> Cycle:
-    ends = [stop for stop in (instance.start, instance.end) if stop is not None]
-    joins = list(instance.fixed_edges)
-    needs_hub = instance.open and len(ends) < 2
-    hub = instance.size
-    if needs_hub:
-        joins += [(hub, instance.start)] if instance.start is not None else []
-        joins += [(instance.end, hub)] if instance.end is not None else []
-    elif instance.open:
-        joins.append((ends[1], ends[0]))
-
-    tree, city_of = None, np.arange(instance.size + 1)
+    legs, nodes = fixed_legs(instance), instance.size + instance.open
     if instance.costs is None:
-        costs = _point_costs(instance)
-        special = [*ends, *(stop for edge in instance.fixed_edges for stop in edge)]
-        kept, city_of = _distinct(costs.points, special)
-        tree = build_tree(costs.points[kept])
-        costs = costs._replace(points=tree.points)
-        city_of = np.append(np.argsort(tree.source)[city_of], len(kept))
-        size = len(kept) + needs_hub
-    else:
-        matrix = _whole_numbers(instance.costs)
-        size = instance.size + needs_hub
-        if not instance.symmetric:
-            return _directed_cycle(instance, np.pad(matrix, (0, int(needs_hub))), joins)
-        costs = matrix_costs(rules.MATRIX, matrix)
-    costs = costs._replace(hub=size - 1 if needs_hub else NOBODY)
-    fixed = _partners(size, city_of[np.array(joins, np.int64).reshape(-1, 2)])
-    return Cycle(instance, costs, fixed, city_of[:-1], tree)
+        return _cycle_of_points(instance, legs)
+    matrix = _whole_numbers(instance.costs)
+    if not instance.symmetric:
+        return _directed_cycle(instance, np.pad(matrix, (0, int(instance.open))), legs)
+    costs = matrix_costs(rules.MATRIX, matrix)._replace(hub=nodes - 1 if instance.open else NOBODY)
+    return Cycle(instance, costs, nodes, legs, np.arange(nodes))
 
 
-def _directed_cycle(instance: TSP, matrix: Ints, joins: list[tuple[int, int]]) -> Cycle:
+def _cycle_of_points(instance: TSP, legs: Ints) -> Cycle:
+    costs = _point_costs(instance)
+    kept, index = _distinct(costs.points, legs[legs < instance.size])
+    tree = build_tree(costs.points[kept])
+    city_of = np.argsort(tree.source)[index]
+    if instance.open:
+        city_of, costs = np.append(city_of, len(kept)), costs._replace(hub=len(kept))
+    size = len(kept) + instance.open
+    return Cycle(instance, costs._replace(points=tree.points), size, city_of[legs], city_of, tree)
+
+
+def _directed_cycle(instance: TSP, matrix: Ints, legs: Ints) -> Cycle:
     stops = len(matrix)
-    for origin, destination in joins:
+    for origin, destination in legs.tolist():
         matrix[origin, :] = matrix[:, destination] = FORBIDDEN
         matrix[origin, destination] = 0
     _remove_prices(matrix)
     arrivals = np.arange(stops)
     twins = np.column_stack([arrivals, arrivals + stops])
-    legs = np.array(joins, np.int64).reshape(-1, 2) + np.array([stops, 0])
-    fixed = _partners(2 * stops, np.concatenate([twins, legs]))
-    return Cycle(instance, matrix_costs(rules.DIRECTED, matrix), fixed, arrivals[: instance.size], None)
+    # Where fixed legs contradict each other, the later one has just made the earlier unusable.
+    legs = legs[matrix[legs[:, 0], legs[:, 1]] < FORBIDDEN]
+    fixed = np.concatenate([twins, np.unique(legs, axis=0) + np.array([stops, 0])])
+    return Cycle(instance, matrix_costs(rules.DIRECTED, matrix), 2 * stops, fixed, arrivals)
 
 
 def _remove_prices(matrix: Ints) -> None:
@@ -123,19 +106,10 @@ def _remove_prices(matrix: Ints) -> None:
     np.fill_diagonal(matrix, 0)
 
 
-def _partners(size: int, edges: Ints) -> Ints:
-    fixed = np.full((size, 2), NOBODY)
-    for a, b in edges.tolist():
-        if b not in fixed[a]:
-            fixed[a, int(fixed[a, 0] != NOBODY)] = b
-            fixed[b, int(fixed[b, 0] != NOBODY)] = a
-    return fixed
-
-
-def _distinct(points: Floats, special: list[int]) -> tuple[Ints, Ints]:
+def _distinct(points: Floats, special: Ints) -> tuple[Ints, Ints]:
     """One point from each place, and each point's index among those. Special ones stay apart."""
     keys = np.column_stack([points, np.zeros(len(points))])
-    keys[special, -1] = np.add(special, 1)
+    keys[special, -1] = special + 1
     order = np.lexsort(keys.T)
     keys = keys[order]
     fresh = np.concatenate([[True], (keys[1:] != keys[:-1]).any(axis=1)])
@@ -156,7 +130,9 @@ def _point_costs(instance: TSP) -> Costs:
     if metric is Metric.GREAT_CIRCLE or metric in _GLOBE_RADII:
         latitude, longitude = metrics.radians(metric, points).T
         ring = np.cos(latitude)
-        unit = np.column_stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)])
+        unit = np.column_stack(
+            [ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)]
+        )
         extent = np.ptp(unit, axis=0).max() or 1.0
         radius = _GLOBE_RADII.get(metric, dearest / (3 * extent))
         return point_costs(rules.SPHERE, unit, 1.0, radius)

@@ -1,145 +1,121 @@
-"""Iterated local search: kick the tour, repair it, and keep it unless it got longer."""
+"""Iterated local search: make moves until none is left, kick, repair, and undo if that was worse."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from learnopt.compiled.jit import inlined, kernel, subroutine
-from learnopt.core.arrays import Bools, Ints
-from learnopt.tsp.search.candidates import Candidates
-from learnopt.tsp.search.costs import Costs
-from learnopt.tsp.search.exchange import *
-from learnopt.tsp.search.kicks import choose_kick, gain_of, new_random, random_below
-from learnopt.tsp.search.links import UNCUTTABLE, Links, holds, new_links, refresh
-from learnopt.tsp.search.moves import Frontier, find_move, new_frontier
-from learnopt.tsp.search.tour import Tour, new_tour
-from learnopt.tsp.search.population import enrol
+from learnopt.core.arrays import Ints
+from learnopt.tsp.search.chance import new_random
+from learnopt.tsp.search.costs import NOBODY
+from learnopt.tsp.search.draft import MOST_FLIPS
+from learnopt.tsp.search.kicks import find_kick
+from learnopt.tsp.search.links import holds, refresh
+from learnopt.tsp.search.moves import Board, find_move
+from learnopt.tsp.search.queue import Queue, dequeue, enqueue, new_queue
+from learnopt.tsp.search.tour import arrange, flip
 
-
-class Queue(NamedTuple):
-    cities: Ints
-    waiting: Bools
-    count: Ints
+_JOURNAL = 2048
 
 
 class Search(NamedTuple):
-    costs: Costs
-    candidates: Candidates
-    tour: Tour
-    links: Links
-    kept: Ints
+    board: Board
     queue: Queue
-    journal: Journal
-    frontier: Frontier
-    move: Exchange
+    trusted: Ints
+    """Shape (cities, 2): the last local optimum. Starting at its edges would mostly repeat work."""
+    journal: Ints
+    """Shape (_JOURNAL, 4): the flips since the last kick began."""
     random: Ints
-    p: Ints
 
 
-def new_search(costs, candidates, fixed, order, seed, p):
-    n = len(order)
-    return Search(costs, candidates, new_tour(order), new_links(fixed), np.full((n, 2), -1), Queue(np.zeros(n, np.int64), np.zeros(n, bool), np.zeros(2, np.int64)),
-        new_journal(4096), new_frontier(), new_exchange(), new_random(seed), p)
+class Effort(NamedTuple):
+    depth: int
+    """The most steps in a move."""
+    thorough: bool
+    """Whether a descent also starts from the edges that are trusted or sure."""
+
+
+def new_search(board: Board, seed: int) -> Search:
+    size = len(board.links.city)
+    journal = np.zeros((_JOURNAL, 4), np.int64)
+    return Search(board, new_queue(size), np.full((size, 2), NOBODY), journal, new_random(seed))
+
+
+@kernel
+def begin(search: Search, order: Ints) -> None:
+    """Take up a tour, with every city waiting for a visit."""
+    board = search.board
+    arrange(board.tour, order)
+    for city in range(len(order)):
+        refresh(board.links, board.tour, board.costs, city)
+        enqueue(search.queue, city)
+
+
+@kernel
+def improve(search: Search, effort: Effort, visits: int, kicks: int) -> None:
+    """Descend for up to `visits` of the waiting cities. If that leaves none, go on to kick."""
+    if search.queue.length[0]:
+        for _ in range(visits):
+            _visit(search, effort.depth, effort.thorough, np.int64(0))
+            if not search.queue.length[0]:
+                for city in range(len(search.trusted)):
+                    _trust(search, city)
+                break
+    if not search.queue.length[0]:
+        for _ in range(kicks):
+            _kick(search, effort.depth)
 
 
 @inlined
-def _enqueue(queue, city):
-    if not queue.waiting[city]:
-        queue.waiting[city] = True
-        slot = queue.count[1] + queue.count[0]
-        queue.cities[slot - len(queue.cities) if slot >= len(queue.cities) else slot] = city
-        queue.count[0] += 1
-
-
-@inlined
-def _dequeue(queue):
-    city = queue.cities[queue.count[1]]
-    queue.count[1] = 0 if queue.count[1] + 1 == len(queue.cities) else queue.count[1] + 1
-    queue.count[0] -= 1
-    queue.waiting[city] = False
-    return city
-
-
-@inlined
-def _make(s, k):
-    apply_exchange(s.tour, s.journal, s.move, k)
-    for end in range(2 * k):
-        refresh(s.links, s.tour, s.costs, s.candidates, s.move.t[end])
-        _enqueue(s.queue, s.move.t[end])
+def _kick(search: Search, depth: int) -> None:
+    board, journal = search.board, search.journal
+    gain, flips = find_kick(board, search.random)
+    written = _make(search, flips, np.int64(0))
+    while search.queue.length[0]:
+        if written > _JOURNAL - MOST_FLIPS:
+            dequeue(search.queue)
+        else:
+            # A tour that beats the old one is new ground, and deserves a full look.
+            gained, written = _visit(search, depth, gain > 0, written)
+            gain += gained
+    if gain < 0:
+        for row in range(written - 1, -1, -1):
+            flip(board.tour, journal[row, 0], journal[row, 2], journal[row, 1], journal[row, 3])
+    for entry in range(4 * written):
+        if gain < 0:
+            refresh(board.links, board.tour, board.costs, journal[entry // 4, entry % 4])
+        else:
+            _trust(search, journal[entry // 4, entry % 4])
 
 
 @subroutine
-def _repair(s, keep_going, total):
-    while s.queue.count[0]:
-        city = _dequeue(s.queue)
-        if keep_going:
-            s.journal.count[0] = 0
-        elif s.journal.count[0] > len(s.journal.flips) - 4 * MOST_EDGES:
-            continue
-        for side in range(2):
-            if s.links.gain[city, side] > 0 and (total > 0 or not holds(s.kept, city, s.links.city[city, side])):
-                k, gain = find_move(s.tour, s.links, s.costs, s.candidates, s.frontier, s.move, city, side, s.p[0], s.p[1], s.p[2])
-                if k:
-                    _make(s, k)
-                    total += gain
-                    break
-    return total
+def _visit(search: Search, depth: int, thorough: bool, written: int) -> tuple[int, int]:
+    """Make a move from the next city, if it has one. Return the gain and the journal's length."""
+    board, city = search.board, dequeue(search.queue)
+    for side in range(2):
+        other = board.links.city[city, side]
+        settled = holds(search.trusted, city, other) | holds(board.candidates.sure, city, other)
+        if board.links.gain[city, side] > 0 and (thorough or not settled):
+            gain, flips = find_move(board, city, other, depth)
+            if flips:
+                return gain, _make(search, flips, written)
+    return 0, written
 
 
-@kernel
-def run(s, kicks):
-    n = len(s.kept)
-    total = 0
-    if s.kept[0, 0] < 0:
-        for city in range(n):
-            refresh(s.links, s.tour, s.costs, s.candidates, city)
-            _enqueue(s.queue, city)
-        _repair(s, n > 0, np.int64(n * 0))
-        for city in range(n):
-            s.kept[city, 0], s.kept[city, 1] = s.links.city[city, 0], s.links.city[city, 1]
-    for _ in range(kicks):
-        s.journal.count[0] = 0
-        city = random_below(s.random, n)
-        for _ in range(int(s.p[4])):
-            other = random_below(s.random, n)
-            if min(s.links.strain[other, 0], s.links.strain[other, 1]) < min(s.links.strain[city, 0], s.links.strain[city, 1]):
-                city = other
-        if not choose_kick(s.tour, s.links, s.candidates, s.random, s.move, city, int(s.p[3])):
-            continue
-        gain = gain_of(s.costs, s.move, 4)
-        _make(s, 4)
-        gain = _repair(s, n < 0, gain)
-        if gain < 0 and s.p[7] == 0:
-            undo_flips(s.tour, s.journal, 0)
-        else:
-            total += gain
-        for row in range(s.journal.count[0]):
-            for column in range(4):
-                city = s.journal.flips[row, column]
-                if gain < 0 and s.p[7] == 0:
-                    refresh(s.links, s.tour, s.costs, s.candidates, city)
-                else:
-                    s.kept[city, 0], s.kept[city, 1] = s.links.city[city, 0], s.links.city[city, 1]
-    return total
+@inlined
+def _make(search: Search, flips: int, written: int) -> int:
+    """Make the draft's flips for real."""
+    board, rows = search.board, search.board.draft.flips
+    for row in range(flips):
+        flip(board.tour, rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3])
+    for entry in range(4 * flips):
+        search.journal[written + entry // 4, entry % 4] = city = rows[entry // 4, entry % 4]
+        refresh(board.links, board.tour, board.costs, city)
+        enqueue(search.queue, city)
+    return written + flips
 
 
-@kernel
-def restart(s, order):
-    n = len(order)
-    for i in range(n):
-        s.tour.order[i] = order[i]
-        s.tour.place[order[i]] = i
-        s.kept[i, 0] = s.kept[i, 1] = -1
-
-
-@kernel
-def record(s, population, member):
-    total = 0
-    for city in range(len(s.kept)):
-        population.order[member, city], population.place[member, city] = s.tour.order[city], s.tour.place[city]
-        for side in range(2):
-            population.links[member, city, side] = s.links.city[city, side]
-            if city < s.links.city[city, side]:
-                total += max(0, s.links.gain[city, side])
-        enrol(population, member, city)
-    population.lengths[member] = total
+@inlined
+def _trust(search: Search, city: int) -> None:
+    for side in range(2):
+        search.trusted[city, side] = search.board.links.city[city, side]

@@ -34,7 +34,10 @@ def build_tree(points: Floats) -> Tree:
     """Points that are near in the plane end up near in memory, which the cache rewards."""
     nodes = 2 << ((len(points) - 1) // _LEAF).bit_length()
     tree = Tree(
-        points.copy(), np.arange(len(points)), np.zeros((nodes, 2), np.int64), np.zeros((nodes, 2, 3))
+        points.copy(),
+        np.arange(len(points)),
+        np.zeros((nodes, 2), np.int64),
+        np.zeros((nodes, 2, 3)),
     )
     _split_all(tree)
     return tree
@@ -74,7 +77,10 @@ def _select(tree: Tree, axis: int, low: int, high: int, middle: int) -> None:
                 right -= 1
             if left <= right:
                 for each in range(3):
-                    points[left, each], points[right, each] = points[right, each], points[left, each]
+                    points[left, each], points[right, each] = (
+                        points[right, each],
+                        points[left, each],
+                    )
                 tree.source[left], tree.source[right] = tree.source[right], tree.source[left]
                 left, right = left + 1, right - 1
         if right < middle:
@@ -135,7 +141,10 @@ def _search(tree: Tree, query: Query, found: Ints, city: int, known: int, wanted
                 continue
             slot = wanted - 1
             while slot > known and query.squares[slot - 1] > square:
-                query.squares[slot], found[city, slot] = query.squares[slot - 1], found[city, slot - 1]
+                query.squares[slot], found[city, slot] = (
+                    query.squares[slot - 1],
+                    found[city, slot - 1],
+                )
                 slot -= 1
             query.squares[slot], found[city, slot] = square, other
 

@@ -1,62 +1,74 @@
-"""The kick that takes a tour out of its local optimum: a double bridge among nearby cities."""
+"""The kick that takes a tour out of its local optimum: a double bridge among nearby cities.
 
-import numpy as np
+    a [A .. b] [B .. c] [C .. d] D    becomes    a [C .. d] [B .. c] [A .. b] D
+
+No stretch is reversed, so it suits asymmetric costs, and no chain of steps undoes it directly.
+"""
 
 from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Ints
-from learnopt.tsp.search.candidates import WIDTH, Candidates
-from learnopt.tsp.search.costs import NOBODY, Costs, cost
-from learnopt.tsp.search.exchange import Exchange, leaves_one_cycle
-from learnopt.tsp.search.links import UNCUTTABLE, Links, side_of
-from learnopt.tsp.search.tour import Tour, between, following
+from learnopt.tsp.search.chance import random_below
+from learnopt.tsp.search.costs import cost
+from learnopt.tsp.search.links import UNCUTTABLE, side_of
+from learnopt.tsp.search.moves import Board
+from learnopt.tsp.search.tour import between, following
 
-
-def new_random(seed: int) -> Ints:
-    return np.random.SeedSequence(seed).generate_state(1, np.uint64)
-
-
-@inlined
-def random_below(state: Ints, bound: int) -> int:
-    """From a linear congruential generator, whose high bits are good enough to choose kicks."""
-    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.int64(state[0] >> np.uint64(33)) * bound >> 31  # type: ignore[return-value]
+_WALK = 12
+_TRIES = 16
 
 
 @inlined
-def choose_kick(
-    tour: Tour, links: Links, candidates: Candidates, random: Ints, move: Exchange, city: int, walk: int
-) -> bool:
-    """Name a double bridge, which makes the stretches A B C D into A D C B and reverses none."""
-    t, cuts = move.t, 0
-    for _ in range(24):
-        after = following(tour, city)
-        if links.gain[city, side_of(links, city, after)] == UNCUTTABLE:
-            city, after = after, following(tour, after)
-        usable = links.gain[city, side_of(links, city, after)] != UNCUTTABLE
-        for cut in range(cuts):
-            usable &= t[2 * cut] != city
+def find_kick(board: Board, random: Ints) -> tuple[int, int]:
+    """Return the gain of a double bridge and its flips in the draft, or zeros."""
+    tails = board.cuts[:, 0]
+    if not _choose_tails(board, random, tails):
+        return 0, 0
+    tour, costs = board.tour, board.costs
+    a, b, c, d = tails[0], tails[1], tails[2], tails[3]
+    after_a, after_b = following(tour, a), following(tour, b)
+    after_c, after_d = following(tour, c), following(tour, d)
+    flips = (
+        (a, after_a, d, after_d),
+        (a, d, after_c, c),
+        (d, c, after_b, b),
+        (c, b, after_a, after_d),
+    )
+    gain = 0
+    for row in range(4):
+        w, x, y, z = flips[row]
+        gain += cost(costs, w, x) + cost(costs, y, z) - cost(costs, w, y) - cost(costs, x, z)
+        for column in range(4):
+            board.draft.flips[row, column] = flips[row][column]
+    return gain, 4
+
+
+@inlined
+def _choose_tails(board: Board, random: Ints, tails: Ints) -> bool:
+    """Four cities of a random walk, in tour order, whose next edges may be cut."""
+    tour, links, found = board.tour, board.links, 0
+    city = random_below(random, len(links.city))
+    for _ in range(_TRIES):
+        if links.gain[city, side_of(links, city, following(tour, city))] == UNCUTTABLE:
+            city = following(tour, city)
+        usable = links.gain[city, side_of(links, city, following(tour, city))] != UNCUTTABLE
+        for index in range(found):
+            usable &= tails[index] != city
         if usable:
-            slot = cuts
-            while slot > 1 and between(tour, t[0], city, t[2 * slot - 2]):
-                t[2 * slot], t[2 * slot + 1] = t[2 * slot - 2], t[2 * slot - 1]
+            slot = found
+            while slot > 1 and between(tour, tails[0], city, tails[slot - 1]):
+                tails[slot] = tails[slot - 1]
                 slot -= 1
-            t[2 * slot], t[2 * slot + 1] = city, after
-            cuts += 1
-            if cuts == 4:
-                for end in range(8):
-                    move.joined[end] = end ^ 5
-                return leaves_one_cycle(tour, move, 4)
-        for _ in range(walk):
-            slot = random_below(random, WIDTH + 1)
-            other = candidates.city[city, slot] if slot < WIDTH else NOBODY
-            city = following(tour, city) if other == NOBODY else other
+            tails[slot], found = city, found + 1
+            if found == 4:
+                return True
+        city = _wander(board, random, city)
     return False
 
 
 @inlined
-def gain_of(costs: Costs, move: Exchange, k: int) -> int:
-    doubled = 0
-    for end in range(2 * k):
-        city = move.t[end]
-        doubled += cost(costs, city, move.t[end ^ 1]) - cost(costs, city, move.t[move.joined[end]])
-    return doubled // 2
+def _wander(board: Board, random: Ints, city: int) -> int:
+    for _ in range(_WALK):
+        choices = board.candidates.favourites[city]
+        slot = random_below(random, choices + 1)
+        city = board.candidates.city[city, slot] if slot < choices else following(board.tour, city)
+    return city

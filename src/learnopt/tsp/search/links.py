@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnopt.compiled.jit import inlined, subroutine
-from learnopt.core.arrays import Floats, Ints
-from learnopt.tsp.search.candidates import WIDTH, Candidates
+from learnopt.compiled.jit import inlined
+from learnopt.core.arrays import Ints
 from learnopt.tsp.search.costs import NOBODY, Costs, cost
 from learnopt.tsp.search.tour import Tour, following, preceding
 
@@ -20,13 +19,11 @@ class Links(NamedTuple):
     city: Ints
     gain: Ints
     """What cutting the edge gains: its cost, or UNCUTTABLE."""
-    strain: Floats
     fixed: Ints
 
 
 def new_links(fixed: Ints) -> Links:
-    shape = fixed.shape
-    return Links(np.full(shape, NOBODY), np.zeros(shape, np.int64), np.zeros(shape, np.float32), fixed)
+    return Links(np.full(fixed.shape, NOBODY), np.zeros(fixed.shape, np.int64), fixed)
 
 
 @inlined
@@ -39,8 +36,13 @@ def holds(pairs: Ints, city: int, other: int) -> bool:
     return bool((pairs[city, 0] == other) | (pairs[city, 1] == other))
 
 
-@subroutine
-def refresh(links: Links, tour: Tour, costs: Costs, candidates: Candidates, city: int) -> None:
+@inlined
+def set_gain(links: Links, a: int, b: int, gain: int) -> None:
+    links.gain[a, side_of(links, a, b)] = links.gain[b, side_of(links, b, a)] = gain
+
+
+@inlined
+def refresh(links: Links, tour: Tour, costs: Costs, city: int) -> None:
     """Bring a city's links up to date with the tour."""
     before, after = preceding(tour, city), following(tour, city)
     if links.city[city, 0] == after or links.city[city, 1] == before:
@@ -48,14 +50,6 @@ def refresh(links: Links, tour: Tour, costs: Costs, candidates: Candidates, city
     for side in range(2):
         other = after if side else before
         if links.city[city, side] != other:
-            slot = 0
-            while slot < WIDTH and candidates.city[city, slot] != other:
-                slot += 1
             links.city[city, side] = other
-            links.strain[city, side] = candidates.cut_strain[city, slot] if slot < WIDTH else 0
-            if holds(links.fixed, city, other):
-                links.gain[city, side] = UNCUTTABLE
-            elif slot < WIDTH:
-                links.gain[city, side] = candidates.cost[city, slot]
-            else:
-                links.gain[city, side] = cost(costs, city, other)
+            fixed = holds(links.fixed, city, other)
+            links.gain[city, side] = UNCUTTABLE if fixed else cost(costs, city, other)

@@ -1,47 +1,70 @@
 """The default method: build the graph, let the guide score it, and search."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 
+from learnopt.core.arrays import Ints
+from learnopt.core.budget import Budget
 from learnopt.core.options import Job
 from learnopt.core.result import Answer
+from learnopt.tsp.circuit import TINY, checked_answer, no_tour, route_of, try_every_order
 from learnopt.tsp.guide.scores import edge_logits
 from learnopt.tsp.instance import TSP
-from learnopt.tsp.search.candidates import choose_candidates
-from learnopt.tsp.search.crossover import breed, new_nursery
-from learnopt.tsp.search.cycle import as_cycle
-from learnopt.tsp.search.graph import build_graph, find_edges
-from learnopt.tsp.search.iterated import new_search, record, restart, run
-from learnopt.tsp.search.population import new_population
-from learnopt.tsp.search.start import greedy_tour
+from learnopt.tsp.reach import why_infeasible
+from learnopt.tsp.search.cycle import Cycle, as_cycle
+from learnopt.tsp.search.graph import Graph, build_graph, find_edges
+from learnopt.tsp.search.rounds import TourSearch, Tuning
+from learnopt.tsp.search.schedule import spend_kicks, spend_time, usual_kicks
+
+GUIDED = Tuning()
+GEOMETRIC = Tuning(unlikely=-3.5, noise=1.0)
+_REPORT_SECONDS = 0.2
 
 
 def search(instance: TSP, job: Job) -> Answer:
+    if instance.size <= TINY:
+        return try_every_order(instance)
+    if why_infeasible(instance):
+        return no_tour(instance)
     cycle = as_cycle(instance)
     graph = build_graph(cycle.costs, find_edges(cycle.costs, cycle.tree, job.budget), cycle.fixed)
-    return Answer(cycle.solution(shortest_cycle(cycle, graph, job)))
+    return checked_answer(instance, cycle.stops(shortest_cycle(cycle, graph, job)), "search")
 
 
-def shortest_cycle(cycle, graph, job):
-    budget = job.budget
-    p = np.array([4, 0.5, 0.3, 10, 0, 15, 1e-9, 0])
-    logits = edge_logits(graph, job.models[0] if job.models else None, budget)
-    candidates = choose_candidates(graph, logits, cycle.costs.hub)
-    top = np.argsort(-logits)[: 4 * cycle.size]
-    ends, logits = graph.ends[top], logits[top]
-    order = greedy_tour(cycle.costs, cycle.fixed, ends, budget)
-    state = new_search(cycle.costs, candidates, cycle.fixed, order, job.seed, p)
-    each = max(1, cycle.instance.size // 20)
-    members = max(2, (job.options.iterations or 30 * each) // each)
-    rng = np.random.default_rng(job.seed)
-    population = new_population(members, cycle.size)
-    for member in range(members):
-        if member:
-            noisy = np.argsort(rng.logistic(size=len(logits)) - logits)
-            restart(state, greedy_tour(cycle.costs, cycle.fixed, ends[noisy], budget))
-        run(state, each)
-        record(state, population, member)
-    nursery, stalled = new_nursery(cycle.size), 0
-    while stalled < 3:
-        bred = breed(population, nursery, cycle.costs, candidates, cycle.fixed, state.random, 0, members, p)
-        stalled = 0 if bred else stalled + 1
-    return population.order[population.lengths.argmin()].astype(np.int64)
+def default_kicks(instance: TSP) -> int:
+    return usual_kicks(instance.size)
+
+
+def shortest_cycle(cycle: Cycle, graph: Graph, job: Job) -> Ints:
+    """The best order of the cycle's cities that the job's budget finds."""
+    budget, kicks = job.budget, job.options.iterations
+    if cycle.size <= 3:
+        return np.arange(cycle.size)
+    # The guide takes about twice as long as all that came before, and pays only if a search follows.
+    guide = job.models[0] if job.models and budget.remaining > 4 * budget.elapsed else None
+    logits = edge_logits(graph, guide, budget)
+    tuning = GEOMETRIC if guide is None else GUIDED
+    tours = TourSearch(cycle, graph, logits, tuning, job.seed, budget, _reporter(cycle, budget))
+    if kicks is None and budget.time_limit is not None:
+        spend_time(tours, cycle.instance.size)
+    else:
+        spend_kicks(
+            tours, cycle.instance.size, default_kicks(cycle.instance) if kicks is None else kicks
+        )
+    return tours.best.astype(np.int64)
+
+
+def _reporter(cycle: Cycle, budget: Budget) -> Callable[[Ints], None]:
+    """Reports a tour's length in the user's units, seldom enough to cost next to nothing."""
+    due = _REPORT_SECONDS if budget.progress else math.inf
+
+    def watch(order: Ints) -> None:
+        nonlocal due
+        if due < math.inf and (began := budget.elapsed) > due:
+            route = route_of(cycle.instance, cycle.stops(order))
+            budget.report(None if route is None else cycle.instance.evaluate(route))
+            due = budget.elapsed + max(_REPORT_SECONDS, 50 * (budget.elapsed - began))
+
+    return watch

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnopt.compiled.jit import inlined
+from learnopt.compiled.jit import inlined, kernel
 from learnopt.core.arrays import Floats, Ints
+from learnopt.tsp.search.moves import Board
 
 
 class Population(NamedTuple):
@@ -16,7 +17,8 @@ class Population(NamedTuple):
     """Shape (members, cities, 2): each city's two neighbours."""
     census: Ints
     """The same by city, shape (cities, 2 * members), to count an edge's users quickly."""
-    lengths: Ints
+    lengths: Floats
+    """Exact, unless they hold a forbidden leg."""
     entropy: Floats
     """By number of users: an edge's term in the entropy of the population."""
 
@@ -27,7 +29,7 @@ def new_population(members: int, size: int) -> Population:
         *np.zeros((2, members, size), np.uint32),
         np.zeros((members, size, 2), np.uint32),
         np.zeros((size, 2 * members), np.uint32),
-        np.zeros(members, np.int64),
+        np.full(members, np.inf),
         -share * np.log(np.maximum(share, 1e-9)),
     )
 
@@ -51,8 +53,25 @@ def enrol(population: Population, member: int, city: int) -> None:
 @inlined
 def retrace(population: Population, member: int) -> None:
     """Bring a member's order up to date with its links."""
-    links, order, place = population.links[member], population.order[member], population.place[member]
+    links, order, place = (
+        population.links[member],
+        population.order[member],
+        population.place[member],
+    )
     before, city = links[0, 0], np.uint32(0)
     for step in range(len(order)):
         order[step], place[city] = city, step
         before, city = city, np.uint32(links[city, 0] ^ links[city, 1] ^ before)
+
+
+@kernel
+def admit(population: Population, member: int, board: Board) -> None:
+    """Make the board's tour a member."""
+    length, links = 0.0, board.links
+    for city in range(len(links.city)):
+        for side in range(2):
+            population.links[member, city, side] = links.city[city, side]
+            length += max(0, links.gain[city, side])
+        enrol(population, member, city)
+    retrace(population, member)
+    population.lengths[member] = length / 2

@@ -23,21 +23,24 @@ class Fragments(NamedTuple):
     """For a city at the end of a path, the city at its other end."""
 
 
-def greedy_tour(costs: Costs, fixed: Ints, edges: Ints, budget: Budget) -> Ints:
-    """The cities in visiting order. `edges`, of shape (edges, 2), come best first."""
-    size = len(fixed)
-    fragments = Fragments(np.full((size, 2), NOBODY), np.arange(size))
-    cities, slots = np.nonzero(fixed > fragments.other_end[:, None])
-    _join(fragments, np.concatenate([np.column_stack([cities, fixed[cities, slots]]), edges]))
+def new_fragments(size: int) -> Fragments:
+    return Fragments(np.full((size, 2), NOBODY), np.arange(size))
+
+
+def greedy_tour(costs: Costs, size: int, edges: Ints, budget: Budget) -> Ints:
+    """The cities in visiting order. `edges`, of shape (edges, 2), come fixed first, then best first."""
+    fragments = new_fragments(size)
+    join(fragments, edges)
     ends = np.flatnonzero(fragments.links[:, 1] == NOBODY)
     while len(ends) > _FEW_ENDS and len(costs.points) and not budget.exhausted:
-        _join(fragments, _edges_among(costs, ends[ends != costs.hub], budget))
+        join(fragments, _edges_among(costs, ends[ends != costs.hub], budget))
         before, ends = len(ends), np.flatnonzero(fragments.links[:, 1] == NOBODY)
         if len(ends) == before:
             break
-    order = np.empty(size, np.int32)
-    # Out of time, the next fragment in memory is near enough. A matrix must be looked through.
-    _chain(costs, fragments, ends, _FEW_ENDS if len(costs.points) else size, order)
+    order = np.empty(size, np.uint32)
+    # With many points left loose, time has run out, and the next few in memory are near enough.
+    hurried = len(ends) > _FEW_ENDS and len(costs.points)
+    chain(costs, fragments, ends, 16 if hurried else size, order)
     return order
 
 
@@ -48,7 +51,7 @@ def _edges_among(costs: Costs, cities: Ints, budget: Budget) -> Ints:
 
 
 @kernel
-def _join(fragments: Fragments, edges: Ints) -> None:
+def join(fragments: Fragments, edges: Ints) -> None:
     """Add each edge that joins the ends of two paths."""
     links, other_end = fragments
     for edge in range(len(edges)):
@@ -61,7 +64,7 @@ def _join(fragments: Fragments, edges: Ints) -> None:
 
 
 @kernel
-def _chain(costs: Costs, fragments: Fragments, ends: Ints, reach: int, order: Ints) -> None:
+def chain(costs: Costs, fragments: Fragments, ends: Ints, reach: int, order: Ints) -> None:
     """Walk a path to its end, and go on to the nearest of the next `reach` unused ends."""
     done, placed, city = 0, 0, ends[0]
     while city != NOBODY:

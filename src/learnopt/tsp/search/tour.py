@@ -1,4 +1,7 @@
-"""The tour's structure. Moves see it only through `following`, `preceding`, `between` and `flip`."""
+"""The tour's structure, which nothing else in the search knows.
+
+It offers next (`following`), previous (`preceding`), `between` with its measure `steps`, and `flip`.
+"""
 
 from typing import NamedTuple
 
@@ -14,28 +17,38 @@ class Tour(NamedTuple):
     """The inverse of `order`."""
 
 
-def new_tour(order: Ints) -> Tour:
-    place = np.empty(len(order), np.uint32)
-    place[order] = np.arange(len(order))
-    return Tour(order.astype(np.uint32), place)
+def new_tour(size: int) -> Tour:
+    return Tour(np.arange(size, dtype=np.uint32), np.arange(size, dtype=np.uint32))
+
+
+@inlined
+def arrange(tour: Tour, order: Ints) -> None:
+    for place in range(len(order)):
+        tour.order[place], tour.place[order[place]] = order[place], place
 
 
 @inlined
 def following(tour: Tour, city: int) -> int:
     place = np.int64(tour.place[city]) + 1
-    return np.int64(tour.order[0 if place == len(tour.order) else place])  # type: ignore[return-value]
+    return int(np.int64(tour.order[0 if place == len(tour.order) else place]))
 
 
 @inlined
 def preceding(tour: Tour, city: int) -> int:
-    return np.int64(tour.order[np.int64(tour.place[city]) - 1])  # type: ignore[return-value]
+    return int(np.int64(tour.order[np.int64(tour.place[city]) - 1]))
+
+
+@inlined
+def steps(tour: Tour, a: int, b: int) -> int:
+    """How far forward b is from a."""
+    apart = np.int64(tour.place[b]) - np.int64(tour.place[a])
+    return int(apart + (len(tour.order) if apart < 0 else 0))
 
 
 @inlined
 def between(tour: Tour, a: int, b: int, c: int) -> bool:
     """Whether going forward from a meets b no later than c."""
-    # Unsigned differences wrap around, as the tour does.
-    return bool(tour.place[b] - tour.place[a] <= tour.place[c] - tour.place[a])
+    return steps(tour, a, b) <= steps(tour, a, c)
 
 
 @subroutine

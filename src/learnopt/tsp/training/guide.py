@@ -31,11 +31,11 @@ class GuideConfig(LoopConfig):
     width: int = positive(32)
     rounds: int = positive(10)
     batch: int = positive(6)
-    uses: float = positive(10.0)
+    uses: float = positive(5.0)
     """How often an instance is learned from, on average: labelling costs more than a step."""
     memory: int = positive(3000)
     """How many of the latest instances are drawn from."""
-    label_kicks: float = positive(2.0)
+    label_kicks: float = positive(1.5)
     """For each stop."""
     held_out: int = positive(60)
 
@@ -65,20 +65,23 @@ class GuideTrainer:
             load_weights(self.network, run.init)
         self.networks = {"guide": self.network}
         self.examples: list[Example] = []
-        self.draws = 0
         self.held_out = cache(self._label_held_out)
 
     def loss(self, rng: np.random.Generator) -> tuple[Tensor, Figures]:
         config = self.config
-        self.draws += config.batch
-        while self.draws > 0 or len(self.examples) < 10 * config.batch:
-            self.examples = [*self.examples[1 - config.memory :], self._label(rng)]
-            self.draws -= config.uses  # type: ignore[assignment]
+        fresh = max(rng.poisson(config.batch / config.uses), 10 * config.batch - len(self.examples))
+        self.examples = [*self.examples, *(self._label(rng) for _ in range(fresh))][
+            -config.memory :
+        ]
         chosen = rng.integers(len(self.examples), size=config.batch)
         return self._surprise(merge([self.examples[index] for index in chosen])), {}
 
     def validate(self) -> Figures:
-        return {"surprise": float(np.mean([self._surprise(e).item() for e in self.held_out(_VALIDATION)]))}
+        return {
+            "surprise": float(
+                np.mean([self._surprise(e).item() for e in self.held_out(_VALIDATION)])
+            )
+        }
 
     def test(self) -> dict[str, Any]:
         examples = self.held_out(_TEST)
@@ -92,9 +95,13 @@ class GuideTrainer:
 
     def _surprise(self, example: Example) -> Tensor:
         """The cross-entropy of the free edges, in nats for each city."""
-        features, ends, used, free = (torch.as_tensor(part, device=self.device) for part in example[:4])
+        features, ends, used, free = (
+            torch.as_tensor(part, device=self.device) for part in example[:4]
+        )
         logits = self.network(features, ends.long(), example.size)
-        each = torch.nn.functional.binary_cross_entropy_with_logits(logits, used.float(), reduction="none")
+        each = torch.nn.functional.binary_cross_entropy_with_logits(
+            logits, used.float(), reduction="none"
+        )
         return (each * free).sum() / example.size
 
     def _label(self, rng: np.random.Generator) -> Example:

@@ -16,7 +16,9 @@ class Round(nn.Module):
         self.send = nn.Linear(width, width)
         self.edge = nn.Linear(width, width)
 
-    def forward(self, edges: Tensor, cities: Tensor, incidence: "Incidence") -> tuple[Tensor, Tensor]:
+    def forward(
+        self, edges: Tensor, cities: Tensor, incidence: "Incidence"
+    ) -> tuple[Tensor, Tensor]:
         active = edges.relu()
         sums = incidence.onto_cities(active) * EDGE_SUM_SCALE
         cities = self.city(torch.cat([cities, sums], dim=1)).relu()
@@ -63,12 +65,16 @@ Bags = tuple[Tensor, Tensor]
 
 class _Gather(torch.autograd.Function):
     @staticmethod
-    def forward(context: torch.autograd.function.FunctionCtx, rows: Tensor, bags: Bags, transposed: Bags) -> Tensor:
+    def forward(
+        context: torch.autograd.function.FunctionCtx, rows: Tensor, bags: Bags, transposed: Bags
+    ) -> Tensor:
         context.transposed = transposed  # type: ignore[attr-defined]
         return _sum_bags(rows, bags)
 
     @staticmethod
-    def backward(context: torch.autograd.function.FunctionCtx, gradient: Tensor) -> tuple[Tensor, None, None]:  # type: ignore[override]
+    def backward(
+        context: torch.autograd.function.FunctionCtx, gradient: Tensor
+    ) -> tuple[Tensor, None, None]:  # type: ignore[override]
         return _sum_bags(gradient, context.transposed), None, None  # type: ignore[attr-defined]
 
 
