@@ -1,4 +1,4 @@
-"""The table of problems. Functions are named, not imported, so a command loads only what it runs."""
+"""The table of problems. Functions are only named, so a command imports just what it runs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,6 +15,11 @@ class Method:
     model: str | None = None
     """The shipped model that it uses by default."""
     model_kinds: tuple[str, ...] = ()
+    takes_several_models: bool = False
+    default_iterations: str | None = None
+    """(instance) -> int, so that `bench` can scale the effort."""
+    needs_time_limit: bool = False
+    """It has no stopping rule of its own, so `bench` gives it the time that the product took."""
 
 
 @dataclass(frozen=True)
@@ -31,14 +36,18 @@ class ProblemRow:
     """The fields of SolveOptions that reshape the instance, through its `with_route`."""
     peers: Mapping[str, Method] = field(default_factory=dict)
     """Other solvers that only `bench` runs."""
+    usual_peers: tuple[str, ...] = ()
+    maximises: bool = False
 
 
 def _policy_methods(decode: str, train: str, model: str | None) -> dict[str, Method]:
     kinds = ("local", "pointer")
     sampling = ("model", "seed", "samples", "temperature")
     return {
-        "greedy": Method(f"{decode}:greedy", ("model", "starts"), model, kinds),
-        "sample": Method(f"{decode}:sample", sampling, model, kinds),
+        "greedy": Method(
+            f"{decode}:greedy", ("model", "starts"), model, kinds, takes_several_models=True
+        ),
+        "sample": Method(f"{decode}:sample", sampling, model, kinds, takes_several_models=True),
         "active-search": Method(f"{train}:active_search", (*sampling, "update"), model, kinds),
     }
 
@@ -55,6 +64,7 @@ PROBLEMS = {
                 ("model", "seed", "iterations"),
                 "guide",
                 ("guide",),
+                default_iterations="learnopt.tsp.search.method:default_kicks",
             ),
             **_policy_methods("learnopt.tsp.policy", "learnopt.tsp.training.policy", "local-tsp"),
             "christofides": Method("learnopt.tsp.baselines:christofides"),
@@ -69,6 +79,15 @@ PROBLEMS = {
         },
         package="learnopt.tsp",
         route_options=("start", "end", "open"),
+        peers={
+            "lkh-tuned": Method(
+                "learnopt.tsp.peers:tuned_lkh",
+                ("iterations",),
+                default_iterations="learnopt.tsp.peers:default_trials",
+            ),
+            "fast-tsp": Method("learnopt.tsp.peers:fast_tsp", needs_time_limit=True),
+        },
+        usual_peers=("lkh", "lkh-tuned", "ortools", "fast-tsp"),
     ),
     "knapsack": ProblemRow(
         methods={
@@ -81,6 +100,14 @@ PROBLEMS = {
         },
         trainers=_policy_trainers("learnopt.knapsack.training.policy"),
         package="learnopt.knapsack",
+        peers={
+            "ortools-" + solver.replace("_", "-"): Method(
+                f"learnopt.knapsack.peers:ortools_{solver}"
+            )
+            for solver in ("branch_and_bound", "dynamic", "divide_and_conquer", "cp_sat", "scip")
+        },
+        usual_peers=("ratio", "ortools-cp-sat"),
+        maximises=True,
     ),
 }
 

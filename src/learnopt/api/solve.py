@@ -29,6 +29,8 @@ def solve(instance: Source, **options: Any) -> Result:
 def solve_many(instances: Iterable[Source], **options: Any) -> list[Result]:
     """Solve each instance on one core, using all cores or `threads`. A time limit is for each."""
     reading = {f.name: options.pop(f.name) for f in fields(ReadOptions) if f.name in options}
+    for name in options:
+        check_choice("option", name, (field.name for field in fields(SolveOptions)))
     chosen = SolveOptions(**options)
     tasks = [Task(_as_instance(source, reading), chosen) for source in instances]
     threads = 1 if len(tasks) == 1 else chosen.threads
@@ -39,11 +41,12 @@ def solve_many(instances: Iterable[Source], **options: Any) -> list[Result]:
 class Task:
     """An instance with its method and models. Making one refuses every option that is wrong."""
 
-    def __init__(self, instance: Any, options: SolveOptions) -> None:
+    def __init__(self, instance: Any, options: SolveOptions, peers: bool = False) -> None:
         row = PROBLEMS.get(instance.problem, USER_PROBLEM)
+        methods = {**row.methods, **row.peers} if peers else row.methods
         self.method_name = options.method or next(iter(row.methods))
-        check_choice(f"{instance.problem} method", self.method_name, row.methods)
-        method = row.methods[self.method_name]
+        check_choice(f"{instance.problem} method", self.method_name, methods)
+        method = methods[self.method_name]
         allowed = _EVERY_METHOD + row.route_options + method.options
         refuse_others(options, allowed, f"the {instance.problem} method {self.method_name}")
         route = {name: value for name in row.route_options if _given(value := vars(options)[name])}
@@ -87,7 +90,8 @@ def _as_instance(source: Source, reading: dict[str, Any]) -> Instance:
     if isinstance(source, str | Path):
         from learnopt.api.read import read
 
-        return read(source, **reading)
+        instance: Instance = read(source, **reading)
+        return instance
     if not hasattr(source, "evaluate"):
         raise InputError(
             f"Cannot solve a {type(source).__name__}. Pass a file's path, or an instance such as "
@@ -106,6 +110,8 @@ def _models(method: Method, options: SolveOptions, problem: str) -> tuple[Model,
     several = isinstance(wanted, Sequence) and not isinstance(wanted, str)
     sources: Any = wanted if several else [wanted]
     models = tuple(map(load_model, sources))
+    if len(models) > 1 and not method.takes_several_models:
+        raise InputError("This method takes one model. Only greedy and sample take several.")
     for model in models:
         if model.problem != problem:
             raise InputError(f"The model {model.name} is for {model.problem}, not {problem}.")

@@ -9,7 +9,7 @@ from learnopt.core.arrays import Floats
 def dense(inputs: Floats, layer: Floats, outputs: Floats, rows: int) -> None:
     """Write `inputs @ layer[:-1] + layer[-1]` to the first `rows` rows of `outputs`.
 
-    All are float32. `layer` has the shape (features + 1, a multiple of 16): its last row is the bias.
+    All are float32. `layer` has the shape (features + 1, a multiple of 16), with the bias last.
     """
     features = layer.shape[0] - 1
     tiled = rows - rows % 4

@@ -1,12 +1,13 @@
 """Compiling an inner function only as far as its callers need.
 
-Numba optimises every function and makes machine code for it, though an inner function only ever runs
-as part of a kernel, which is optimised again as a whole. Skipping that halves the first run's wait.
+Numba optimises every function and makes machine code for it, though an inner function only runs
+as part of a kernel, which is optimised again as a whole. Skipping that shortens the first run.
 """
 
 from typing import Any
 
-from numba.core import codegen, compiler, registry, types
+from numba.core import codegen, compiler, registry
+from numba.core.types.misc import unliteral
 
 
 class _UnoptimisedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -34,4 +35,4 @@ class InnerCompiler(compiler.Compiler):  # type: ignore[misc]
 class InnerDispatcher(registry.CPUDispatcher):  # type: ignore[misc]
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         """A constant argument does not get a version of the function to itself."""
-        return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
+        return super().get_call_template(tuple(map(unliteral, arguments)), keywords)

@@ -55,6 +55,7 @@ class Budget:
             done += count
             rate = count / max(clock.now() - before, 1e-9)
             count = max(1, min(8 * count, int(rate * min(SLICE_SECONDS, self.remaining))))
+        self._share_of_steps = None
 
     def ranges(self, size: int, first: int = 1) -> Iterator[tuple[int, int]]:
         """Cover `range(size)` in slices, each given as its start and stop."""

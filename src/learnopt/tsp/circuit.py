@@ -14,7 +14,9 @@ from learnopt.tsp.reach import why_infeasible
 
 MAX_STOPS = 5000
 TINY = 3
-"""Up to this many stops every order is tried, as most solvers refuse so few."""
+"""Peers refuse so few stops, so every order is tried."""
+FEW = 7
+"""Up to this many, trying every order is as quick as a search, and is a proof."""
 
 
 @dataclass(frozen=True)
@@ -71,19 +73,22 @@ def fixed_legs(instance: TSP) -> Ints:
 def route_of(instance: TSP, cycle: Ints) -> Ints | None:
     """The route that a round trip stands for, or None if it breaks one of the instance's rules."""
     legs = fixed_legs(instance)
-    following = np.empty_like(cycle)
-    following[cycle] = np.roll(cycle, -1)
-    kept = following[legs[:, 0]] == legs[:, 1]
-    if not kept.all() and instance.symmetric:
-        kept |= following[legs[:, 1]] == legs[:, 0]
-    first = instance.size if instance.open else instance.start or 0
-    route = np.roll(cycle, -int(np.argmax(cycle == first)))[int(instance.open) :]
+    if len(legs):
+        following = np.empty_like(cycle)
+        following[cycle] = np.roll(cycle, -1)
+        kept = following[legs[:, 0]] == legs[:, 1]
+        if not (kept | (instance.symmetric & (following[legs[:, 1]] == legs[:, 0]))).all():
+            return None
+    first = int(np.argmax(cycle == (instance.size if instance.open else instance.start or 0)))
+    route = np.concatenate([cycle[first + instance.open :], cycle[:first]])
     if instance.open and (
         instance.start not in (None, route[0]) or instance.end not in (None, route[-1])
     ):
         route = route[::-1]
-    usable = np.isfinite(instance.leg_costs(route, np.roll(route, -1)))
-    return route if kept.all() and usable[: -1 if instance.open else None].all() else None
+    forbidden = (
+        instance.costs is not None and np.isinf(instance.costs[instance.legs_of(route)]).any()
+    )
+    return None if forbidden else route
 
 
 def checked_answer(instance: TSP, cycle: Ints | None, method: str) -> Answer:
@@ -97,18 +102,23 @@ def checked_answer(instance: TSP, cycle: Ints | None, method: str) -> Answer:
         return Answer(
             None,
             reason=f"{method} found no tour that keeps to the usable legs and the fixed edges. "
-            "Try the method search or exact.",
+            "The method exact can tell whether there is one.",
         )
     return Answer(route)
 
 
 def try_every_order(instance: TSP) -> Answer:
     """The optimum of a tiny instance."""
-    orders = permutations(range(instance.size + instance.open))
-    routes = [route_of(instance, np.array(order)) for order in orders if order[0] == 0]
-    best = min(
-        (route for route in routes if route is not None), key=instance.evaluate, default=None
-    )
+    circuit = Circuit.of(instance, "exact")
+    cycles = np.array([(0, *rest) for rest in permutations(range(1, circuit.size))])
+    onward = np.roll(cycles, -1, axis=1)
+    lengths = circuit.costs[cycles, onward].sum(axis=1) if circuit.size > 1 else np.zeros(1)
+    for a, b in circuit.fixed:
+        holds = ((cycles == a) & (onward == b)) | (
+            circuit.symmetric & (cycles == b) & (onward == a)
+        )
+        lengths[~holds.any(axis=1)] = np.inf
+    best = route_of(instance, cycles[lengths.argmin()]) if lengths.min() < np.inf else None
     return no_tour(instance) if best is None else Answer(best, proven=True)
 
 

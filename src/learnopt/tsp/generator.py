@@ -21,7 +21,7 @@ def _clustered(size: int, rng: Generator) -> Floats:
     towns = max(2, round(size / rng.uniform(8, 100)))
     town = rng.choice(towns, size, p=rng.dirichlet(np.full(towns, 2.0)))
     spread = np.exp(rng.normal(rng.uniform(-3.2, -1.7), 0.5, towns)) / np.sqrt(towns)
-    points = rng.random((towns, 2))[town] + rng.normal(size=(size, 2)) * spread[town, None]
+    points: Floats = rng.random((towns, 2))[town] + rng.normal(size=(size, 2)) * spread[town, None]
     rural = rng.random(size) < rng.choice([0, 0.03, 0.2])
     points[rural] = rng.random((int(rural.sum()), 2))
     return points
@@ -48,7 +48,7 @@ def _lines(size: int, rng: Generator) -> Floats:
         block = np.stack(np.meshgrid(along, across), axis=-1).reshape(-1, 2)
         block = block[:, :: rng.choice([1, -1])] + rng.integers(side, size=2)
         holes.update(dict.fromkeys(map(tuple, block.tolist())))
-    return np.array(list(holes)[:size]) / side
+    return np.asarray(np.array(list(holes)[:size]) / side)
 
 
 def _streets(size: int, rng: Generator) -> Floats:
@@ -57,7 +57,8 @@ def _streets(size: int, rng: Generator) -> Floats:
     street = rng.integers(streets, size=size)
     reach = rng.normal(size=(streets, 2)) / np.sqrt(streets)
     along = reach[street] * rng.uniform(-1, 1, (size, 1))
-    return rng.random((streets, 2))[street] + along + rng.normal(size=(size, 2)) / (20 * size)
+    beside = rng.normal(size=(size, 2)) / (20 * size)
+    return np.asarray(rng.random((streets, 2))[street] + along + beside)
 
 
 def _roads(size: int, rng: Generator) -> Floats:

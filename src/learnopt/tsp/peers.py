@@ -34,6 +34,23 @@ def lkh(instance: TSP, job: Job) -> Answer:
     return run_lkh(instance, job)
 
 
+def tuned_lkh(instance: TSP, job: Job) -> Answer:
+    """LKH as an expert sets it for speed: cheap candidates, a short ascent and few trials."""
+    flat = instance.points is not None and instance.points.shape[1] == 2
+    by_coordinates = instance.costs is None and not (instance.open or instance.fixed_edges)
+    candidates = "DELAUNAY" if flat and by_coordinates else "ALPHA"
+    # With a time limit, it goes on until that stops it.
+    usual = default_trials(instance) if job.budget.time_limit is None else 10**9
+    trials = job.options.iterations or usual
+    return run_lkh(
+        instance, job, CANDIDATE_SET_TYPE=candidates, INITIAL_PERIOD=30, MAX_TRIALS=trials
+    )
+
+
+def default_trials(_: TSP) -> int:
+    return 10
+
+
 def run_lkh(instance: TSP, job: Job, **lkh_parameters: object) -> Answer:
     """One run of LKH with parameters of its own, such as `MAX_TRIALS=10`."""
     require("elkai")

@@ -33,7 +33,9 @@ class Survey(NamedTuple):
 def survey(graph: Graph) -> Survey:
     cities, edges = len(graph.first) - 1, len(graph.ends)
     result = Survey(
-        *np.zeros((3, cities)),
+        np.zeros(cities),
+        np.zeros(cities),
+        np.zeros(cities),
         np.zeros(2 * edges, np.int32),
         np.zeros(edges),
         np.ones(edges, np.int32),

@@ -68,7 +68,8 @@ def network_logits(graph: Graph, measured: Survey, model: Model, budget: Budget)
     logits: Floats = np.einsum(
         "ew,w->e", np.maximum(state.edges, 0, out=state.edges), weights.score[:-1, 0]
     )
-    return logits + weights.score[-1, 0]
+    logits += weights.score[-1, 0]
+    return logits
 
 
 @lru_cache(maxsize=8)

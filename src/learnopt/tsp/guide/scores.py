@@ -9,8 +9,6 @@ from learnopt.tsp.guide.features import Survey, survey
 from learnopt.tsp.guide.network import network_logits
 from learnopt.tsp.search.graph import Graph
 
-G = [1.0, 0.7, 1.5, 0.7]
-
 
 def edge_logits(graph: Graph, model: Model | None, budget: Budget) -> Floats:
     measured = survey(graph)
@@ -19,13 +17,12 @@ def edge_logits(graph: Graph, model: Model | None, budget: Budget) -> Floats:
 
 
 def geometric_logits(graph: Graph, measured: Survey) -> Floats:
-    """With learning off: near neighbours first, and the edges that a spanning tree needs."""
+    """With learning off: near neighbours, edges that a spanning tree needs, and no city in the way.
+
+    Of the rules tried, this mixture searched fastest, ahead of nearest neighbours alone.
+    """
     rank = measured.rank.reshape(-1, 2)
-    nearness = np.log1p(np.minimum(rank[:, 0], rank[:, 1]), dtype=np.float32)
-    logits = (
-        G[0]
-        - G[1] * nearness
-        - G[2] * 3 * measured.slack / (graph.lengths + 1e-3)
-        + G[3] * (graph.detours - 1)
-    )
+    nearness = np.log1p(np.minimum(rank[:, 0], rank[:, 1]))
+    slack = measured.slack / (graph.lengths + 1e-3)
+    logits: Floats = 0.3 - 0.7 * nearness - 4.5 * slack + 0.7 * graph.detours
     return logits.astype(np.float32)

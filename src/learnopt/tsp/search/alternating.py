@@ -6,13 +6,13 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Ints
-from learnopt.tsp.search.costs import NOBODY
 from learnopt.tsp.search.chance import random_below
+from learnopt.tsp.search.costs import NOBODY
 
 
 class Difference(NamedTuple):
     spare: Ints
-    """Shape (cities, 2, 2): by parent, the city's edges that the other lacks and no walk has used."""
+    """Shape (cities, 2, 2): by parent, the city's unwalked edges that the other parent lacks."""
     cities: Ints
     """The cities that had such edges."""
     path: Ints
@@ -54,7 +54,7 @@ def next_cycle(difference: Difference, random: Ints, count: int, last: int) -> t
     """Walk on from `path[last]`, or from anywhere if `last` is 0, until the path meets itself.
 
     Return the cities left, and the two places of the path that hold the same city: the cycle lies
-    between them, and the next walk goes on from the first. They are equal if there is no cycle left.
+    between them, and the next walk goes on from the first. They are equal if no cycle is left.
     """
     spare, path = difference.spare, difference.path
     while last == 0:

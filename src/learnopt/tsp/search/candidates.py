@@ -10,23 +10,21 @@ from learnopt.tsp.search.costs import NOBODY
 from learnopt.tsp.search.graph import Graph
 
 WIDTH = 8
-_FEWEST = 3
+"""Fewer is faster on uniform points, but loses the long edges that clusters and lines need."""
 
 
 class Candidates(NamedTuple):
     city: Ints
-    """Shape (cities, WIDTH), padded with NOBODY: the favourites from the cheapest, then reserves."""
+    """Shape (cities, WIDTH), from the cheapest, so that a move can stop at the first too dear."""
     cost: Ints
-    favourites: Ints
-    """How many of a city's candidates the moves try. Only crossover calls on the reserves."""
-    sure: Ints
-    """Shape (cities, 2): neighbours so likely that a move does not start by cutting them."""
+    number: Ints
+    """How much of each city's row is filled."""
+    likely: Ints
+    """Shape (cities, 2): neighbours that a quick descent does not start by cutting off."""
 
 
-def choose_candidates(
-    graph: Graph, logits: Floats, hub: int, unlikely: float, likely: float
-) -> Candidates:
-    """`logits` are the edges' log-odds. Favourites are above `unlikely`, and sure ones above `likely`."""
+def choose_candidates(graph: Graph, logits: Floats, hub: int, likely: float) -> Candidates:
+    """`logits` are the edges' log-odds, and an edge counts as likely above `likely`."""
     size = len(graph.first) - 1 + (hub != NOBODY)
     candidates = Candidates(
         np.full((size, WIDTH), NOBODY),
@@ -34,46 +32,28 @@ def choose_candidates(
         np.zeros(size, np.int64),
         np.full((size, 2), NOBODY),
     )
-    _choose(graph, logits, candidates, np.empty(WIDTH + 1, np.int64), unlikely, likely)
-    if hub != NOBODY:
-        # Any city may end a path.
-        candidates.city[:hub, 1:], candidates.cost[:hub, 1:] = (
-            candidates.city[:hub, :-1],
-            candidates.cost[:hub, :-1],
-        )
-        candidates.city[:hub, 0], candidates.cost[:hub, 0] = hub, 0
-        candidates.favourites[:hub] = np.minimum(candidates.favourites[:hub] + 1, WIDTH)
+    _choose(graph, logits, candidates, np.empty(WIDTH + 1, np.int64), hub, likely)
     return candidates
 
 
 @kernel
 def _choose(
-    graph: Graph, logits: Floats, candidates: Candidates, best: Ints, unlikely: float, likely: float
+    graph: Graph, logits: Floats, candidates: Candidates, best: Ints, hub: int, likely: float
 ) -> None:
     for city in range(len(graph.first) - 1):
-        count = _best_sides(graph, logits, city, best)
-        favourites = 0
-        for slot in range(count):
-            side = best[slot]
-            other = graph.ends[side // 2, 1 - side % 2]
-            if slot < 2 and logits[side // 2] > likely:
-                candidates.sure[city, slot] = other
-            place = slot
-            if slot < _FEWEST or logits[side // 2] > unlikely:
-                favourites += 1
-                while place and candidates.cost[city, place - 1] > graph.lengths[side // 2]:
-                    candidates.city[city, place] = candidates.city[city, place - 1]
-                    candidates.cost[city, place] = candidates.cost[city, place - 1]
-                    place -= 1
-            candidates.city[city, place], candidates.cost[city, place] = (
-                other,
-                graph.lengths[side // 2],
-            )
-        candidates.favourites[city] = favourites
+        if hub != NOBODY:
+            # Any city may end a path.
+            _add(candidates, city, hub, 0)
+        found = _likeliest_sides(graph, logits, city, best)
+        for slot in range(min(found, WIDTH - candidates.number[city])):
+            edge, end = best[slot] // 2, best[slot] % 2
+            _add(candidates, city, graph.ends[edge, 1 - end], graph.lengths[edge])
+            if slot < 2 and logits[edge] > likely:
+                candidates.likely[city, slot] = graph.ends[edge, 1 - end]
 
 
 @inlined
-def _best_sides(graph: Graph, logits: Floats, city: int, best: Ints) -> int:
+def _likeliest_sides(graph: Graph, logits: Floats, city: int, best: Ints) -> int:
     """List the city's likeliest free edges, and return how many."""
     count = 0
     for index in range(graph.first[city], graph.first[city + 1]):
@@ -86,3 +66,14 @@ def _best_sides(graph: Graph, logits: Floats, city: int, best: Ints) -> int:
             best[slot] = side
             count = min(count + 1, WIDTH)
     return count
+
+
+@inlined
+def _add(candidates: Candidates, city: int, other: int, cost: int) -> None:
+    slot = candidates.number[city]
+    candidates.number[city] += 1
+    while slot and candidates.cost[city, slot - 1] > cost:
+        candidates.city[city, slot] = candidates.city[city, slot - 1]
+        candidates.cost[city, slot] = candidates.cost[city, slot - 1]
+        slot -= 1
+    candidates.city[city, slot], candidates.cost[city, slot] = other, cost

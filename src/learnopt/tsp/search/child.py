@@ -1,4 +1,4 @@
-"""A child: its mother with one alternating cycle swapped in, and the loops that leaves joined up."""
+"""A child: its mother with one alternating cycle swapped in, and any loops joined up again."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Bools, Ints
-from learnopt.tsp.search.candidates import WIDTH
 from learnopt.tsp.search.costs import NOBODY, cost
 from learnopt.tsp.search.exchange import (
     MOST_CUTS,
@@ -17,7 +16,7 @@ from learnopt.tsp.search.exchange import (
 )
 from learnopt.tsp.search.links import holds
 from learnopt.tsp.search.moves import Board
-from learnopt.tsp.search.tour import Tour, steps
+from learnopt.tsp.search.tour import Tour, steps, widen
 
 
 class Edits(NamedTuple):
@@ -25,7 +24,7 @@ class Edits(NamedTuple):
 
     rows: Ints
     """Each row is a city, the neighbour that it loses and the one that it gains."""
-    count: Ints
+    length: Ints
 
 
 class Loops(NamedTuple):
@@ -50,9 +49,8 @@ def new_edits() -> Edits:
 
 
 def new_child(size: int) -> Child:
-    loops = Loops(
-        *np.zeros((2, 2 * MOST_CUTS), np.int64), np.zeros(size, np.int64), np.zeros(size, bool)
-    )
+    of_end, sizes = np.zeros((2, 2 * MOST_CUTS), np.int64)
+    loops = Loops(of_end, sizes, np.zeros(size, np.int64), np.zeros(size, bool))
     return Child(new_exchange(), loops, new_edits())
 
 
@@ -64,25 +62,25 @@ def relink(links: Ints, city: int, old: int, new: int) -> None:
 @inlined
 def _edit(edits: Edits, links: Ints, city: int, old: int, new: int) -> None:
     relink(links, city, old, new)
-    row = edits.count[0]
+    row = edits.length[0]
     edits.rows[row, 0], edits.rows[row, 1], edits.rows[row, 2] = city, old, new
-    edits.count[0] = row + 1
+    edits.length[0] = row + 1
 
 
 @inlined
 def undo_edits(edits: Edits, links: Ints) -> None:
-    for row in range(edits.count[0] - 1, -1, -1):
+    for row in range(edits.length[0] - 1, -1, -1):
         relink(links, edits.rows[row, 0], edits.rows[row, 2], edits.rows[row, 1])
 
 
 @inlined
 def make_child(child: Child, mother: Tour, links: Ints, board: Board, k: int, gain: int) -> int:
-    """Make `child.move`, which gains `gain`, in the mother's links. Return what one cycle keeps of it.
+    """Make `child.move` in the mother's links. Return what is left of its `gain` in one cycle.
 
     If that is not above 0, the links may be left as several loops.
     """
     move, loops = child.move, child.loops
-    child.edits.count[0] = 0
+    child.edits.length[0] = 0
     for end in range(2 * k):
         _edit(child.edits, links, move.t[end], move.t[end ^ 1], move.t[joined_to(end, k)])
     find_stretches(mother, move, k)
@@ -128,7 +126,7 @@ def _list_cities(loops: Loops, mother: Tour, move: Exchange, k: int, loop: int) 
     for cut in range(k):
         tail = move.tails[cut]
         if loops.of_end[tail] == loop:
-            last = np.int64(mother.place[move.t[tail]])
+            last = widen(mother.place[move.t[tail]])
             for step in range(steps(mother, move.t[move.mate[tail]], move.t[tail]) + 1):
                 loops.cities[count] = city = mother.order[last - step]
                 loops.inside[city] = True
@@ -140,20 +138,20 @@ def _list_cities(loops: Loops, mother: Tour, move: Exchange, k: int, loop: int) 
 def _cheapest_join(
     loops: Loops, count: int, links: Ints, board: Board, limit: int
 ) -> tuple[int, int, int, int, int]:
-    """The price, up to `limit`, of swapping a-b in the listed loop and c-d outside for a-c and b-d."""
+    """The price, up to `limit`, of swapping a-b in the loop and c-d outside for a-c and b-d."""
     costs, candidates, fixed = board.costs, board.candidates, board.links.fixed
     best = (limit, 0, 0, 0, 0)
     for index in range(count):
         a = loops.cities[index]
-        for slot in range(WIDTH):
+        for slot in range(candidates.number[a]):
             c = candidates.city[a, slot]
-            if c == NOBODY or loops.inside[c]:
+            if loops.inside[c]:
                 continue
             for a_side in range(2):
-                b = np.int64(links[a, a_side])
+                b = widen(links[a, a_side])
                 outlay = candidates.cost[a, slot] - cost(costs, a, b)
                 for c_side in range(2):
-                    d = np.int64(links[c, c_side])
+                    d = widen(links[c, c_side])
                     price = outlay + cost(costs, b, d) - cost(costs, c, d)
                     if price < best[0] and not (holds(fixed, a, b) or holds(fixed, c, d)):
                         best = (price, a, b, c, d)

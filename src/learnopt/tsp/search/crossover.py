@@ -54,7 +54,7 @@ def breed(
         gain = _best_child(population, nursery, board, random, mother, father)
         turn += 1
         if gain > 0:
-            for row in range(best.count[0]):
+            for row in range(best.length[0]):
                 relink(
                     population.links[mother],
                     best.rows[row, 0],
@@ -101,8 +101,8 @@ def _best_child(
 
 @inlined
 def _copy_edits(source: Edits, target: Edits) -> None:
-    target.count[0] = source.count[0]
-    for row in range(source.count[0]):
+    target.length[0] = source.length[0]
+    for row in range(source.length[0]):
         for column in range(3):
             target.rows[row, column] = source.rows[row, column]
 
@@ -110,7 +110,7 @@ def _copy_edits(source: Edits, target: Edits) -> None:
 @inlined
 def _entropy_lost(population: Population, edits: Edits) -> float:
     entropy, lost = population.entropy, 0.0
-    for row in range(edits.count[0]):
+    for row in range(edits.length[0]):
         city, old, new = edits.rows[row, 0], edits.rows[row, 1], edits.rows[row, 2]
         if city < old:
             had = max(1, users(population, city, old))

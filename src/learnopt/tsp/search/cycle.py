@@ -1,6 +1,6 @@
 """Every variant of a tour as one problem: the cheapest cycle under symmetric whole costs.
 
-- Points at one place become one city, and cities are numbered so that neighbours are near in memory.
+- Points at one place become one city, and neighbours get numbers that are close, for the cache.
 - With asymmetric costs each stop becomes an arrival and a departure, joined by a fixed edge.
 - A path gets a hub, which costs nothing to reach and is fixed to whichever ends are given.
 """
@@ -155,7 +155,7 @@ def _whole_numbers(costs: Floats) -> Ints:
         values -= least
     _shrink_fillers(values)
     exponent = np.frexp(_dearest_leg(len(costs)))[1] - np.frexp(values.max())[1] - 1
-    matrix = np.rint(np.ldexp(values, exponent, out=values), out=values).astype(np.int64)
+    matrix: Ints = np.rint(np.ldexp(values, exponent, out=values), out=values).astype(np.int64)
     matrix[~usable] = FORBIDDEN
     np.fill_diagonal(matrix, 0)
     return matrix

@@ -1,7 +1,7 @@
 """The tour with some flips pencilled in. Nearly every move is given up, and then nothing was moved.
 
-A draft is a path that starts at an anchor and leaves out one of the anchor's edges. A city's rank on
-it is the rank on the real tour, mirrored in turn by each flip that covers it.
+A draft is a path that starts at an anchor and leaves out one of the anchor's edges. A city's rank
+on it is the rank on the real tour, mirrored in turn by each flip that covers it.
 """
 
 from typing import NamedTuple

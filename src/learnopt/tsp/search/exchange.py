@@ -1,7 +1,7 @@
 """An alternating cycle as a move on a tour, and the stretches that it cuts the tour into.
 
-The cities `t[0]` to `t[2k - 1]` name the move. Each edge `t[2i]`-`t[2i + 1]` is cut, which leaves 2k
-loose ends, numbered as in `t`. Each odd end is then joined to the next, and the last to end 0.
+The cities `t[0]` to `t[2k - 1]` name the move. Each edge `t[2i]`-`t[2i + 1]` is cut, which leaves
+2k loose ends, numbered as in `t`. Each odd end is then joined to the next, and the last to end 0.
 """
 
 from typing import NamedTuple

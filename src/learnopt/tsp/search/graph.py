@@ -24,7 +24,7 @@ class Graph(NamedTuple):
     lengths: Ints
     fixed: Bools
     detours: Floats
-    """For edge i-j, the least (ik² + kj²) / ij² over near cities k, up to 2: low if k is on the way."""
+    """For edge i-j, the least (ik² + kj²) / ij² over near cities k: below 1 if k is in the way."""
     first: Ints
     """Shape (cities + 1,): where each city's run of `sides` starts."""
     sides: Ints

@@ -1,4 +1,4 @@
-"""Iterated local search: make moves until none is left, kick, repair, and undo if that was worse."""
+"""Iterated local search: move while a move gains, kick, repair, and undo if that was worse."""
 
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ class Effort(NamedTuple):
     depth: int
     """The most steps in a move."""
     thorough: bool
-    """Whether a descent also starts from the edges that are trusted or sure."""
+    """Whether a descent also starts from the edges that are trusted or likely."""
 
 
 def new_search(board: Board, seed: int) -> Search:
@@ -56,7 +56,7 @@ def improve(search: Search, effort: Effort, visits: int, kicks: int) -> None:
     """Descend for up to `visits` of the waiting cities. If that leaves none, go on to kick."""
     if search.queue.length[0]:
         for _ in range(visits):
-            _visit(search, effort.depth, effort.thorough, np.int64(0))
+            _visit(search, effort.depth, effort.thorough, 0)
             if not search.queue.length[0]:
                 for city in range(len(search.trusted)):
                     _trust(search, city)
@@ -70,7 +70,7 @@ def improve(search: Search, effort: Effort, visits: int, kicks: int) -> None:
 def _kick(search: Search, depth: int) -> None:
     board, journal = search.board, search.journal
     gain, flips = find_kick(board, search.random)
-    written = _make(search, flips, np.int64(0))
+    written = _make(search, flips, 0)
     while search.queue.length[0]:
         if written > _JOURNAL - MOST_FLIPS:
             dequeue(search.queue)
@@ -94,7 +94,7 @@ def _visit(search: Search, depth: int, thorough: bool, written: int) -> tuple[in
     board, city = search.board, dequeue(search.queue)
     for side in range(2):
         other = board.links.city[city, side]
-        settled = holds(search.trusted, city, other) | holds(board.candidates.sure, city, other)
+        settled = holds(search.trusted, city, other) | holds(board.candidates.likely, city, other)
         if board.links.gain[city, side] > 0 and (thorough or not settled):
             gain, flips = find_move(board, city, other, depth)
             if flips:

@@ -105,7 +105,7 @@ def new_query(width: int) -> Query:
 def find_neighbours(
     tree: Tree, query: Query, found: Ints, nearest: int, first: int, last: int
 ) -> None:
-    """Fill these cities' rows of `found`, which start as NOBODY: `nearest` cities, then unhidden ones."""
+    """Fill these cities' rows of `found`, so far NOBODY: `nearest` cities, then unhidden ones."""
     for city in range(first, last):
         known, wanted = 0, nearest
         while wanted <= found.shape[1]:
@@ -117,7 +117,7 @@ def find_neighbours(
 
 @inlined
 def _search(tree: Tree, query: Query, found: Ints, city: int, known: int, wanted: int) -> None:
-    """Fill the slots from `known` to `wanted` with the nearest cities that the known do not hide."""
+    """Fill the slots from `known` to `wanted` with the nearest cities that are not hidden."""
     for slot in range(known, wanted):
         query.squares[slot] = np.inf
     query.stack[0], height = 1, 1

@@ -68,7 +68,7 @@ def _choose_tails(board: Board, random: Ints, tails: Ints) -> bool:
 @inlined
 def _wander(board: Board, random: Ints, city: int) -> int:
     for _ in range(_WALK):
-        choices = board.candidates.favourites[city]
+        choices = board.candidates.number[city]
         slot = random_below(random, choices + 1)
         city = board.candidates.city[city, slot] if slot < choices else following(board.tour, city)
     return city

@@ -1,4 +1,4 @@
-"""Each city's two tour edges with their costs, so that looking for a move computes almost nothing."""
+"""Each city's two tour edges with their costs, so that a move need not compute them."""
 
 from typing import NamedTuple
 

@@ -9,7 +9,7 @@ from learnopt.core.arrays import Ints
 from learnopt.core.budget import Budget
 from learnopt.core.options import Job
 from learnopt.core.result import Answer
-from learnopt.tsp.circuit import TINY, checked_answer, no_tour, route_of, try_every_order
+from learnopt.tsp.circuit import FEW, checked_answer, no_tour, route_of, try_every_order
 from learnopt.tsp.guide.scores import edge_logits
 from learnopt.tsp.instance import TSP
 from learnopt.tsp.reach import why_infeasible
@@ -18,13 +18,13 @@ from learnopt.tsp.search.graph import Graph, build_graph, find_edges
 from learnopt.tsp.search.rounds import TourSearch, Tuning
 from learnopt.tsp.search.schedule import spend_kicks, spend_time, usual_kicks
 
-GUIDED = Tuning()
-GEOMETRIC = Tuning(unlikely=-3.5, noise=1.0)
+GUIDED = Tuning(likely=-1.5, noise=1.0, edges_a_city=2)
+GEOMETRIC = Tuning(likely=-1.0, noise=0.8, edges_a_city=3)
 _REPORT_SECONDS = 0.2
 
 
 def search(instance: TSP, job: Job) -> Answer:
-    if instance.size <= TINY:
+    if instance.size <= FEW:
         return try_every_order(instance)
     if why_infeasible(instance):
         return no_tour(instance)
@@ -42,7 +42,7 @@ def shortest_cycle(cycle: Cycle, graph: Graph, job: Job) -> Ints:
     budget, kicks = job.budget, job.options.iterations
     if cycle.size <= 3:
         return np.arange(cycle.size)
-    # The guide takes about twice as long as all that came before, and pays only if a search follows.
+    # The guide takes about twice as long as all before it, and pays only if a search follows.
     guide = job.models[0] if job.models and budget.remaining > 4 * budget.elapsed else None
     logits = edge_logits(graph, guide, budget)
     tuning = GEOMETRIC if guide is None else GUIDED

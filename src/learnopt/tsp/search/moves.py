@@ -105,7 +105,7 @@ def _best_step(board: Board, path: Path, t2: int, gain: int) -> Step:
     """The first step that closes with a gain, or else the one that gains most."""
     candidates, links = board.candidates, board.links
     best = Step(0, False, NOBODY, NOBODY, NOBODY, NOBODY)
-    for slot in range(candidates.favourites[t2]):
+    for slot in range(candidates.number[t2]):
         t3, joined = candidates.city[t2, slot], gain - candidates.cost[t2, slot]
         if joined <= 0:
             break
@@ -130,7 +130,7 @@ def _best_second_half(
     board: Board, path: Path, t3: int, t4: int, t3_rank: int, loops: int, gain: int, best: Step
 ) -> Step:
     candidates, links = board.candidates, board.links
-    for slot in range(candidates.favourites[t4]):
+    for slot in range(candidates.number[t4]):
         t5, joined = candidates.city[t4, slot], gain - candidates.cost[t4, slot]
         if joined <= 0:
             break

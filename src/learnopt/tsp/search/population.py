@@ -26,7 +26,8 @@ class Population(NamedTuple):
 def new_population(members: int, size: int) -> Population:
     share = np.arange(members + 2) / members
     return Population(
-        *np.zeros((2, members, size), np.uint32),
+        np.zeros((members, size), np.uint32),
+        np.zeros((members, size), np.uint32),
         np.zeros((members, size, 2), np.uint32),
         np.zeros((size, 2 * members), np.uint32),
         np.full(members, np.inf),

@@ -35,7 +35,7 @@ def twin(costs: Costs, city: int) -> int:
 def scan_neighbours(
     costs: Costs, row: Row, found: Ints, nearest: int, first: int, last: int
 ) -> None:
-    """Fill these cities' rows of `found`, which start as NOBODY: `nearest` cities, then unhidden ones."""
+    """Fill these cities' rows of `found`, so far NOBODY: `nearest` cities, then unhidden ones."""
     stops = len(costs.matrix)
     for city in range(first, last):
         # Each city starts its scan after itself, so that ties do not all go to the same few.

@@ -1,4 +1,4 @@
-"""How the effort is split into rounds of recombination. A larger population ends on a shorter tour."""
+"""How effort is split into rounds of recombination. More members end on a shorter tour."""
 
 import math
 
@@ -27,16 +27,16 @@ def spend_kicks(tours: TourSearch, stops: int, kicks: int) -> None:
     each, budget = _kicks_each(stops), tours.budget
     members = kicks // each if tours.size <= _MOST_CITIES and kicks >= _FEWEST_MEMBERS * each else 0
     rounds = math.ceil(members / _largest_round(tours))
-    for index in range(rounds):
+    for _ in range(rounds):
         if budget.exhausted:
             return
         tours.evolve(members // rounds + 1, each)
     if left := kicks - (members // rounds * rounds * each if rounds else 0):
-        tours.polish(left)
+        tours.kick(left)
 
 
 def spend_time(tours: TourSearch, stops: int) -> None:
-    """Time a small round, then run the largest that will end in time, and so on. Kicks use the rest."""
+    """Time a small round, run the largest that will end in time, and so on. Kicks use the rest."""
     budget, each = tours.budget, _kicks_each(stops)
     # A member costs less than the preparation did, and breeding adds to that as the size grows.
     members, seconds = _FIRST_MEMBERS, budget.elapsed * (3 + tours.size / 2000)
@@ -49,7 +49,7 @@ def spend_time(tours: TourSearch, stops: int) -> None:
         members, seconds = count, budget.elapsed - began
         most = min(_largest_round(tours), 10 * count)
     if not budget.exhausted:
-        tours.polish(None)
+        tours.kick(None)
 
 
 def _kicks_each(stops: int) -> int:

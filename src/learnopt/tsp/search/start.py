@@ -28,7 +28,7 @@ def new_fragments(size: int) -> Fragments:
 
 
 def greedy_tour(costs: Costs, size: int, edges: Ints, budget: Budget) -> Ints:
-    """The cities in visiting order. `edges`, of shape (edges, 2), come fixed first, then best first."""
+    """The cities in visiting order. The rows of `edges` are the fixed, then the rest by merit."""
     fragments = new_fragments(size)
     join(fragments, edges)
     ends = np.flatnonzero(fragments.links[:, 1] == NOBODY)

@@ -1,14 +1,18 @@
 """The tour's structure, which nothing else in the search knows.
 
-It offers next (`following`), previous (`preceding`), `between` with its measure `steps`, and `flip`.
+It offers next (`following`), previous (`preceding`), `between` (measured by `steps`) and `flip`.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from learnopt.compiled.jit import inlined, subroutine
 from learnopt.core.arrays import Ints
+
+widen = cast(Callable[[object], int], np.int64)
+"""Cities are stored in 32 unsigned bits, for quick flips, and widened for arithmetic."""
 
 
 class Tour(NamedTuple):
@@ -29,20 +33,20 @@ def arrange(tour: Tour, order: Ints) -> None:
 
 @inlined
 def following(tour: Tour, city: int) -> int:
-    place = np.int64(tour.place[city]) + 1
-    return int(np.int64(tour.order[0 if place == len(tour.order) else place]))
+    place = widen(tour.place[city]) + 1
+    return widen(tour.order[0 if place == len(tour.order) else place])
 
 
 @inlined
 def preceding(tour: Tour, city: int) -> int:
-    return int(np.int64(tour.order[np.int64(tour.place[city]) - 1]))
+    return widen(tour.order[widen(tour.place[city]) - 1])
 
 
 @inlined
 def steps(tour: Tour, a: int, b: int) -> int:
     """How far forward b is from a."""
-    apart = np.int64(tour.place[b]) - np.int64(tour.place[a])
-    return int(apart + (len(tour.order) if apart < 0 else 0))
+    apart = widen(tour.place[b]) - widen(tour.place[a])
+    return apart + (len(tour.order) if apart < 0 else 0)
 
 
 @inlined
@@ -57,11 +61,11 @@ def flip(tour: Tour, a: int, b: int, c: int, d: int) -> None:
     if following(tour, a) != b:
         a, b, c, d = d, c, b, a
     size = len(tour.order)
-    left, right = np.int64(tour.place[b]), np.int64(tour.place[c])
+    left, right = widen(tour.place[b]), widen(tour.place[c])
     length = right - left + (size if right < left else 0) + 1
     # Reversing the other side gives the same cycle, so take the shorter one.
     if 2 * length > size:
-        left, right, length = np.int64(tour.place[d]), np.int64(tour.place[a]), size - length
+        left, right, length = widen(tour.place[d]), widen(tour.place[a]), size - length
     swaps = length // 2
     while swaps:
         run = min(swaps, size - left, right + 1)

@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from learnopt.compiled.lanes import LANES
 from learnopt.core.config import Run, positive
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.model import Model
 from learnopt.learn.loop import Figures, LoopConfig, fit
 from learnopt.learn.weights import load_weights, weights_of
 from learnopt.tsp.generator import SHAPES, generate
-from learnopt.tsp.guide.network import LANES
 from learnopt.tsp.training.guide_examples import Example, label, merge
 from learnopt.tsp.training.guide_network import Guide
 

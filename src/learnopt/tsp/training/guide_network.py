@@ -1,5 +1,7 @@
 """The guide in torch. `tsp/guide/network.py` runs the same weights, compiled."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 
@@ -54,10 +56,10 @@ class Incidence:
         self.by_city = cities.argsort(stable=True) // 2, degrees.cumsum(0) - degrees
 
     def onto_cities(self, edges: Tensor) -> Tensor:
-        return torch.as_tensor(_Gather.apply(edges, self.by_city, self.by_edge))
+        return _gather(edges, self.by_city, self.by_edge)
 
     def onto_edges(self, cities: Tensor) -> Tensor:
-        return torch.as_tensor(_Gather.apply(cities, self.by_edge, self.by_city))
+        return _gather(cities, self.by_edge, self.by_city)
 
 
 Bags = tuple[Tensor, Tensor]
@@ -74,8 +76,11 @@ class _Gather(torch.autograd.Function):
     @staticmethod
     def backward(
         context: torch.autograd.function.FunctionCtx, gradient: Tensor
-    ) -> tuple[Tensor, None, None]:  # type: ignore[override]
+    ) -> tuple[Tensor, None, None]:
         return _sum_bags(gradient, context.transposed), None, None  # type: ignore[attr-defined]
+
+
+_gather: Callable[[Tensor, Bags, Bags], Tensor] = _Gather.apply
 
 
 def _sum_bags(rows: Tensor, bags: Bags) -> Tensor:

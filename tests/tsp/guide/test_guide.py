@@ -1,0 +1,87 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+import learnopt
+from learnopt import TSP, InputError
+from learnopt.core.budget import Budget
+from learnopt.learn.weights import load_weights
+from learnopt.tsp.generator import SHAPES, generate
+from learnopt.tsp.guide.scores import edge_logits
+from learnopt.tsp.search.cycle import as_cycle
+from learnopt.tsp.search.graph import build_graph, find_edges
+from learnopt.tsp.training.guide_examples import label
+from learnopt.tsp.training.guide_network import Guide, Incidence
+
+GUIDE = learnopt.load_model("guide")
+
+
+def graph_of(instance):
+    cycle = as_cycle(instance)
+    return cycle, build_graph(
+        cycle.costs, find_edges(cycle.costs, cycle.tree, Budget()), cycle.fixed
+    )
+
+
+def scores_by_stops(instance):
+    cycle, graph = graph_of(instance)
+    stops = np.sort(np.argsort(cycle.city_of)[graph.ends])
+    return edge_logits(graph, GUIDE, Budget())[np.lexsort(stops.T)]
+
+
+@pytest.mark.parametrize(("shape", "size"), [("uniform", 3500), ("lines", 77), ("roads", 50)])
+def test_the_compiled_network_is_the_torch_one(shape, size):
+    instance = generate(size, np.random.default_rng(1), shape)
+    example = label(instance, None, 0)
+    network = Guide(GUIDE.architecture["width"], GUIDE.architecture["rounds"])
+    load_weights(network, GUIDE)
+    expected = network(
+        torch.tensor(example.features), torch.tensor(example.ends).long(), example.size
+    )
+    actual = edge_logits(graph_of(instance)[1], GUIDE, Budget())
+    np.testing.assert_allclose(actual, expected.detach(), atol=1e-3)
+
+
+def test_the_sums_have_the_right_gradients():
+    incidence = Incidence(torch.tensor([[0, 1], [2, 1], [0, 3], [1, 3]]), 5)
+    for function, rows in ((incidence.onto_cities, 4), (incidence.onto_edges, 5)):
+        values = torch.arange(2.0 * rows, dtype=torch.float64).view(rows, 2).requires_grad_()
+        assert torch.autograd.gradcheck(function, values)
+
+
+def test_scale_and_place_do_not_matter():
+    points = np.random.default_rng(2).random((80, 2))
+    plain, moved = (scores_by_stops(TSP.from_points(xy)) for xy in (points, 1e6 * points + 5e7))
+    np.testing.assert_allclose(plain, moved, atol=1e-2)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_shipped_guide_knows_more_than_geometry(shape):
+    hits = np.zeros(2)
+    for seed in range(4):
+        instance = generate(120, np.random.default_rng([9, seed]), shape)
+        example, (_, graph) = label(instance, None, 100), graph_of(instance)
+        for index, model in enumerate((GUIDE, None)):
+            ranked = np.argsort(-edge_logits(graph, model, Budget())[example.free])
+            hits[index] += example.used[example.free][ranked[:120]].sum()
+    assert hits[0] > hits[1]
+
+
+def test_training_learns_and_its_model_guides_a_search(tmp_path):
+    config = {"width": 16, "rounds": 2, "held_out": 6, "warmup_steps": 5, "learning_rate": 0.01}
+    output = tmp_path / "mine.safetensors"
+    model = learnopt.train("tsp", method="guide", size=40, steps=60, config=config, output=output)
+    assert model.results["surprise"] < 1.5
+    result = learnopt.solve(generate(50, np.random.default_rng(0)), model=output)
+    assert (result.model, result.status) == ("mine", "feasible")
+
+
+@pytest.mark.parametrize(
+    "change", [{"width": 48}, {"width": 0}, {"rounds": 10**9}, {"rounds": "9"}]
+)
+def test_a_guide_whose_sizes_are_wrong_is_refused(change):
+    damaged = replace(GUIDE, architecture=GUIDE.architecture | change)
+    with pytest.raises(InputError, match="damaged"):
+        learnopt.solve(generate(20, np.random.default_rng(0)), model=damaged)

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from learnopt import TSP
+from learnopt.core.budget import Budget
+from learnopt.tsp.generator import generate
+from learnopt.tsp.guide.features import survey
+from learnopt.tsp.metrics import Metric
+from learnopt.tsp.search.costs import edge_costs
+from learnopt.tsp.search.cycle import as_cycle
+from learnopt.tsp.search.graph import MOST_NEIGHBOURS, NEAREST, build_graph, find_edges
+
+
+def slow_neighbours(squares, city):
+    found = []
+    for other in np.argsort(squares[city])[1:]:
+        in_the_way = sum(
+            squares[city, k] + squares[k, other] <= squares[city, other] for k in found
+        )
+        if len(found) < NEAREST or in_the_way < 2:
+            found.append(other)
+    return found[:MOST_NEIGHBOURS]
+
+
+@pytest.mark.parametrize("shape", ["uniform", "clustered", "streets"])
+@pytest.mark.parametrize("as_matrix", [False, True])
+def test_the_tree_and_the_scan_find_the_neighbours_that_sorting_does(shape, as_matrix):
+    instance = generate(150, np.random.default_rng(1), shape)
+    costs = instance.cost_matrix()
+    cycle = as_cycle(TSP.from_matrix(costs) if as_matrix else instance)
+    pairs = np.argsort(cycle.city_of)[find_edges(cycle.costs, cycle.tree, Budget())]
+    for stop in range(150):
+        assert pairs[pairs[:, 0] == stop, 1].tolist() == slow_neighbours(costs**2, stop)
+
+
+@pytest.mark.parametrize(
+    "metric", [Metric.EUC, Metric.CEIL, Metric.MAN, Metric.MAX, Metric.ATT, Metric.GEO, Metric.GEOM]
+)
+def test_kernels_round_as_the_instance_does(metric):
+    points = np.random.default_rng(2).integers(-80, 80, (40, 2)) + np.arange(40)[:, None] % 2 * 0.25
+    instance = TSP(metric, points=points)
+    cycle, ends = as_cycle(instance), np.column_stack(np.triu_indices(40, 1))
+    assert np.array_equal(edge_costs(cycle.costs, cycle.city_of[ends]), instance.leg_costs(*ends.T))
+
+
+def test_slack_is_what_an_edge_adds_to_the_shortest_spanning_tree():
+    cycle = as_cycle(generate(40, np.random.default_rng(3), "clustered"))
+    graph = build_graph(cycle.costs, find_edges(cycle.costs, cycle.tree, Budget()), cycle.fixed)
+    lengths = np.zeros((40, 40))
+    lengths[tuple(graph.ends.T)] = graph.lengths
+    shortest = minimum_spanning_tree(lengths).sum()
+    for (a, b), length, slack in zip(graph.ends, graph.lengths, survey(graph).slack, strict=True):
+        forced = lengths.copy()
+        forced[a, b] = 1
+        assert minimum_spanning_tree(forced).sum() - 1 + length - shortest == slack

@@ -1,0 +1,196 @@
+"""Each move against lists that are sliced and reversed."""
+
+import itertools
+
+import numba
+import numpy as np
+import pytest
+
+from learnopt.core.budget import Budget
+from learnopt.tsp.generator import generate
+from learnopt.tsp.guide.scores import edge_logits
+from learnopt.tsp.search import draft, kicks, moves, tour
+from learnopt.tsp.search.costs import edge_costs
+from learnopt.tsp.search.crossover import breed, new_nursery
+from learnopt.tsp.search.cycle import as_cycle
+from learnopt.tsp.search.graph import build_graph, find_edges
+from learnopt.tsp.search.iterated import begin, improve
+from learnopt.tsp.search.lottery import draw_tour
+from learnopt.tsp.search.method import GEOMETRIC
+from learnopt.tsp.search.population import admit, new_population
+from learnopt.tsp.search.rounds import QUICK, THOROUGH, TourSearch
+
+flip = numba.njit(lambda t, a, b, c, d: tour.flip(t, a, b, c, d))
+look = numba.njit(
+    lambda t, a, b, c: (tour.following(t, a), tour.preceding(t, a), tour.between(t, a, b, c))
+)
+find_move = numba.njit(lambda board, a, b, depth: moves.find_move(board, a, b, depth))
+find_kick = numba.njit(lambda board, random: kicks.find_kick(board, random))
+
+
+@numba.njit
+def ranks_after(t, sketch, anchor, head, flips):
+    path = draft.open_path(t, anchor, head)
+    for a, b, c, d in flips:
+        path = draft.pencil_flip(t, sketch, path, a, b, c, d)
+    return [draft.locate(t, sketch, path, city)[0] for city in range(len(t.order))]
+
+
+def tour_of(order):
+    return tour.Tour(np.array(order, np.uint32), np.argsort(order).astype(np.uint32))
+
+
+def edges_of(order):
+    return {
+        frozenset(pair) for pair in zip(map(int, order), np.roll(order, -1).tolist(), strict=True)
+    }
+
+
+def flipped(order, a, b, c, d):
+    """The obvious flip, which also checks that a-b and c-d are edges that point the same way."""
+    order = order[order.index(a) :] + order[: order.index(a)]
+    if order[1] != b:
+        order = order[:1] + order[:0:-1]
+    last = order.index(c)
+    assert (order[1], order[(last + 1) % len(order)]) == (b, d)
+    return [a, *order[last:0:-1], *order[last + 1 :]]
+
+
+def length_of(board, order):
+    ends = np.column_stack([order, np.roll(order, -1)]).astype(np.int64)
+    return sum(edge_costs(board.costs, ends).tolist())
+
+
+def searching(shape, size, seed):
+    cycle = as_cycle(generate(size, np.random.default_rng(seed), shape))
+    graph = build_graph(cycle.costs, find_edges(cycle.costs, cycle.tree, Budget()), cycle.fixed)
+    logits = edge_logits(graph, None, Budget())
+    return TourSearch(cycle, graph, logits, GEOMETRIC, seed, Budget(), lambda _: None), cycle
+
+
+def drawn(tours):
+    draw_tour(tours.lottery, tours.board.costs, tours.search.random)
+    begin(tours.search, tours.lottery.order)
+    return tours.lottery.order.tolist()
+
+
+def drafted(board, order, flips):
+    for row in board.draft.flips[:flips].tolist():
+        order = flipped(order, *row)
+    return order
+
+
+def test_next_previous_and_between():
+    order = [3, 0, 5, 1, 4, 2]
+    for a, b, c in itertools.product(range(6), repeat=3):
+        onward = order[order.index(a) :] + order[: order.index(a)]
+        expected = onward[1], onward[-1], onward.index(b) <= onward.index(c)
+        assert look(tour_of(order), a, b, c) == expected
+
+
+@pytest.mark.parametrize("size", [4, 7, 10])
+def test_every_flip(size):
+    order = np.random.default_rng(size).permutation(size).tolist()
+    for (i, j), step in itertools.product(itertools.permutations(range(size), 2), (1, -1)):
+        cities = order[i], order[(i + step) % size], order[j], order[(j + step) % size]
+        actual = tour_of(order)
+        flip(actual, *cities)
+        assert edges_of(actual.order) == edges_of(flipped(order, *cities))
+        assert actual.place.tolist() == np.argsort(actual.order).tolist()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_draft_ranks_cities_as_real_reversals_would(seed):
+    rng = np.random.default_rng(seed)
+    order = rng.permutation(15).tolist()
+    path = np.roll(order, seed).tolist()[:: rng.choice([1, -1])]
+    anchor, head, flips = path[0], path[-1], []
+    for _ in range(6):
+        i, j = sorted(rng.integers(1, 15, 2))
+        flips.append((path[i - 1], path[i], path[j], path[(j + 1) % 15]))
+        path[i : j + 1] = path[i : j + 1][::-1]
+    ranks = ranks_after(tour_of(order), draft.new_draft(), anchor, head, np.array(flips))
+    assert ranks == np.argsort(path).tolist()
+
+
+@pytest.mark.parametrize("shape", ["uniform", "grid", "changeovers"])
+def test_a_move_gains_what_it_says_and_leaves_the_board_as_it_was(shape):
+    tours, cycle = searching(shape, 60, 1)
+    board, flip_counts = tours.board, set()
+    for _ in range(8):
+        order = drawn(tours)
+        gains = board.links.gain.copy()
+        for city, side in zip(*np.nonzero(gains > 0), strict=True):
+            gain, flips = find_move(board, city, board.links.city[city, side], 12)
+            after = drafted(board, order, flips)
+            assert length_of(board, order) - length_of(board, after) == gain
+            assert (gain > 0) == (flips > 0)
+            assert set(map(frozenset, cycle.fixed_edges.tolist())) <= edges_of(after)
+            flip_counts.add(flips)
+        assert board.tour.order.tolist() == order
+        assert np.array_equal(board.links.gain, gains)
+    assert max(flip_counts) > 3
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_thorough_descent_leaves_no_2_opt_or_3_opt_move(seed):
+    tours, _ = searching("uniform", 9, seed)
+    order = np.random.default_rng(seed).permutation(9).astype(np.uint32)
+    for _ in range(5):
+        begin(tours.search, order)
+        improve(tours.search, THOROUGH, 10**6, 0)
+        order = tours.best.copy()
+    order = order.tolist()
+    for i, j, k in itertools.combinations(range(1, 10), 3):
+        for first, second in itertools.permutations([order[i:j], order[j:k]]):
+            for a, b in itertools.product((1, -1), repeat=2):
+                other = order[:i] + first[::a] + second[::b] + order[k:]
+                assert length_of(tours.board, other) >= length_of(tours.board, order)
+
+
+@pytest.mark.parametrize("shape", ["uniform", "changeovers"])
+def test_a_kick_is_a_double_bridge(shape):
+    tours, cycle = searching(shape, 30, 2)
+    order = tours.best.tolist()
+    for _ in range(50):
+        gain, flips = find_kick(tours.board, tours.search.random)
+        cuts = sorted(order.index(city) + 1 for city in tours.board.cuts[:4, 0])
+        a, b, c, d, e = np.split(order, cuts)
+        after = drafted(tours.board, order, flips)
+        assert edges_of(after) == edges_of(np.concatenate([a, d, c, b, e]))
+        assert gain == length_of(tours.board, order) - length_of(tours.board, after)
+        assert set(map(frozenset, cycle.fixed_edges.tolist())) <= edges_of(after)
+
+
+def test_kicks_never_leave_a_longer_tour():
+    tours, _ = searching("clustered", 300, 3)
+    lengths = [length_of(tours.board, tours.best)]
+    for _ in range(200):
+        improve(tours.search, QUICK, 0, 1)
+        lengths.append(length_of(tours.board, tours.best))
+    assert lengths == sorted(lengths, reverse=True)
+    assert lengths[-1] < lengths[0]
+    links = tours.board.links.city
+    assert {
+        frozenset((city, int(other))) for city in range(300) for other in links[city]
+    } == edges_of(tours.best)
+
+
+@pytest.mark.parametrize("shape", ["uniform", "lines", "changeovers"])
+def test_every_child_is_one_shorter_tour(shape):
+    tours, cycle = searching(shape, 80, 4)
+    population, nursery = new_population(6, cycle.size), new_nursery(cycle.size)
+    for member in range(6):
+        drawn(tours)
+        admit(population, member, tours.board)
+    founders = population.lengths.copy()
+    for turn in range(90):
+        before = population.lengths.copy()
+        breed(population, nursery, tours.board, tours.search.random, turn, turn + 1, 1000)
+        assert (population.lengths <= before).all()
+        order = population.order[turn % 6]
+        assert sorted(order) == list(range(cycle.size))
+        assert length_of(tours.board, order) == population.lengths[turn % 6]
+        assert set(map(frozenset, cycle.fixed_edges.tolist())) <= edges_of(order)
+    assert population.lengths.max() < founders.min()
+    assert np.array_equal(population.census, np.hstack(population.links))
