@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from learnopt import __version__
+from learnopt.cli.bench import bench
 from learnopt.cli.generate import generate
 from learnopt.cli.messages import BAD_INPUT, FAILED, INTERRUPTED, complain
 from learnopt.cli.models import models
@@ -22,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (solve, generate, train, models):
+for command in (solve, generate, train, bench, models):
     app.command()(command)
 
 

@@ -1,0 +1,55 @@
+"""The instances of a benchmark, and their optima where they are known."""
+
+from pathlib import Path
+from typing import Any
+
+from learnopt.api.generate import generate
+from learnopt.api.problems import PROBLEMS
+from learnopt.api.read import read_all
+from learnopt.core.errors import InputError
+from learnopt.core.options import ReadOptions, check_count, refuse_others
+from learnopt.core.table_reader import read_table
+
+_SIZE, _COUNT = 100, 20
+
+
+def choose_instances(
+    source: str,
+    reading: dict[str, Any],
+    size: int | None,
+    min_size: int | None,
+    count: int | None,
+    shape: str | None,
+    seed: int | None,
+) -> tuple[list[Any], dict[str, float]]:
+    """Generate a kind's instances, or take a folder's that are within the sizes."""
+    for name, value in (("size", size), ("min_size", min_size), ("count", count)):
+        check_count(name, value, least=1)
+    if source in PROBLEMS:
+        refuse_others(ReadOptions(**reading), (), "generated instances")
+        if min_size is not None:
+            raise InputError("--min-size does not apply to generated instances.")
+        return list(generate(source, size or _SIZE, count or _COUNT, seed or 0, shape)), {}
+    if shape is not None:
+        raise InputError("--shape applies only to generated instances.")
+    instances = [
+        instance
+        for instance in read_all(source, **reading)
+        if (min_size or 0) <= instance.size <= (size or instance.size)
+    ][:count]
+    if not instances:
+        raise InputError(f"{source}: no instance is within --min-size and --size.")
+    if len({instance.problem for instance in instances}) > 1:
+        raise InputError(f"{source}: it holds different problems. Give each a folder of its own.")
+    path = Path(source)
+    return instances, _read_optima((path if path.is_dir() else path.parent) / "optima.csv")
+
+
+def _read_optima(path: Path) -> dict[str, float]:
+    if not path.is_file():
+        return {}
+    table = read_table(path, None).with_header({"name", "optimum"})
+    names, optima = table.find({"name"}), table.find({"optimum"})
+    if names is None or optima is None:
+        raise InputError(f"{path}: it needs the columns name and optimum.")
+    return dict(zip(table.column(names), table.numbers([optima])[:, 0].tolist(), strict=True))
