@@ -24,7 +24,7 @@ def train(source: Any, **options: Any) -> Model:
     """
     chosen = TrainOptions(**options)
     built_in = isinstance(source, str) and source in PROBLEMS
-    subject = source if built_in else load_problem(source, known=PROBLEMS)
+    subject = source if built_in else load_problem(source, PROBLEMS, chosen.size)
     name = source if built_in else subject.name
     row = PROBLEMS[name] if built_in else USER_PROBLEM
     output = output_path(name, chosen.output)

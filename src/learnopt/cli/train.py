@@ -49,7 +49,7 @@ def train(
             device=device,
         )
     except KeyboardInterrupt:
-        typer.echo("Interrupted. Add --resume to go on from the last checkpoint.", err=True)
+        typer.echo("Interrupted. If a checkpoint was written, --resume goes on from it.", err=True)
         raise typer.Exit(130) from None
     path = output_path(model.problem, output)
     if as_json:

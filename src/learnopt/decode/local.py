@@ -18,11 +18,14 @@ from learnopt.core.errors import InputError
 from learnopt.core.model import Model
 from learnopt.decode.architecture import check_width, linear_layer, linear_shapes
 from learnopt.decode.problem import NO_CHOICE, Problem
-from learnopt.decode.rollout import Plan, Rollouts, read_features, roll_out
+from learnopt.decode.rollout import Plan, Rollouts, check_items, read_features, roll_out
 
 DETAIL = 3.0
 """See `Diary.detail`. At 3, leaving decisions out adds about a third to a gradient's variance."""
 MOST_BLOCKS = 32
+MOST_IN_FULL_VIEW = 1000
+MOST_TOKENS = 200_000
+"""In a trace. This bounds a gradient's memory, and the time for which it is deaf to Ctrl-C."""
 
 
 @dataclass(frozen=True)
@@ -121,14 +124,18 @@ class LocalDecoder:
         )
 
 
-def trace_of(diaries: Sequence[Diary]) -> LocalTrace:
+def trace_of(diaries: Sequence[Diary], plan: Plan) -> LocalTrace:
     """The kept decisions of diaries that are about the same rows."""
     views, counts, slots, rows, weights = (
         np.concatenate([getattr(diary, name)[: diary.kept[0]] for diary in diaries])
         for name in ("views", "counts", "slots", "rows", "weights")
     )
     log_likelihood = np.sum([diary.log_likelihood for diary in diaries], axis=0)
-    return LocalTrace(views, counts, slots, rows, weights, log_likelihood, diaries[0].temperature)
+    stride = 1 + views.shape[0] * views.shape[1] // MOST_TOKENS
+    some = np.sort(plan.rng.permutation(len(views))[::stride]) if stride > 1 else slice(None)
+    weights = weights[some] * np.float32(len(weights) / max(1, len(weights[some])))
+    decisions = views[some], counts[some], slots[some], rows[some], weights
+    return LocalTrace(*decisions, log_likelihood, plan.temperature)
 
 
 @dataclass(frozen=True)
@@ -140,6 +147,7 @@ class FullView:
 
     def roll_out(self, policy: LocalDecoder, instances: Sequence[Any], plan: Plan) -> Rollouts:
         allowed = np.asarray(self.problem.allowed(self.problem.start(instances)))
+        check_items("The local policy, with all in view,", allowed.shape[1], MOST_IN_FULL_VIEW)
         network, diaries = policy.network(allowed.shape[1]), []
         if plan.starts is not None and not plan.temperature:
             plan = replace(plan, forced=_first_choices(allowed, plan.starts, plan.count))
@@ -153,7 +161,7 @@ class FullView:
                 diaries.append(diary)
 
         solutions, costs = roll_out(self.problem, instances, plan, choose)
-        return Rollouts(solutions, costs, trace_of(diaries) if diaries else None)
+        return Rollouts(solutions, costs, trace_of(diaries, plan) if diaries else None)
 
     def complete(self, model: Model) -> Model:
         return model

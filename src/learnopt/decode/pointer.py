@@ -12,7 +12,11 @@ from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.core.config import positive
 from learnopt.decode.architecture import check_width, linear_layer, linear_shapes
 from learnopt.decode.problem import Problem
-from learnopt.decode.rollout import Plan, Rollouts, read_features, roll_out
+from learnopt.decode.rollout import Plan, Rollouts, check_items, read_features, roll_out
+
+MOST_ITEMS = 10_000
+MOST_ITEMS_TO_LEARN = 1000
+"""A gradient holds several numbers for each item at each step."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,9 @@ class PointerDecoder:
 
     def __call__(self, instances: Sequence[Any], plan: Plan) -> Rollouts:
         features = read_features(self.problem, self.problem.start(instances), self.sizes.features)
+        if plan.record:
+            check_items("To learn, the pointer network", features.shape[1], MOST_ITEMS_TO_LEARN)
+        check_items("The pointer network", features.shape[1], MOST_ITEMS)
         order = np.tile(np.arange(features.shape[1]), (len(instances), 1))
         for group, start in enumerate(() if plan.starts is None else plan.starts):
             if start:
@@ -78,7 +85,9 @@ class PointerDecoder:
         def choose(state: Any, allowed: Bools, choices: Ints) -> None:
             nonlocal previous
             logits, previous = score(allowed, previous), choices
-            draw_rows(logits, allowed, plan.temperature, plan.rng.random(len(choices)), choices)
+            draw_rows(
+                logits, allowed, float(plan.temperature), plan.rng.random(len(choices)), choices
+            )
             if plan.record:
                 masks.append(allowed)
 

@@ -80,7 +80,15 @@ def roll_out(
         steps.append(choices)
         state = problem.step(state, choices)
     solutions = np.stack(steps, axis=1) if steps else np.empty((rows, 0), np.int64)
-    return solutions, np.array(problem.cost(state), dtype=float)
+    costs = np.array(problem.cost(state), dtype=float)
+    if not np.isfinite(costs).all():
+        raise InputError(f"{problem.name}: a cost is not finite. Run learnopt.check_problem.")
+    return solutions, costs
+
+
+def check_items(policy: str, items: int, most: int) -> None:
+    if items > most:
+        raise InputError(f"{policy} takes at most {most:,} items, not {items:,}.")
 
 
 def padded(solutions: Sequence[Any]) -> Ints:

@@ -7,15 +7,16 @@ from pkgutil import resolve_name
 from typing import Any
 
 from learnopt.core.errors import InputError
-from learnopt.decode.problem import Problem, check_members
+from learnopt.decode.check import check_problem
+from learnopt.decode.problem import Problem
 
 
-def load_problem(source: Any, known: Collection[str]) -> Problem:
-    """A Problem, or one made from its class or from `module:Class`. `known` names are taken."""
+def load_problem(source: Any, known: Collection[str], size: int | None) -> Problem:
+    """A checked Problem, from itself, its class or `module:Class`. `known` names are taken."""
     if isinstance(source, str | Path):
         source = _import(str(source), known)
     problem: Problem = source() if isinstance(source, type) else source
-    check_members(problem)
+    check_problem(problem, size or 10)
     if problem.name in known:
         raise InputError(f"The name {problem.name!r} is a built-in problem's. Choose another.")
     return problem

@@ -19,7 +19,7 @@ from learnopt.learn.policy import PolicyConfig, PolicyTrainer
 @dataclass(frozen=True)
 class ActorCriticConfig(PolicyConfig):
     smallest: int = 0
-    """If not 0, each batch has a size of its own, from this to `size`."""
+    """If above 0 and below `size`, each batch has a size of its own between the two."""
     rollouts: int = positive(8)
     """Solutions sampled for each instance. The paper takes 1."""
     critic: bool = True
@@ -27,8 +27,6 @@ class ActorCriticConfig(PolicyConfig):
     """The weight of a bonus for keeping choices open, in units of cost."""
 
     def __post_init__(self) -> None:
-        if self.smallest > self.size:
-            raise InputError(f"--config: smallest is above the size, {self.size}.")
         if self.rollouts == 1 and not self.critic:
             raise InputError("--config: a baseline needs critic = true or rollouts above 1.")
 
@@ -42,9 +40,9 @@ def baselines(costs: Tensor, predictions: Tensor | None) -> Tensor:
     return others / count if predictions is None else (others + predictions[:, None]) / (count + 1)
 
 
-def policy_gradient_loss(costs: Tensor, baseline: Tensor | float, log_likelihood: Tensor) -> Tensor:
-    """Its gradient is the mean of (L - b) grad log p: an estimate of the expected cost's."""
-    return ((costs - baseline).detach() * log_likelihood).mean()
+def policy_gradient_loss(advantages: Tensor, log_likelihood: Tensor) -> Tensor:
+    """With advantages L - b, its gradient estimates that of the expected cost."""
+    return (advantages.detach() * log_likelihood).mean()
 
 
 class ActorCritic(PolicyTrainer):
@@ -61,7 +59,8 @@ class ActorCritic(PolicyTrainer):
             self.critic = self.networks["critic"] = critic
 
     def loss(self, rng: np.random.Generator) -> tuple[Tensor, Figures]:
-        size = int(rng.integers(self.config.smallest or self.config.size, self.config.size + 1))
+        largest = self.config.size
+        size = int(rng.integers(min(self.config.smallest or largest, largest), largest + 1))
         instances = [self.problem.generate(size, rng) for _ in range(self.config.instances)]
         plan = Plan(self.config.rollouts, temperature=1.0, rng=rng, record=True)
         rollouts = self.policy.freeze()(instances, plan)
@@ -70,13 +69,13 @@ class ActorCritic(PolicyTrainer):
         figures = {"sampled_cost": costs.mean().item(), "entropy": -log_likelihood.mean().item()}
         costs = costs + self.config.entropy * log_likelihood.detach()
         if self.critic is None:
-            return policy_gradient_loss(costs, baselines(costs, None), log_likelihood), figures
+            return policy_gradient_loss(costs - baselines(costs, None), log_likelihood), figures
         self.critic.track(costs)
         predictions = self.critic(
             self._tensor(self.problem.features(self.problem.start(instances)))
         )
         error = (predictions[:, None] - costs).square().mean()
-        actor_loss = policy_gradient_loss(costs, baselines(costs, predictions), log_likelihood)
+        actor_loss = policy_gradient_loss(costs - baselines(costs, predictions), log_likelihood)
         return actor_loss + error / self.critic.spread**2, {**figures, "critic_error": error.item()}
 
     def _tensor(self, array: object) -> Tensor:

@@ -5,7 +5,11 @@ from typing import Any
 
 from learnopt.core.config import Run
 from learnopt.core.model import Model
-from learnopt.decode.problem import Problem
+from learnopt.core.options import Job
+from learnopt.core.result import Answer
+from learnopt.decode.methods import Attempt
+from learnopt.decode.problem import Case, Problem
+from learnopt.learn.active_search import search_actively
 from learnopt.learn.actor_critic import ActorCritic, ActorCriticConfig
 from learnopt.learn.loop import fit
 from learnopt.learn.policy import configure, policy_kind
@@ -17,6 +21,10 @@ Tuning = Mapping[str, Mapping[str, Any]]
 _POINTER = {"width": 64, "learning_rate": 5e-3}
 _ACTOR_CRITIC: Tuning = {"pointer": _POINTER, "local": {"critic": False, "instances": 16}}
 _SUPERVISED: Tuning = {"pointer": {**_POINTER, "instances": 128}, "local": {}}
+
+
+def active_search(case: Case, job: Job) -> Answer:
+    return search_actively(Attempt(case.definition, case.instance, job))
 
 
 def actor_critic(run: Run, problem: Problem | None = None, tuning: Tuning | None = None) -> Model:

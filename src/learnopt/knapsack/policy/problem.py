@@ -81,6 +81,6 @@ class Packing:
 
 
 def _against_mean(numbers: Floats) -> Floats:
-    mean = numbers.mean(axis=1, keepdims=True)
+    mean = numbers.sum(axis=1, keepdims=True) / max(1, numbers.shape[1])
     scaled: Floats = 2 * (numbers / np.where(mean > 0, mean, 1) - 1)
     return scaled

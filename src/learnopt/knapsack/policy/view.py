@@ -43,7 +43,7 @@ class BestRatioView:
                 pack(items, packer, network, diary, own.start, chances)
             solutions[own] = np.append(order, NO_CHOICE)[solutions[own]]
             costs[own] = -np.append(instance.values, 0)[solutions[own]].sum(axis=1)
-        return Rollouts(solutions, costs, trace_of([diary]))
+        return Rollouts(solutions, costs, trace_of([diary], plan))
 
     def complete(self, model: Model) -> Model:
         return model

@@ -2,18 +2,27 @@
 
 from learnopt.core.config import Run
 from learnopt.core.model import Model
+from learnopt.core.options import Job
+from learnopt.core.result import Answer
+from learnopt.knapsack.instance import Knapsack
+from learnopt.knapsack.policy.methods import solve_by
 from learnopt.knapsack.policy.problem import Packing
 from learnopt.learn import methods
+from learnopt.learn.active_search import search_actively
+
+
+def active_search(instance: Knapsack, job: Job) -> Answer:
+    return solve_by(search_actively, instance, job)
 
 
 def actor_critic(run: Run) -> Model:
     tuning = {
         "pointer": {"size": 50, "entropy": 0.002},
-        "local": {"size": 50, "instances": 32, "learning_rate": 1e-3, "entropy": 0.0005},
+        "local": {"size": 200, "smallest": 40, "instances": 32, "learning_rate": 1e-3},
     }
     return methods.actor_critic(run, Packing(), tuning)
 
 
 def supervised(run: Run) -> Model:
-    tuning = {"pointer": {"size": 50}, "local": {"size": 50, "instances": 32, "reuse": 1.0}}
+    tuning = {"pointer": {"size": 50}, "local": {"size": 100, "instances": 32, "reuse": 1.0}}
     return methods.supervised(run, Packing(), tuning)

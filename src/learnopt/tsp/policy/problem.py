@@ -75,7 +75,7 @@ class Tours:
         """The product's own search, from city 0 and anticlockwise so that labels agree."""
         from learnopt.tsp.search.method import search
 
-        tour = search(instance, Job(SolveOptions(iterations=instance.size))).solution
+        tour = search(instance, Job(SolveOptions(iterations=instance.size // 2))).solution
         assert tour is not None
         assert instance.points is not None
         x, y = instance.points[tour].T

@@ -63,7 +63,7 @@ class GuidedView:
                 travel(atlas, traveller, network, diary, own.start, done, chances)
             solutions[own] = traveller.tours.argsort()[:, city_of].argsort(kind="stable")
             costs[own] = tour_lengths(instance, solutions[own])
-        return Rollouts(solutions, costs, trace_of([diary]))
+        return Rollouts(solutions, costs, trace_of([diary], plan))
 
     def complete(self, model: Model) -> Model:
         if self.guide is None:

@@ -2,9 +2,18 @@
 
 from learnopt.core.config import Run
 from learnopt.core.model import Model, load_model
+from learnopt.core.options import Job
+from learnopt.core.result import Answer
 from learnopt.learn import methods
+from learnopt.learn.active_search import search_actively
 from learnopt.learn.policy import policy_kind
+from learnopt.tsp.instance import TSP
+from learnopt.tsp.policy.methods import solve_by
 from learnopt.tsp.policy.problem import Tours
+
+
+def active_search(instance: TSP, job: Job) -> Answer:
+    return solve_by(search_actively, instance, job)
 
 
 def actor_critic(run: Run) -> Model:

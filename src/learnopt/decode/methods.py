@@ -1,0 +1,137 @@
+"""Greedy decoding and sampling, for any problem. The two methods at the end take a user's own."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from learnopt.core.arrays import Ints
+from learnopt.core.errors import InputError
+from learnopt.core.model import Model
+from learnopt.core.options import Job
+from learnopt.core.result import Answer
+from learnopt.decode.architecture import read_sizes
+from learnopt.decode.local import LocalDecoder, LocalSizes, view_of
+from learnopt.decode.pointer import CompiledScorer, PointerDecoder, PointerSizes
+from learnopt.decode.problem import Case, Problem
+from learnopt.decode.rollout import Abandoned, Decoder, Plan, Rollouts
+
+SAMPLES = 1280
+TEMPERATURES = {"local": 1.5, "pointer": 1.5}
+_GROUP = 8
+"""Sampled solutions that share a start."""
+_BATCH = 128
+_BATCH_CHOICES = 12_800
+
+
+def load_decoder(problem: Problem, model: Model) -> Decoder:
+    if model.kind == "pointer":
+        pointer = read_sizes(PointerSizes(), model)
+        return PointerDecoder(problem, pointer, partial(CompiledScorer, pointer, model.weights))
+    local = read_sizes(LocalSizes(), model)
+    return LocalDecoder(view_of(problem, model, local.features), local, model.weights)
+
+
+@dataclass
+class Attempt:
+    """One solve by a policy, with the best solution that it has seen."""
+
+    problem: Problem
+    instance: Any
+    job: Job
+    objective: Callable[[float], float] = float
+    """From a cost to what the user is shown."""
+    solution: Ints | None = None
+    cost: float = math.inf
+
+    def __post_init__(self) -> None:
+        self.items = int(np.shape(self.problem.allowed(self.problem.start([self.instance])))[1])
+        self.rng = np.random.default_rng(self.job.seed)
+
+    def run(self, decoder: Decoder, starts: Ints, count: int = 1, **plan: Any) -> Rollouts:
+        """Build `count` solutions from each start. Raises `Abandoned` if time runs out."""
+        full_plan = Plan(count, rng=self.rng, starts=starts, budget=self.job.budget, **plan)
+        rollouts = decoder([self.instance] * len(starts), full_plan)
+        best = int(rollouts.costs.argmin())
+        if rollouts.costs[best] < self.cost:
+            self.solution, self.cost = rollouts.solution(best), float(rollouts.costs[best])
+        self.job.budget.report(self.objective(self.cost))
+        return rollouts
+
+    def batches(self, usual: int) -> Iterator[tuple[Ints, int]]:
+        """Random starts and a count for each, for all the samples but one.
+
+        A time limit without --samples is used up. No batch depends on the clock.
+        """
+        options, budget = self.job.options, self.job.budget
+        wanted = options.samples or (None if budget.time_limit else usual)
+        groups = self.rows_at_once() // _GROUP
+        full, rest = divmod((wanted or 1) - 1, groups * _GROUP)
+        for repeats in budget.slices(full if wanted else None):
+            for _ in range(repeats):
+                yield self.random_starts(groups), _GROUP
+        if rest:
+            yield self.random_starts(rest), 1
+
+    def random_starts(self, count: int) -> Ints:
+        return self.rng.integers(1, 2**31, count)
+
+    def rows_at_once(self) -> int:
+        return min(_BATCH, max(_GROUP, _BATCH_CHOICES // max(1, self.items)))
+
+    def one_model(self) -> Model | None:
+        if len(self.job.models) > 1:
+            raise InputError("Several models in --model apply only to --method greedy.")
+        return self.job.models[0] if self.job.models else None
+
+    def answer(self) -> Answer:
+        if self.solution is None:
+            return Answer(None, reason="It was stopped before the policy had built a solution.")
+        return Answer(self.solution)
+
+
+def decode_greedily(attempt: Attempt) -> Answer:
+    """The best of the likeliest solution of each model from each start."""
+    decoders = [load_decoder(attempt.problem, model) for model in _models(attempt.job)]
+    starts, at_once = attempt.job.options.starts or 1, attempt.rows_at_once()
+    with suppress(Abandoned):
+        for decoder in decoders:
+            attempt.run(decoder, np.zeros(1, np.int64))
+        for first in range(1, starts, at_once):
+            for decoder in decoders:
+                attempt.run(decoder, np.arange(first, min(first + at_once, starts)))
+    return attempt.answer()
+
+
+def decode_samples(attempt: Attempt) -> Answer:
+    """The best of many solutions drawn from softmax(logits / temperature)."""
+    model = attempt.one_model() or _models(attempt.job)[0]
+    decoder = load_decoder(attempt.problem, model)
+    temperature = attempt.job.options.temperature or TEMPERATURES[model.kind]
+    with suppress(Abandoned):
+        # One solution first, so that even a short time limit has something to show.
+        attempt.run(decoder, attempt.random_starts(1), temperature=temperature)
+        for starts, count in attempt.batches(SAMPLES):
+            attempt.run(decoder, starts, count, temperature=temperature)
+    return attempt.answer()
+
+
+def _models(job: Job) -> tuple[Model, ...]:
+    if not job.models:
+        raise InputError(
+            "This method needs a trained policy: give one to --model. Only --method active-search "
+            "starts from none."
+        )
+    return job.models
+
+
+def greedy(case: Case, job: Job) -> Answer:
+    return decode_greedily(Attempt(case.definition, case.instance, job))
+
+
+def sample(case: Case, job: Job) -> Answer:
+    return decode_samples(Attempt(case.definition, case.instance, job))
