@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from learnopt import TSP
@@ -7,7 +8,8 @@ from learnopt.core.budget import Budget
 from learnopt.tsp.generator import generate
 from learnopt.tsp.guide.features import survey
 from learnopt.tsp.metrics import Metric
-from learnopt.tsp.search.costs import edge_costs
+from learnopt.tsp.search.assignment import cheapest_assignment
+from learnopt.tsp.search.costs import FORBIDDEN, edge_costs
 from learnopt.tsp.search.cycle import as_cycle
 from learnopt.tsp.search.graph import MOST_NEIGHBOURS, NEAREST, build_graph, find_edges
 
@@ -54,3 +56,14 @@ def test_slack_is_what_an_edge_adds_to_the_shortest_spanning_tree():
         forced = lengths.copy()
         forced[a, b] = 1
         assert minimum_spanning_tree(forced).sum() - 1 + length - shortest == slack
+
+
+@pytest.mark.parametrize("largest", [4, 10**9])
+def test_the_assignment_is_the_cheapest(largest):
+    rng = np.random.default_rng(largest)
+    matrix = np.where(rng.random((70, 70)) < 0.7, FORBIDDEN, rng.integers(largest, size=(70, 70)))
+    departures, arrivals = cheapest_assignment(matrix, Budget()).T
+    np.fill_diagonal(matrix, FORBIDDEN)
+    best = linear_sum_assignment(np.where(matrix < FORBIDDEN, matrix, np.inf))
+    assert sorted(arrivals) == list(range(70))
+    assert matrix[departures - 70, arrivals].sum() == matrix[best].sum()

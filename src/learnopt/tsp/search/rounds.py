@@ -8,7 +8,9 @@ import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.budget import Budget
+from learnopt.tsp.search.assignment import cheapest_assignment
 from learnopt.tsp.search.candidates import choose_candidates
+from learnopt.tsp.search.costs import DIRECTED
 from learnopt.tsp.search.crossover import breed, new_nursery
 from learnopt.tsp.search.cycle import Cycle
 from learnopt.tsp.search.graph import Graph
@@ -54,6 +56,9 @@ class TourSearch:
         edges = np.concatenate([cycle.fixed_edges, graph.ends[best_first]])
         odds = np.concatenate([np.full(len(cycle.fixed_edges), np.inf), logits[best_first]])
         self.lottery = new_lottery(cycle.size, edges, odds / tuning.noise)
+        if cycle.costs.rule == DIRECTED:
+            assigned = cheapest_assignment(cycle.costs.matrix, budget)
+            edges = np.concatenate([cycle.fixed_edges, assigned, edges])
         self._descend(greedy_tour(cycle.costs, cycle.size, edges, budget), QUICK)
 
     @property
