@@ -13,6 +13,9 @@ from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.core.budget import Budget
 from learnopt.tsp.search.costs import FORBIDDEN, NOBODY
 
+_MOST_STOPS = 1000
+"""The time grows as the cube, and here it matches that of a whole default search."""
+
 
 class _Assignment(NamedTuple):
     origin: Ints
@@ -26,15 +29,18 @@ class _Assignment(NamedTuple):
 
 
 def cheapest_assignment(matrix: Ints, budget: Budget) -> Ints:
-    """Its legs as (departure, arrival) cities; only some, if it needs over a quarter of the time."""
+    """Its legs as (departure, arrival) cities, or none if that would take too long."""
     stops, deadline = len(matrix), budget.elapsed + budget.remaining / 4
+    nothing = np.empty((0, 2), np.int64)
+    if stops > _MOST_STOPS:
+        return nothing
     origin, destination, reached_from = np.full((3, stops), NOBODY)
     price, distance = np.zeros((2, stops))
     state = _Assignment(origin, destination, price, distance, reached_from, np.zeros(stops, bool))
     for first, last in budget.ranges(stops, first=32):
         _assign_rows(matrix, state, first, last)
         if budget.elapsed > deadline:
-            break
+            return nothing
     rows = np.flatnonzero(destination != NOBODY)
     return np.column_stack([rows + stops, destination[rows]])
 

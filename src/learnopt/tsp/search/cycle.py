@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
+from learnopt.core.budget import Budget
 from learnopt.tsp import metrics
 from learnopt.tsp.circuit import fixed_legs
 from learnopt.tsp.instance import TSP
@@ -55,13 +56,15 @@ class Cycle:
         return np.argsort(place[self.city_of], kind="stable")
 
 
-def as_cycle(instance: TSP) -> Cycle:
+def as_cycle(instance: TSP, budget: Budget | None = None) -> Cycle:
     legs, nodes = fixed_legs(instance), instance.size + instance.open
     if instance.costs is None:
         return _cycle_of_points(instance, legs)
     matrix = _whole_numbers(instance.costs)
     if not instance.symmetric:
-        return _directed_cycle(instance, np.pad(matrix, (0, int(instance.open))), legs)
+        return _directed_cycle(
+            instance, np.pad(matrix, (0, int(instance.open))), legs, budget or Budget()
+        )
     costs = matrix_costs(rules.MATRIX, matrix)._replace(hub=nodes - 1 if instance.open else NOBODY)
     return Cycle(instance, costs, nodes, legs, np.arange(nodes))
 
@@ -77,12 +80,12 @@ def _cycle_of_points(instance: TSP, legs: Ints) -> Cycle:
     return Cycle(instance, costs._replace(points=tree.points), size, city_of[legs], city_of, tree)
 
 
-def _directed_cycle(instance: TSP, matrix: Ints, legs: Ints) -> Cycle:
+def _directed_cycle(instance: TSP, matrix: Ints, legs: Ints, budget: Budget) -> Cycle:
     stops = len(matrix)
     for origin, destination in legs.tolist():
         matrix[origin, :] = matrix[:, destination] = FORBIDDEN
         matrix[origin, destination] = 0
-    _remove_prices(matrix)
+    _remove_prices(matrix, budget)
     arrivals = np.arange(stops)
     twins = np.column_stack([arrivals, arrivals + stops])
     # Where fixed legs contradict each other, the later one has just made the earlier unusable.
@@ -91,13 +94,15 @@ def _directed_cycle(instance: TSP, matrix: Ints, legs: Ints) -> Cycle:
     return Cycle(instance, matrix_costs(rules.DIRECTED, matrix), 2 * stops, fixed, arrivals)
 
 
-def _remove_prices(matrix: Ints) -> None:
+def _remove_prices(matrix: Ints, budget: Budget) -> None:
     """Take out what each departure and arrival costs whatever the order: all tours change alike."""
     rows, columns = np.zeros((2, len(matrix)))
     transposed = np.ascontiguousarray(matrix.T)
     for _ in range(_BALANCING_ROUNDS):
         balance_rows(matrix, rows, columns)
         balance_rows(transposed, columns, rows)
+        if budget.remaining < 4 * budget.elapsed:
+            break
     usable = matrix < FORBIDDEN
     np.fill_diagonal(usable, False)
     matrix -= columns.astype(np.int64)

@@ -33,15 +33,25 @@ class Graph(NamedTuple):
 
 
 def find_edges(costs: Costs, tree: Tree | None, budget: Budget) -> Ints:
-    """Pairs of neighbours, some repeated; fewer if the budget ends. Shape (pairs, 2)."""
+    """Pairs of neighbours, some repeated. Shape (pairs, 2).
+
+    The work that follows is in proportion. So under a tight time limit this looks only for the
+    nearest, and then for nothing, early enough that a tour can still be made of what it found.
+    """
     size = len(costs.matrix) * (1 + (costs.rule == DIRECTED)) if tree is None else len(tree.points)
     found = np.full((size, MOST_NEIGHBOURS), NOBODY)
     row, query = new_row(len(costs.matrix)), new_query(MOST_NEIGHBOURS)
-    for first, last in budget.ranges(size, first=256):
+    began, allowed, most = budget.elapsed, budget.remaining, MOST_NEIGHBOURS
+    for first, last in budget.ranges(size, first=2**20 // max(2**8, len(costs.matrix))):
         if tree is None:
-            scan_neighbours(costs, row, found, NEAREST, first, last)
+            scan_neighbours(costs, row, found, NEAREST, most, first, last)
         else:
-            find_neighbours(tree, query, found, NEAREST, first, last)
+            find_neighbours(tree, query, found, NEAREST, most, first, last)
+        spent = budget.elapsed - began
+        if spent * size / last > 0.45 * allowed:
+            most = NEAREST
+        if most == NEAREST and spent > (0.7 if tree is None else 0.25) * allowed:
+            break
     cities, slots = np.nonzero(found != NOBODY)
     return np.column_stack([cities, found[cities, slots]])
 

@@ -103,12 +103,12 @@ def new_query(width: int) -> Query:
 
 @kernel
 def find_neighbours(
-    tree: Tree, query: Query, found: Ints, nearest: int, first: int, last: int
+    tree: Tree, query: Query, found: Ints, nearest: int, most: int, first: int, last: int
 ) -> None:
     """Fill these cities' rows of `found`, so far NOBODY: `nearest` cities, then unhidden ones."""
     for city in range(first, last):
         known, wanted = 0, nearest
-        while wanted <= found.shape[1]:
+        while wanted <= most:
             _search(tree, query, found, city, known, wanted)
             if found[city, wanted - 1] == NOBODY:
                 break

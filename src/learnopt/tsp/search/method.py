@@ -28,7 +28,7 @@ def search(instance: TSP, job: Job) -> Answer:
         return try_every_order(instance)
     if why_infeasible(instance):
         return no_tour(instance)
-    cycle = as_cycle(instance)
+    cycle = as_cycle(instance, job.budget)
     graph = build_graph(cycle.costs, find_edges(cycle.costs, cycle.tree, job.budget), cycle.fixed)
     return checked_answer(instance, cycle.stops(shortest_cycle(cycle, graph, job)), "search")
 

@@ -33,7 +33,7 @@ def twin(costs: Costs, city: int) -> int:
 
 @kernel
 def scan_neighbours(
-    costs: Costs, row: Row, found: Ints, nearest: int, first: int, last: int
+    costs: Costs, row: Row, found: Ints, nearest: int, most: int, first: int, last: int
 ) -> None:
     """Fill these cities' rows of `found`, so far NOBODY: `nearest` cities, then unhidden ones."""
     stops = len(costs.matrix)
@@ -48,7 +48,7 @@ def scan_neighbours(
             row.in_the_way[count] = 0
             count += row.costs[count] < FORBIDDEN
         hiding = 0
-        for slot in range(found.shape[1]):
+        for slot in range(most):
             if slot >= nearest:
                 for hider in range(hiding, slot):
                     count = _drop_hidden(costs, row, count, city, found[city, hider])

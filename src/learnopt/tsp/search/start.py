@@ -32,7 +32,7 @@ def greedy_tour(costs: Costs, size: int, edges: Ints, budget: Budget) -> Ints:
     fragments = new_fragments(size)
     join(fragments, edges)
     ends = np.flatnonzero(fragments.links[:, 1] == NOBODY)
-    while len(ends) > _FEW_ENDS and len(costs.points) and not budget.exhausted:
+    while len(ends) > _FEW_ENDS and len(costs.points) and budget.remaining > budget.elapsed / 4:
         join(fragments, _edges_among(costs, ends[ends != costs.hub], budget))
         before, ends = len(ends), np.flatnonzero(fragments.links[:, 1] == NOBODY)
         if len(ends) == before:
