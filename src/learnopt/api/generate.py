@@ -15,9 +15,14 @@ MAX_SIZE = 1_000_000
 
 
 def generate(
-    kind: str, size: int = 100, count: int = 1, seed: int = 0, shape: str | None = None
+    kind: str,
+    size: int = 100,
+    count: int = 1,
+    seed: int = 0,
+    shape: str | None = None,
+    first: int = 0,
 ) -> Iterator[Any]:
-    """Named instances, made one at a time. A larger `count` begins with the same ones."""
+    """Named instances, made one at a time, from number `first` of the sequence that a seed names."""
     check_choice("kind", kind, PROBLEMS)
     check_count("size", size, least=1)
     check_count("count", count, least=1)
@@ -35,4 +40,4 @@ def generate(
         vars(named)["name"] = f"{kind}-{shape}-{size}-seed{seed}-{index:04}"
         return named
 
-    return map(instance, range(count))
+    return map(instance, range(first, first + count))

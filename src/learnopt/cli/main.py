@@ -11,6 +11,7 @@ from learnopt.cli.bench import bench
 from learnopt.cli.generate import generate
 from learnopt.cli.messages import BAD_INPUT, FAILED, INTERRUPTED, complain
 from learnopt.cli.models import models
+from learnopt.cli.reproduce import reproduce
 from learnopt.cli.solve import solve
 from learnopt.cli.train import train
 from learnopt.core.errors import InputError, MissingExtraError
@@ -23,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (solve, generate, train, bench, models):
+for command in (solve, generate, train, bench, reproduce, models):
     app.command()(command)
 
 
