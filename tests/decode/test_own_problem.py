@@ -17,7 +17,7 @@ Tardiness = EXAMPLE["Tardiness"]
 
 def test_the_example_beats_the_usual_rule(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    rule, policy = EXAMPLE["main"](steps=120)
+    rule, policy = EXAMPLE["main"](steps=150, instances=8, learning_rate=0.01)
     assert policy < rule
 
 

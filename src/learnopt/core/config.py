@@ -62,7 +62,8 @@ class Run:
     def configure(self, defaults: Config) -> Config:
         """A config dataclass with the values of --config and --size in place of its own."""
         size = {} if self.options.size is None else {"size": self.options.size}
-        return fill(defaults, {**self.settings, **size})
+        config: Config = fill(defaults, {**self.settings, **size})
+        return config
 
 
 def read_settings(source: str | Path | Mapping[str, Any] | None) -> dict[str, Any]:

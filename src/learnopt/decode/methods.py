@@ -21,7 +21,8 @@ from learnopt.decode.problem import Case, Problem
 from learnopt.decode.rollout import Abandoned, Decoder, Plan, Rollouts
 
 SAMPLES = 1280
-TEMPERATURES = {"local": 1.5, "pointer": 1.5}
+LOCAL_TEMPERATURE = 3.0
+"""Policy gradient leaves the local policy very sure of itself. Other policies sample best at 1."""
 _GROUP = 8
 """Sampled solutions that share a start."""
 _BATCH = 128
@@ -83,6 +84,10 @@ class Attempt:
     def rows_at_once(self) -> int:
         return min(_BATCH, max(_GROUP, _BATCH_CHOICES // max(1, self.items)))
 
+    def temperature(self, model: Model | None) -> float:
+        is_trained_local = model is not None and model.kind == "local" and model.training
+        return self.job.options.temperature or (LOCAL_TEMPERATURE if is_trained_local else 1.0)
+
     def one_model(self) -> Model | None:
         if len(self.job.models) > 1:
             raise InputError("Several models in --model apply only to --method greedy.")
@@ -111,7 +116,7 @@ def decode_samples(attempt: Attempt) -> Answer:
     """The best of many solutions drawn from softmax(logits / temperature)."""
     model = attempt.one_model() or _models(attempt.job)[0]
     decoder = load_decoder(attempt.problem, model)
-    temperature = attempt.job.options.temperature or TEMPERATURES[model.kind]
+    temperature = attempt.temperature(model)
     with suppress(Abandoned):
         # One solution first, so that even a short time limit has something to show.
         attempt.run(decoder, attempt.random_starts(1), temperature=temperature)

@@ -46,7 +46,7 @@ class Rollouts(NamedTuple):
     """If it was recorded, what the policy's torch twin needs to score the choices."""
 
     def solution(self, row: int) -> Ints:
-        return self.solutions[row, self.solutions[row] != NO_CHOICE]
+        return np.extract(self.solutions[row] != NO_CHOICE, self.solutions[row])
 
 
 Decoder = Callable[[Sequence[Any], Plan], Rollouts]

@@ -10,7 +10,7 @@ import torch._dynamo  # Else the first optimiser imports it, on the clock of a s
 
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.result import Answer
-from learnopt.decode.methods import TEMPERATURES, Attempt
+from learnopt.decode.methods import Attempt
 from learnopt.decode.problem import Problem
 from learnopt.decode.rollout import Abandoned
 from learnopt.learn.actor_critic import policy_gradient_loss
@@ -23,6 +23,7 @@ ALPHA = 0.99
 UPDATES = ("all", "layer")
 RATES = {"all": 3e-4, "layer": 3e-3}
 RATE_FROM_SCRATCH = 3e-3
+"""For fresh weights, and for a model that records no training."""
 
 _seeding = threading.Lock()
 
@@ -43,14 +44,13 @@ def search_actively(attempt: Attempt) -> Answer:
         with _seeding, torch.random.fork_rng(devices=[]):
             policy = load_network(attempt.problem, model)
     trained = model is not None and bool(model.training)
-    temperature = options.temperature or (TEMPERATURES[policy.sizes.kind] if trained else 1.0)
     parameters = policy.last_layer() if update == "layer" else list(policy.parameters())
     policy.requires_grad_(False)
     for parameter in parameters:
         parameter.requires_grad_(True)
     optimizer = torch.optim.Adam(parameters, RATES[update] if trained else RATE_FROM_SCRATCH)
     with computing(threads=1), suppress(Abandoned):
-        _search(attempt, policy, optimizer, temperature)
+        _search(attempt, policy, optimizer, attempt.temperature(model))
     return attempt.answer()
 
 

@@ -23,7 +23,7 @@ class Attention(nn.Module):
         """Scores like `allowed`, (instances, queries, items). Those not allowed mean nothing."""
         operands = self.reference(encoded), self.query(queries), self.v
         if encoded.is_cpu:
-            scores: Tensor = CompiledScores.apply(*operands, allowed)
+            scores: Tensor = CompiledScores.apply(*operands, allowed)  # type: ignore[no-untyped-call]
             return scores
         return plain_scores(*operands)
 

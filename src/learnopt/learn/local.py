@@ -26,11 +26,11 @@ class Block(nn.Module):
 
     def forward(self, tokens: Tensor, present: Tensor) -> Tensor:
         tokens = tokens + self.contract(self.expand(tokens).relu())
-        heads = self.attend(tokens).unflatten(2, (3, -1, LANES))
+        heads: Tensor = self.attend(tokens).unflatten(2, (3, -1, LANES))
         queries, keys, values = heads.permute(2, 0, 3, 1, 4)
         mask = present[:, None, None, :]
         heard = nn.functional.scaled_dot_product_attention(queries, keys, values, mask)
-        return tokens + heard.transpose(1, 2).flatten(2)
+        return torch.add(tokens, heard.transpose(1, 2).flatten(2))
 
 
 class LocalNetwork(nn.Module):

@@ -62,7 +62,9 @@ class PointerNetwork(nn.Module):
         first = _first_input(features, len(solutions))
         inputs = torch.cat([first, _inputs(features, solutions[:, :-1])], dim=1)
         logits, _ = self.decode(encoded, inputs, memory, allowed)
-        chosen = (logits / temperature).log_softmax(2).gather(2, solutions.clamp(min=0)[..., None])
+        chosen: Tensor = (
+            (logits / temperature).log_softmax(2).gather(2, solutions.clamp(min=0)[..., None])
+        )
         return (chosen[..., 0] * (solutions != NO_CHOICE)).sum(1)
 
     def freeze(self) -> Decoder:

@@ -59,7 +59,7 @@ def configure(run: Run, defaults: Config) -> Config:
     config = run.configure(defaults)
     if run.init is None:
         return config
-    inherited = {name: run.init.architecture.get(name) for name in SIZES[kind]}
+    inherited: dict[str, Any] = {name: run.init.architecture.get(name) for name in SIZES[kind]}
     for name, value in inherited.items():
         if run.settings.get(name, value) != value:
             raise InputError(f"--config: {name} must be {value}, as in the model of --init.")

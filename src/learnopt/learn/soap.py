@@ -52,7 +52,8 @@ def _track_basis(state: dict[str, Any], side: str, product: Tensor, step: int, a
     """Keep `state[side]` near the eigenvectors of the running mean of `product`, largest first."""
     if step == 1:
         state[f"{side}_covariance"] = product
-        state[side] = torch.linalg.eigh(product.double()).eigenvectors.flip(1).to(product.dtype)
+        basis = torch.linalg.eigh(product.double()).eigenvectors.flip(1)
+        state[side] = basis.to(product.dtype).contiguous()
     covariance = state[f"{side}_covariance"].lerp_(product, 1 - MEMORY)
     if step % STEPS_PER_BASIS == 0:
         stretched = covariance @ state[side]

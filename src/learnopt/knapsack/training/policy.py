@@ -16,13 +16,16 @@ def active_search(instance: Knapsack, job: Job) -> Answer:
 
 
 def actor_critic(run: Run) -> Model:
-    tuning = {
+    tuning: methods.Tuning = {
         "pointer": {"size": 50, "entropy": 0.002},
-        "local": {"size": 200, "smallest": 40, "instances": 32, "learning_rate": 1e-3},
+        "local": {"size": 100, "smallest": 30, "instances": 16, "learning_rate": 1e-3},
     }
     return methods.actor_critic(run, Packing(), tuning)
 
 
 def supervised(run: Run) -> Model:
-    tuning = {"pointer": {"size": 50}, "local": {"size": 100, "instances": 32, "reuse": 1.0}}
+    tuning: methods.Tuning = {
+        "pointer": {"size": 50},
+        "local": {"size": 100, "instances": 32, "reuse": 1.0},
+    }
     return methods.supervised(run, Packing(), tuning)

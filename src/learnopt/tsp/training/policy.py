@@ -17,7 +17,7 @@ def active_search(instance: TSP, job: Job) -> Answer:
 
 
 def actor_critic(run: Run) -> Model:
-    tuning = {
+    tuning: methods.Tuning = {
         "pointer": {"entropy": 0.02},
         "local": {
             "size": 100,
