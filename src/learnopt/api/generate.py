@@ -22,7 +22,7 @@ def generate(
     shape: str | None = None,
     first: int = 0,
 ) -> Iterator[Any]:
-    """Named instances, made one at a time, from number `first` of the sequence that a seed names."""
+    """Named instances, made one at a time, from number `first` of a seed's sequence."""
     check_choice("kind", kind, PROBLEMS)
     check_count("size", size, least=1)
     check_count("count", count, least=1)

@@ -1,4 +1,4 @@
-"""Tables 2 to 5 of Bello et al. as lists of cells: what to run, and the figure that they printed."""
+"""Tables 2 to 5 of Bello et al. as lists of cells: what to run, and the figure they printed."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -144,7 +144,7 @@ TABLES = {
         _TOUR_OPTIMA,
         (
             _STARTS,
-            "The paper drew 1,280,000 tours for sampling and Active Search, and more when untrained.",
+            "The paper drew 1,280,000 tours for sampling and Active Search, more if untrained.",
             "The supervised pointer network was trained on 20 cities only.",
             "The untrained local policy sees geometric scores in place of the guide's.",
             _EXACT,
@@ -171,7 +171,7 @@ TABLES = {
         _KNAPSACK_OPTIMA,
         (
             "The paper's Active Search took 5,000 steps of 128 solutions.",
-            "The ratio rule skips an item that does not fit and goes on, and beats the paper's Greedy.",
+            "The ratio rule skips an item that does not fit, and so beats the paper's Greedy.",
             "One pointer network serves all three sizes.",
         ),
     ),

@@ -15,7 +15,7 @@ from learnopt.core.budget import Budget
 from learnopt.core.options import Job, SolveOptions
 from learnopt.tsp.generator import SHAPES, generate
 from learnopt.tsp.metrics import Metric
-from learnopt.tsp.search import method
+from learnopt.tsp.search import method, rounds
 
 
 def brute_force(instance):
@@ -214,3 +214,11 @@ def test_published_optima(data, file, optimum):
 def test_the_fixed_edge_of_a_published_file_is_kept(data):
     tour = learnopt.solve(data / "tsplib/linhp318.tsp").solution
     assert 213 in (tour[1], tour[-1])
+
+
+@pytest.mark.parametrize("kicks", [0, 7, 51, 1000])
+def test_iterations_counts_kicks(kicks, monkeypatch):
+    made, improve = [], rounds.improve
+    monkeypatch.setattr(rounds, "improve", lambda *args: (made.append(args[3]), improve(*args)))
+    learnopt.solve(generate(100, np.random.default_rng(7)), iterations=kicks)
+    assert sum(made) == kicks

@@ -24,7 +24,7 @@ from learnopt.tsp.exact.cuts import broken_limits
 from learnopt.tsp.exact.graph import FIXED, Graph
 from learnopt.tsp.exact.one_tree import held_karp
 from learnopt.tsp.instance import TSP
-from learnopt.tsp.search.method import search
+from learnopt.tsp.search.method import default_kicks, search
 
 FIRST_EDGES = 40_000
 """SCIP gets only the most promising edges at first. If that proves nothing, four times as many."""
@@ -40,9 +40,8 @@ def exact(instance: TSP, job: Job) -> Answer:
         return try_every_order(instance)
     check_size(instance, "exact", MAX_STOPS if instance.symmetric else MAX_STOPS // 2)
     proof = _Proof(Graph.of(Circuit.of(instance, "exact")), job.budget)
-    # The larger the instance, the more a shorter first tour saves later.
-    kicks = instance.size * min(1 + instance.size // 50, 10)
-    options = replace(job.options, iterations=kicks)
+    # A shorter first tour saves far more time later than it takes.
+    options = replace(job.options, iterations=2 * default_kicks(instance))
     start = search(instance, Job(options, job.models, _share(job.budget, 1 / 3)))
     if start.proven or job.budget.stop.is_set():
         return start

@@ -16,7 +16,7 @@ from learnopt.tsp.reach import why_infeasible
 from learnopt.tsp.search.cycle import Cycle, as_cycle
 from learnopt.tsp.search.graph import Graph, build_graph, find_edges
 from learnopt.tsp.search.rounds import TourSearch, Tuning
-from learnopt.tsp.search.schedule import spend_kicks, spend_time, usual_kicks
+from learnopt.tsp.search.schedule import spend, usual_kicks
 
 GUIDED = Tuning(likely=-1.5, noise=1.0, edges_a_city=2)
 GEOMETRIC = Tuning(likely=-1.0, noise=0.8, edges_a_city=3)
@@ -47,12 +47,9 @@ def shortest_cycle(cycle: Cycle, graph: Graph, job: Job) -> Ints:
     logits = edge_logits(graph, guide, budget)
     tuning = GEOMETRIC if guide is None else GUIDED
     tours = TourSearch(cycle, graph, logits, tuning, job.seed, budget, _reporter(cycle, budget))
-    if kicks is None and budget.time_limit is not None:
-        spend_time(tours, cycle.instance.size)
-    else:
-        spend_kicks(
-            tours, cycle.instance.size, default_kicks(cycle.instance) if kicks is None else kicks
-        )
+    if kicks is None and budget.time_limit is None:
+        kicks = default_kicks(cycle.instance)
+    spend(tours, cycle.instance.size, kicks)
     return tours.best.astype(np.int64)
 
 

@@ -74,10 +74,10 @@ class TourSearch:
             self.watch(self.best)
 
     def evolve(self, members: int, kicks_each: int) -> None:
-        """Recombine the best tour with new local optima, until the population stops improving."""
-        population = new_population(members, self.size)
+        """Recombine the best tour with so many new local optima, until none of them improves."""
+        population = new_population(members + 1, self.size)
         admit(population, 0, self.board)
-        for member in range(1, members):
+        for member in range(1, members + 1):
             if self.budget.exhausted:
                 break
             draw_tour(self.lottery, self.board.costs, self.search.random)

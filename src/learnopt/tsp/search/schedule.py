@@ -22,39 +22,32 @@ def usual_kicks(stops: int) -> int:
     return _kicks_each(stops) * max(_FIRST_MEMBERS, round(members))
 
 
-def spend_kicks(tours: TourSearch, stops: int, kicks: int) -> None:
-    """Share the kicks among members of as few rounds as can hold them. No clock is read."""
-    each, budget = _kicks_each(stops), tours.budget
-    members = kicks // each if tours.size <= _MOST_CITIES and kicks >= _FEWEST_MEMBERS * each else 0
-    rounds = math.ceil(members / _largest_round(tours))
-    for _ in range(rounds):
-        if budget.exhausted:
-            return
-        tours.evolve(members // rounds + 1, each)
-    if left := kicks - (members // rounds * rounds * each if rounds else 0):
-        tours.kick(left)
+def spend(tours: TourSearch, stops: int, kicks: int | None) -> None:
+    """Run rounds until the kicks or the time are used up. Kicks on the best tour take what is left.
 
-
-def spend_time(tours: TourSearch, stops: int) -> None:
-    """Time a small round, run the largest that will end in time, and so on. Kicks use the rest."""
+    Each round is the largest that will end in time, going by the one before. With no time limit,
+    the clock decides nothing.
+    """
     budget, each = tours.budget, _kicks_each(stops)
+    left = math.inf if kicks is None else kicks // each
+    largest = min(_MOST_MEMBERS, _MOST_CELLS // tours.size) if tours.size <= _MOST_CITIES else 0
+    # Ahead of a long or timed run, a small round gives a good tour to stop with.
+    brief = budget.time_limit is None and left <= _MOST_MEMBERS / 2
+    most = largest if brief else min(largest, _FIRST_MEMBERS)
     # A member costs less than the preparation did, and breeding adds to that as the size grows.
     members, seconds = _FIRST_MEMBERS, budget.elapsed * (3 + tours.size / 2000)
-    most = _FIRST_MEMBERS if tours.size <= _MOST_CITIES else 0
-    while (
-        count := int(min(most, members * (0.85 * budget.remaining / seconds) ** (1 / _GROWTH)))
-    ) >= _FEWEST_MEMBERS:
-        began = budget.elapsed
-        tours.evolve(count, each)
-        members, seconds = count, budget.elapsed - began
-        most = min(_largest_round(tours), 10 * count)
-    if not budget.exhausted:
-        tours.kick(None)
+    while True:
+        affordable = members * (0.85 * budget.remaining / seconds) ** (1 / _GROWTH)
+        members, began = int(min(most, left, affordable)), budget.elapsed
+        if members < _FEWEST_MEMBERS:
+            break
+        tours.evolve(members, each)
+        seconds, left = budget.elapsed - began, left - members
+        most = min(largest, 10 * members)
+    rest = None if kicks is None else int(left) * each + kicks % each
+    if rest != 0 and not budget.exhausted:
+        tours.kick(rest)
 
 
 def _kicks_each(stops: int) -> int:
     return math.ceil(stops / _STOPS_A_KICK)
-
-
-def _largest_round(tours: TourSearch) -> int:
-    return min(_MOST_MEMBERS, _MOST_CELLS // min(tours.size, _MOST_CITIES))
