@@ -81,3 +81,9 @@ def test_lkh_can_be_interrupted():
     budget = Budget()
     budget.stop.set()
     assert lkh(TSP.from_points(RNG.random((3000, 2))), Job(budget=budget)).status == "unknown"
+
+
+def test_a_reply_from_lkh_that_is_no_tour_is_unknown(monkeypatch):
+    monkeypatch.setattr("learnopt.tsp.lkh_process.solve", lambda *_: [0] * 10)
+    instance = TSP.from_points(np.random.default_rng(0).random((10, 2)))
+    assert lkh(instance, Job()).status == "unknown"

@@ -67,7 +67,9 @@ def run_lkh(instance: TSP, job: Job, **lkh_parameters: object) -> Answer:
     settings = "".join(f"{key} = {value}\n" for key, value in (parameters | lkh_parameters).items())
     problem = "\n".join([f"DIMENSION : {instance.size + instance.open}", *lines, ""])
     tour = lkh_process.solve(settings, problem, job.budget)
-    return checked_answer(instance, None if tour is None else np.array(tour) - 1, "LKH")
+    # If time is up before its first trial, LKH replies with a list that is no tour.
+    whole = sorted(tour or ()) == list(range(1, instance.size + instance.open + 1))
+    return checked_answer(instance, np.array(tour) - 1 if whole else None, "LKH")
 
 
 def _lkh_coordinates(instance: TSP) -> tuple[list[str], float] | None:

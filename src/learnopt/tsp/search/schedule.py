@@ -18,7 +18,7 @@ _GROWTH = 1.25
 
 
 def usual_kicks(stops: int) -> int:
-    members = min(48.0, 22 * (stops / 100) ** 0.35, 24 * (10_000 / stops) ** 0.5)
+    members = min(48.0, 18 * (stops / 100) ** 0.43, 24 * (10_000 / stops) ** 0.5)
     return _kicks_each(stops) * max(_FIRST_MEMBERS, round(members))
 
 
