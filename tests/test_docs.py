@@ -1,0 +1,51 @@
+"""The manual's commands and examples run as they are written."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from learnopt.cli.main import main
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RUNNABLE = ["README.md", "docs/tours.md", "docs/search.md", "docs/knapsack.md", "docs/policies.md"]
+
+
+def blocks(page, language):
+    fenced = re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+    return [text for name, text in fenced if name == language]
+
+
+@pytest.mark.parametrize("page", RUNNABLE)
+def test_commands_and_examples(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    (tmp_path / "kit.csv").write_text(blocks("docs/knapsack.md", "")[0])
+    monkeypatch.chdir(tmp_path)
+    commands = re.findall(r"(?:^|bin/)learnopt (.*)", "".join(blocks(page, "sh")), re.M)
+    assert commands
+    for command in commands:
+        with pytest.raises(SystemExit) as stopped:
+            main(shlex.split(command, comments=True))
+        assert stopped.value.code == 0, command
+    for example in blocks(page, "python"):
+        exec(example, {})
+
+
+def test_ci_runs_the_readmes_test_command():
+    [command] = [
+        line for line in "".join(blocks("README.md", "sh")).splitlines() if "pytest" in line
+    ]
+    assert command in (ROOT / ".ci/run").read_text()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
