@@ -47,7 +47,7 @@ def _policy_methods(decode: str, train: str, model: str | None) -> dict[str, Met
         "greedy": Method(
             f"{decode}:greedy", ("model", "starts"), model, kinds, takes_several_models=True
         ),
-        "sample": Method(f"{decode}:sample", sampling, model, kinds, takes_several_models=True),
+        "sample": Method(f"{decode}:sample", sampling, model, kinds),
         "active-search": Method(f"{train}:active_search", (*sampling, "update"), model, kinds),
     }
 

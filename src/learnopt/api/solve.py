@@ -111,7 +111,7 @@ def _models(method: Method, options: SolveOptions, problem: str) -> tuple[Model,
     sources: Any = wanted if several else [wanted]
     models = tuple(map(load_model, sources))
     if len(models) > 1 and not method.takes_several_models:
-        raise InputError("This method takes one model. Only greedy and sample take several.")
+        raise InputError("This method takes one model. Several apply only to --method greedy.")
     for model in models:
         if model.problem != problem:
             raise InputError(f"The model {model.name} is for {model.problem}, not {problem}.")

@@ -126,7 +126,7 @@ def _knapsack(samples: int | None) -> Iterator[Cell]:
             "greedy", paper(19.86, 40.27, 57.10), 1000, policy, method="greedy", model=model
         )
         yield from _row(
-            "Active Search", paper(20.07, 40.50, 57.45), 50, policy, model=model, **active
+            "Active Search", paper(20.07, 40.50, 57.45), 10, policy, model=model, **active
         )
     random = {"method": "random", "samples": samples or _SAMPLES}
     yield from _row("random search", paper(17.91, 33.23, 35.95), 1000, "", **random)

@@ -21,7 +21,7 @@ from learnopt.decode.problem import Case, Problem
 from learnopt.decode.rollout import Abandoned, Decoder, Plan, Rollouts
 
 SAMPLES = 1280
-LOCAL_TEMPERATURE = 3.0
+TEMPERATURES = {"local": 3.0, "pointer": 0.5}
 """Policy gradient leaves the local policy very sure of itself. Other policies sample best at 1."""
 _GROUP = 8
 """Sampled solutions that share a start."""
@@ -84,14 +84,10 @@ class Attempt:
     def rows_at_once(self) -> int:
         return min(_BATCH, max(_GROUP, _BATCH_CHOICES // max(1, self.items)))
 
-    def temperature(self, model: Model | None) -> float:
-        is_trained_local = model is not None and model.kind == "local" and model.training
-        return self.job.options.temperature or (LOCAL_TEMPERATURE if is_trained_local else 1.0)
-
-    def one_model(self) -> Model | None:
-        if len(self.job.models) > 1:
-            raise InputError("Several models in --model apply only to --method greedy.")
-        return self.job.models[0] if self.job.models else None
+    def temperature(self, model: Model | None, least: float = 0.0) -> float:
+        """The user's, or else the one tuned for a trained model, but not below `least`."""
+        usual = TEMPERATURES[model.kind] if model is not None and model.training else 1.0
+        return self.job.options.temperature or max(usual, least)
 
     def answer(self) -> Answer:
         if self.solution is None:
@@ -114,7 +110,7 @@ def decode_greedily(attempt: Attempt) -> Answer:
 
 def decode_samples(attempt: Attempt) -> Answer:
     """The best of many solutions drawn from softmax(logits / temperature)."""
-    model = attempt.one_model() or _models(attempt.job)[0]
+    model = _models(attempt.job)[0]
     decoder = load_decoder(attempt.problem, model)
     temperature = attempt.temperature(model)
     with suppress(Abandoned):

@@ -30,7 +30,7 @@ _seeding = threading.Lock()
 
 def search_actively(attempt: Attempt) -> Answer:
     """The best solution sampled while a copy of the policy learns this instance."""
-    options, model = attempt.job.options, attempt.one_model()
+    options, model = attempt.job.options, next(iter(attempt.job.models), None)
     update = options.update or UPDATES[0]
     check_choice("--update", update, UPDATES)
     if attempt.items > MOST_ITEMS:
@@ -50,7 +50,8 @@ def search_actively(attempt: Attempt) -> Answer:
         parameter.requires_grad_(True)
     optimizer = torch.optim.Adam(parameters, RATES[update] if trained else RATE_FROM_SCRATCH)
     with computing(threads=1), suppress(Abandoned):
-        _search(attempt, policy, optimizer, attempt.temperature(model))
+        # The steps themselves sharpen the policy, so it starts no sharper than it was trained.
+        _search(attempt, policy, optimizer, attempt.temperature(model, least=1.0))
     return attempt.answer()
 
 

@@ -12,7 +12,7 @@ from learnopt.core.options import Job
 from learnopt.core.result import Answer
 from learnopt.tsp.circuit import TINY, cannot, check_size, checked_answer, try_every_order
 from learnopt.tsp.instance import TSP
-from learnopt.tsp.metrics import Metric, radians
+from learnopt.tsp.metrics import GLOBE, Metric, unit_vectors
 
 MAX_CHRISTOFIDES_STOPS = 2000
 # Beyond this many points, a k-d tree finds the nearest sooner than a look at them all.
@@ -76,11 +76,8 @@ def _walk_tree(instance: TSP, start: int, left: Ints) -> Iterator[int]:
 def _flat_points(instance: TSP) -> Floats:
     """Points whose straight-line distances are in the same order as the legs' costs."""
     assert instance.points is not None
-    if instance.metric not in (Metric.GREAT_CIRCLE, Metric.GEO, Metric.GEOM):
-        return instance.points
-    latitude, longitude = radians(instance.metric, instance.points).T
-    ring = np.cos(latitude)
-    return np.column_stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)])
+    on_globe = instance.metric in GLOBE
+    return unit_vectors(instance.metric, instance.points) if on_globe else instance.points
 
 
 def christofides(instance: TSP, job: Job) -> Answer:

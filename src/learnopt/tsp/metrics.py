@@ -41,6 +41,13 @@ def radians(metric: Metric, points: Floats) -> Floats:
     return np.radians(points)
 
 
+def unit_vectors(metric: Metric, points: Floats) -> Floats:
+    """Places on the globe as points in space, whose distances are in the same order."""
+    latitude, longitude = radians(metric, points).T
+    ring = np.cos(latitude)
+    return np.column_stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)])
+
+
 def distances(metric: Metric, origins: Floats, destinations: Floats) -> Floats:
     """The cost between points of shape (..., dimensions)."""
     if metric in GLOBE:

@@ -132,12 +132,8 @@ def _point_costs(instance: TSP) -> Costs:
     metric, points = instance.metric, instance.points
     assert points is not None
     dearest = _dearest_leg(len(points))
-    if metric is Metric.GREAT_CIRCLE or metric in _GLOBE_RADII:
-        latitude, longitude = metrics.radians(metric, points).T
-        ring = np.cos(latitude)
-        unit = np.column_stack(
-            [ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)]
-        )
+    if metric in metrics.GLOBE:
+        unit = metrics.unit_vectors(metric, points)
         extent = np.ptp(unit, axis=0).max() or 1.0
         radius = _GLOBE_RADII.get(metric, dearest / (3 * extent))
         return point_costs(rules.SPHERE, unit, 1.0, radius)
