@@ -22,7 +22,7 @@ from learnopt.decode.rollout import Abandoned, Decoder, Plan, Rollouts
 
 SAMPLES = 1280
 TEMPERATURES = {"local": 3.0, "pointer": 0.5}
-"""Policy gradient leaves the local policy very sure of itself. Other policies sample best at 1."""
+"""Training leaves the local policy very sure of itself, and the pointer network not sure enough."""
 _GROUP = 8
 """Sampled solutions that share a start."""
 _BATCH = 128
