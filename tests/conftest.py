@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -15,3 +16,9 @@ def data():
     if not folder:
         pytest.skip("LEARNOPT_TEST_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _hear_ctrl_c():
+    """A shell starts a background job with Ctrl-C ignored, and some tests press it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -62,7 +62,7 @@ def test_ctrl_c_returns_the_best_tour_so_far(monkeypatch):
         signal.raise_signal(signal.SIGINT)
 
     monkeypatch.setattr(TourSearch, "evolve", interrupted)
-    result = learnopt.solve(INSTANCES[0], time_limit=3600)
+    result = learnopt.solve(INSTANCES[0], time_limit=20)
     assert (result.interrupted, result.status) == (True, "feasible")
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
