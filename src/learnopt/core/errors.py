@@ -8,6 +8,9 @@ from typing import Any
 _EXTRA_OF_PACKAGE = {
     "torch": "train",
     "tensorboard": "train",
+    "gymnasium": "train",
+    "optuna": "train",
+    "ray": "cluster",
     "elkai": "bench",
     "fast_tsp": "bench",
     "ortools": "bench",

@@ -1,0 +1,1 @@
+"""Mixed-integer programs: SCIP, with learned settings and decisions."""

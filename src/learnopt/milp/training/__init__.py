@@ -1,0 +1,1 @@
+"""Learning SCIP's settings and decisions."""
