@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from learnopt.api.generate import generate
 from learnopt.api.solve import solve
 from learnopt.bench.paper import UNTRAINED_POINTER, Cell, PaperTable
-from learnopt.core.executor import run_in_processes
+from learnopt.core.executor import open_executor
 from learnopt.core.model import Model
 from learnopt.core.progress import progress_bar
 from learnopt.core.statistics import Estimate, estimate, gap_percent
@@ -52,9 +52,10 @@ def measure(
     needs = [(trials(c, c.options), trials(c, _EXACT) if table.optima else []) for c in cells]
     work = list(dict.fromkeys(trial for own, exact in needs for trial in own + exact))
     # Seconds are comparable only if nothing else runs.
-    outcomes = zip(work, run_in_processes(_run, work, workers if table.optima else 1), strict=True)
+    alone = workers == 1 or not table.optima
     done: dict[_Trial, tuple[float, float]] = {}
-    with progress_bar("reproduce") as show:
+    with open_executor(0 if alone else workers) as executor, progress_bar("reproduce") as show:
+        outcomes = zip(work, executor.map(_run, work), strict=True)
         for index, (cell, (own, exact)) in enumerate(zip(cells, needs, strict=True)):
             show(index / len(cells), f"{cell.column} {cell.policy} {cell.size}")
             done.update(islice(outcomes, len({*own, *exact} - done.keys())))

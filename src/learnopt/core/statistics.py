@@ -5,6 +5,12 @@ from collections.abc import Sequence
 from statistics import fmean, stdev
 from typing import NamedTuple
 
+import numpy as np
+
+from learnopt.core.arrays import Ints
+
+_RESAMPLES = 2000
+
 
 class Estimate(NamedTuple):
     mean: float
@@ -24,3 +30,36 @@ def estimate(values: Sequence[float]) -> Estimate:
 def gap_percent(objective: float, reference: float) -> float:
     """How far an objective is from the best, whichever way the problem is optimised."""
     return 100 * abs(objective - reference) / (abs(reference) or 1)
+
+
+class Speedup(NamedTuple):
+    """How many times faster, with a 95% confidence interval."""
+
+    ratio: float
+    low: float
+    high: float
+
+
+def shifted_geometric_mean(values: Sequence[float], shift: float) -> float:
+    """The shift keeps the smallest values from counting for too much."""
+    return shift * math.expm1(fmean(math.log1p(value / shift) for value in values))
+
+
+def speedup(
+    baseline_seconds: Sequence[float], our_seconds: Sequence[float], shift: float = 1.0
+) -> Speedup:
+    """The ratio of shifted geometric means. The interval is a seeded bootstrap over the pairs.
+
+    One pair says nothing of the spread, so its interval is from 0 to infinity.
+    """
+    logs = np.log1p(np.array(list(zip(baseline_seconds, our_seconds, strict=True))) / shift)
+
+    def ratio(chosen: slice | Ints) -> float:
+        theirs, ours = np.maximum(np.expm1(logs[chosen].mean(axis=0)), 1e-12)
+        return float(theirs / ours)
+
+    if len(logs) == 1:
+        return Speedup(ratio(slice(None)), 0.0, math.inf)
+    rng = np.random.default_rng(0)
+    ratios = [ratio(rng.integers(len(logs), size=len(logs))) for _ in range(_RESAMPLES)]
+    return Speedup(ratio(slice(None)), *np.quantile(ratios, [0.025, 0.975]).tolist())

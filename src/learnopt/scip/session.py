@@ -1,13 +1,16 @@
 """One SCIP model from opening to freeing, with a budget and callbacks that may raise."""
 
 import math
+import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Literal, TypeVar
 
 import pyscipopt
 
 from learnopt.core.budget import Budget
+from learnopt.core.clock import clock
+from learnopt.scip import native
 
 Outcome = TypeVar("Outcome")
 Ending = Literal["optimal", "infeasible", "unbounded", "infeasible-or-unbounded", "stopped"]
@@ -18,6 +21,12 @@ _ENDINGS: dict[str, Ending] = {
     "unbounded": "unbounded",
     "inforunbd": "infeasible-or-unbounded",
 }
+_LISTEN_SECONDS = 0.05
+_PATIENCE_SECONDS = 2
+
+
+class ScipError(RuntimeError):
+    """SCIP gave up, as it does on numerical trouble that it cannot resolve."""
 
 
 class Session:
@@ -27,6 +36,8 @@ class Session:
         self.model = model
         self.budget = budget
         self._error: BaseException | None = None
+        self._idle = threading.Event()
+        self._idle.set()
 
     def guard(self, callback: Callable[[], Outcome], fallback: Outcome) -> Outcome:
         """Run a callback's body, and stop the solve if it raises or the budget has ended.
@@ -43,30 +54,89 @@ class Session:
             self.model.interruptSolve()
         return outcome
 
-    def optimize(self) -> Ending:
-        """Solve within the budget. Other threads may run meanwhile."""
-        self.model.setParam("limits/time", min(self.budget.remaining, self.model.infinity()))
-        self.model.optimizeNogil()
+    def optimize(self, progress: bool = False) -> Ending:
+        """Solve within the budget and within `limits/time`, reporting `progress` if asked.
+
+        SCIP and its callbacks run on a thread of their own: Python hears Ctrl-C only on the main
+        thread, and only while that is not inside a C function.
+        """
+        model = self.model
+        allowed = model.getSolvingTime() + self.budget.remaining
+        model.setParam("limits/time", min(allowed, model.getParam("limits/time")))
+        lost = [clock.lost]
+        self._idle.clear()
+        try:
+            threading.Thread(target=self._solve, args=(lost,), daemon=True).start()
+            self._watch(progress)
+        except BaseException:
+            self._abort()
+            raise
+        clock.lost = lost[0]
         if self._error is not None:
             raise self._error
-        return _ENDINGS.get(self.model.getStatus(), "stopped")
+        return _ENDINGS.get(model.getStatus(), "stopped")
 
     @property
     def bound(self) -> float:
         """The proven bound on the objective, which may be infinite."""
-        bound = float(self.model.getDualbound())
-        return math.copysign(math.inf, bound) if self.model.isInfinity(abs(bound)) else bound
+        return self.plain(self.model.getDualbound())
+
+    def plain(self, number: float) -> float:
+        """One of SCIP's numbers, with its infinity as Python's."""
+        return math.copysign(math.inf, number) if self.model.isInfinity(abs(number)) else number
+
+    def close(self) -> None:
+        # A model and its plugins refer to each other. One that SCIP still works on must be left.
+        if self._idle.is_set():
+            self.model.free()
+
+    def _solve(self, lost: list[float]) -> None:
+        """`lost` carries the caller's clock to this thread and back, for the budget."""
+        clock.lost = lost[0]
+        with native.collecting_errors() as errors:
+            try:
+                self.model.optimizeNogil()
+            except BaseException as error:
+                cause = native.first_error(errors) or error
+                failure = error if isinstance(error, MemoryError) else ScipError(cause)
+                self._error = self._error or failure
+            finally:
+                lost[0] = clock.lost
+                self._idle.set()
+
+    def _watch(self, progress: bool) -> None:
+        while not self._idle.wait(_LISTEN_SECONDS):
+            if self.budget.stop.is_set():
+                self._interrupt()
+            elif progress and self.budget.progress is not None:
+                best = self.plain(self.model.getPrimalbound()) if self._searching() else math.inf
+                self.budget.report(best if math.isfinite(best) else None)
+
+    def _abort(self) -> None:
+        for _ in range(round(_PATIENCE_SECONDS / _LISTEN_SECONDS)):
+            self._interrupt()
+            if self._idle.wait(_LISTEN_SECONDS):
+                return
+
+    def _interrupt(self) -> None:
+        with native.collecting_errors(), suppress(Exception):
+            # It refuses in some passing stages, and is asked again.
+            self.model.interruptSolve()
+            if self._searching():
+                native.interrupt_lp(self.model)
+
+    def _searching(self) -> bool:
+        return bool(self.model.getStage() == pyscipopt.SCIP_STAGE.SOLVING)
 
 
 @contextmanager
 def open_session(budget: Budget, settings: Mapping[str, Any]) -> Iterator[Session]:
     """A silent, empty model with these parameters."""
-    model = pyscipopt.Model()
+    session = Session(pyscipopt.Model(), budget)
     try:
-        model.hideOutput()
+        session.model.hideOutput()
         # Ctrl-C belongs to the budget: SCIP's own handler would hide it from the rest of a batch.
-        model.setParams({"misc/catchctrlc": False, **settings})
-        yield Session(model, budget)
+        session.model.setParams({"misc/catchctrlc": False, **settings})
+        yield session
     finally:
-        # A model and its plugins refer to each other.
-        model.free()
+        session.close()
