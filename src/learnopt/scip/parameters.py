@@ -12,7 +12,7 @@ import pyscipopt
 
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.text import shown
-from learnopt.scip.native import collecting_errors, first_error
+from learnopt.scip.library import collecting_errors, first_error
 
 LEAN = MappingProxyType(
     {"separating/emphasis": "off", "heuristics/emphasis": "fast", "presolving/maxrestarts": 0}

@@ -10,7 +10,7 @@ import pyscipopt
 
 from learnopt.core.budget import Budget
 from learnopt.core.clock import clock
-from learnopt.scip import native
+from learnopt.scip.library import collecting_errors, first_error, interrupt_lp
 
 Outcome = TypeVar("Outcome")
 Ending = Literal["optimal", "infeasible", "unbounded", "infeasible-or-unbounded", "stopped"]
@@ -93,11 +93,11 @@ class Session:
     def _solve(self, lost: list[float]) -> None:
         """`lost` carries the caller's clock to this thread and back, for the budget."""
         clock.lost = lost[0]
-        with native.collecting_errors() as errors:
+        with collecting_errors() as errors:
             try:
                 self.model.optimizeNogil()
             except BaseException as error:
-                cause = native.first_error(errors) or error
+                cause = first_error(errors) or error
                 failure = error if isinstance(error, MemoryError) else ScipError(cause)
                 self._error = self._error or failure
             finally:
@@ -119,11 +119,11 @@ class Session:
                 return
 
     def _interrupt(self) -> None:
-        with native.collecting_errors(), suppress(Exception):
+        with collecting_errors(), suppress(Exception):
             # It refuses in some passing stages, and is asked again.
             self.model.interruptSolve()
             if self._searching():
-                native.interrupt_lp(self.model)
+                interrupt_lp(self.model)
 
     def _searching(self) -> bool:
         return bool(self.model.getStage() == pyscipopt.SCIP_STAGE.SOLVING)
