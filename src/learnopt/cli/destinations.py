@@ -11,6 +11,7 @@ from typing import Any
 from learnopt.api.problems import PROBLEMS
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.figures import PLOT_SUFFIXES
+from learnopt.core.files import check_writable
 
 
 def module_for(instance: Any, name: str) -> ModuleType:
@@ -53,7 +54,7 @@ class Destinations:
         path = Path(given)
         if not given:
             raise InputError(f"{option} is empty. Give a path.")
-        if path.is_dir() or given.endswith(("/", os.sep)):
+        if os.path.isdir(path) or given.endswith(("/", os.sep)):  # noqa: PTH112 (it never raises)
             path /= name + suffixes[0]
         elif self.batch:
             if path.suffix.lower() in suffixes:
@@ -62,7 +63,7 @@ class Destinations:
         check_choice(f"{option} extension", path.suffix.lower(), suffixes)
         if _identity(path) in self.inputs:
             raise InputError(f"{option} would overwrite the input {path}. Choose another path.")
-        _check_writable(path)
+        check_writable(path)
         return path
 
 
@@ -73,13 +74,3 @@ def _identity(path: Path) -> tuple[int, int] | None:
     except (OSError, RuntimeError):
         return None
     return status.st_dev, status.st_ino
-
-
-def _check_writable(path: Path) -> None:
-    folder = next(parent for parent in path.resolve().parents if parent.exists())
-    if path.is_dir():
-        raise InputError(f"{path}: cannot write it: it is a folder.")
-    if not folder.is_dir():
-        raise InputError(f"{path}: cannot write it: {folder} is not a folder.")
-    if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
-        raise InputError(f"{path}: cannot write it: permission denied.")

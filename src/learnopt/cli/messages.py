@@ -17,6 +17,13 @@ def complain(error: object) -> None:
 
 def announce_compiling() -> None:
     """Explain the wait, should a kernel turn out not to be in the cache."""
+    from learnopt.compiled.cache import can_be_kept
     from learnopt.compiled.jit import on_first_compile
 
-    on_first_compile(lambda: tell("First run: compiling for this machine. Later runs skip this."))
+    def announce() -> None:
+        if can_be_kept():
+            tell("First run: compiling for this machine. Later runs skip this.")
+        else:
+            tell("Compiling. To skip this in later runs, set NUMBA_CACHE_DIR to a writable folder.")
+
+    on_first_compile(announce)

@@ -5,19 +5,13 @@ No kernel allocates: Python makes every array, so Numba need not count reference
 cost more than the work in a small function that takes a tuple of arrays.
 """
 
-import hashlib
-import inspect
-import os
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.misc.appdirs import user_cache_dir
 
+from learnopt.compiled.cache import KernelCache
 from learnopt.compiled.linking import InnerCompiler, InnerDispatcher
 from learnopt.core.clock import clock
 
@@ -35,12 +29,7 @@ _COMMON = {
 def kernel(function: Function) -> Function:
     """Compile an entry point: it releases the GIL, and is cached on disk."""
     dispatcher = numba.njit(nogil=True, **_COMMON)(function)
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
-    # With nowhere to write, Numba refuses to cache, and the kernel is compiled in each process.
-    with suppress(RuntimeError):
-        dispatcher.enable_caching()
-    numba.config.CACHE_DIR = usual
+    dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
 
 
@@ -70,18 +59,6 @@ def on_first_compile(notify: Callable[[], None]) -> None:
             pending.pop()()
 
     event.register("numba:compile", _Listener(notify_once, lambda: None))
-
-
-@cache
-def _cache_folder(sources: Path) -> str:
-    """A folder named for the state of every file whose code the kernels in `sources` may include.
-
-    Numba itself notices a change only in the entry point's own file.
-    """
-    files = sorted({*sources.glob("*.py"), *Path(__file__).parent.glob("*.py")})
-    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("learnopt", appauthor=False)
-    return str(Path(root, hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]))
 
 
 class _Listener(event.Listener):  # type: ignore[misc]

@@ -1,0 +1,64 @@
+import os
+import tempfile
+
+import pytest
+
+from learnopt.compiled.cache import can_be_kept
+from learnopt.compiled.jit import kernel
+
+on_posix = pytest.mark.skipif(os.name != "posix", reason="only there is the folder shared")
+
+
+def double(x):
+    return 2 * x
+
+
+def is_loaded(x=21):
+    """Run the kernel as a new process would, and say whether it came from the cache."""
+    fresh = kernel(double)
+    result = fresh(x)
+    assert (result, type(result)) == (2 * x, type(x))
+    return bool(fresh.stats.cache_hits)
+
+
+@pytest.fixture(autouse=True)
+def _folders(tmp_path, monkeypatch):
+    (tmp_path / "temp").mkdir()
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "usual"))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temp"))
+
+
+def test_each_signature_is_compiled_once(tmp_path):
+    assert [is_loaded(x) for x in (21, 1.5, 21, 1.5)] == [False, False, True, True]
+    assert not list((tmp_path / "temp").iterdir())
+
+
+def test_a_damaged_file_is_compiled_again(tmp_path):
+    is_loaded()
+    [file] = tmp_path.rglob("*.kernel")
+    file.write_bytes(file.read_bytes()[:200])
+    assert [is_loaded(), is_loaded()] == [False, True]
+
+
+def test_a_cache_that_cannot_be_written_is_still_read(monkeypatch):
+    is_loaded()
+    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    assert (can_be_kept(), is_loaded(), is_loaded(1.5), is_loaded(1.5)) == (
+        False,
+        True,
+        False,
+        False,
+    )
+
+
+@on_posix
+def test_with_no_home_kernels_are_kept_in_a_private_folder(tmp_path, monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR")
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setattr(os.path, "expanduser", lambda path: path)
+    monkeypatch.chdir(tmp_path)
+    assert [is_loaded(), is_loaded()] == [False, True]
+    assert [path.name for path in tmp_path.iterdir()] == ["temp"]
+    [private] = (tmp_path / "temp").iterdir()
+    private.chmod(0o777)
+    assert not is_loaded()
