@@ -2,13 +2,14 @@ import csv
 import gzip
 import io
 import zipfile
+from contextlib import suppress
 
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnopt.core import table_reader, text
+from learnopt.core import table_workbook, text
 from learnopt.core.errors import InputError
 from learnopt.core.table_reader import parse_table, read_table
 
@@ -159,7 +160,7 @@ def test_a_file_that_is_not_a_table(tmp_path, name, content, message):
 
 
 def test_the_size_limit_counts_unpacked_bytes(tmp_path, monkeypatch):
-    for module in (text, table_reader):
+    for module in (text, table_workbook):
         monkeypatch.setattr(module, "MAX_BYTES", 2**20)
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(b"1,2\n" * 2**20))
     with zipfile.ZipFile(workbook(tmp_path / "t.xlsx", a=ROWS), "a", zipfile.ZIP_DEFLATED) as book:
@@ -171,3 +172,33 @@ def test_the_size_limit_counts_unpacked_bytes(tmp_path, monkeypatch):
 
 def test_a_formula_with_no_saved_value_is_not_an_empty_cell(tmp_path):
     assert read_table(workbook(tmp_path / "t.xlsx", a=[[1, "=A1*2"]])).cells(0) == ["1", "=A1*2"]
+
+
+@pytest.mark.parametrize(
+    ("compression", "size", "message"),
+    [(zipfile.ZIP_DEFLATED, 2**23, "100 times its size"), (zipfile.ZIP_BZIP2, 9, "compressed as")],
+)
+def test_a_workbook_that_could_unpack_without_end(tmp_path, compression, size, message):
+    with zipfile.ZipFile(workbook(tmp_path / "t.xlsx", a=ROWS), "a", compression) as book:
+        book.writestr("xl/more.xml", b" " * size)
+    with pytest.raises(InputError, match=message):
+        read_table(tmp_path / "t.xlsx")
+
+
+def test_a_workbooks_true_number_is_not_reread_for_the_text_beside_it(tmp_path):
+    table = read_table(workbook(tmp_path / "t.xlsx", a=[[1.234, "2.000,5"]]))
+    with pytest.raises(InputError, match=r"1\.234 could be"):
+        table.numbers([0, 1])
+
+
+@given(st.integers(0, 700), st.integers(0, 9), st.sampled_from([b"", b"9", b"<", b"-", b'"', b"e"]))
+def test_a_damaged_sheet_is_read_or_refused(tmp_path_factory, at, cut, junk):
+    path = tmp_path_factory.getbasetemp() / "sheet.xlsx"
+    whole = zipfile.ZipFile(workbook(io.BytesIO(), a=[NAMES, *ROWS]))
+    with zipfile.ZipFile(path, "w") as book:
+        for name in whole.namelist():
+            part = whole.read(name)
+            book.writestr(name, part[:at] + junk + part[at + cut :] if "sheet1" in name else part)
+    with suppress(InputError):
+        table = read_table(path)
+        assert all(len(table.cells(row)) == table.width for row in range(len(table)))

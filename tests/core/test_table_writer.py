@@ -30,3 +30,4 @@ def test_csv_follows_the_notation_of_its_source(tmp_path):
 
 def test_an_added_column_takes_no_name_of_the_users():
     assert unused_name("order", ["Order", "order_2"]) == "order_3"
+    assert unused_name("Name", ["Name"]) == "Name_2"

@@ -99,7 +99,7 @@ def test_the_output_is_the_users_chosen_rows(tmp_path, suffix):
     chosen = read(tmp_path / f"out{suffix}", capacity=10)
     assert chosen.labels == ("'=stove" if suffix == ".csv" else "=stove", "007")
     assert chosen.weights.tolist() == [6.5, 1]
-    assert summary(instance, result) == ["2 of 3 items, weight 7.5 of 10", "=stove, 007"]
+    assert summary(instance, result) == ["2 of 3 items, value 11, weight 7.5 of 10", "=stove, 007"]
 
 
 def test_a_written_instance_keeps_every_digit(tmp_path):
@@ -114,3 +114,8 @@ def test_plot_labels_stay_text(tmp_path):
     instance = read(saved(tmp_path, TABLE.replace("tent", r"$\nope$")), capacity=10)
     plot_result(instance, solve(instance), tmp_path / "a.svg")
     assert r"$\nope$" in (tmp_path / "a.svg").read_text()
+
+
+def test_names_in_columns_stand_for_a_missing_header(tmp_path):
+    instance = read(saved(tmp_path, "7,tent,4\n9,stove,6"), capacity=5, columns="value,name,weight")
+    assert (instance.labels, instance.weights.tolist()) == (("tent", "stove"), [4, 6])

@@ -1,7 +1,6 @@
 """A table of text cells that know their lines: its header, its columns and its numbers."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +11,7 @@ import numpy as np
 
 from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
+from learnopt.core.table_names import has_word, name_key, row_of_names, says_total, split_columns
 from learnopt.core.table_numbers import (
     SEPARATOR,
     AmbiguousNumberError,
@@ -20,6 +20,9 @@ from learnopt.core.table_numbers import (
 )
 from learnopt.core.text import shown
 
+MAX_CELLS = 50_000_000
+MAX_COLUMNS = 16_384
+SHEET_ROWS = 2**20
 SAMPLE_ROWS = 50
 """The layout is judged from this many rows at the top."""
 LABEL_NAMES = ("name", "label", "id")
@@ -60,6 +63,13 @@ class Table:
         padding = SEPARATOR * column
         return [(row + padding).split(SEPARATOR, column + 1)[column] for row in self.packed]
 
+    def margins(self) -> tuple[int, int]:
+        """The first column that is not empty, and the one after the last."""
+        return (
+            min(len(row) - len(row.lstrip(SEPARATOR)) for row in self.packed),
+            max(row.rstrip(SEPARATOR).count(SEPARATOR) + 1 for row in self.packed),
+        )
+
     def column_name(self, column: int) -> str:
         return (
             self.header[column] if self.header and self.header[column] else f"column {column + 1}"
@@ -92,7 +102,8 @@ class Table:
         `names` are the caller's usual column names, in lower case, and `columns` is --columns.
         """
         asked = [name for name in split_columns(columns) if not name.isdecimal()]
-        top = self._row_of_names({*names, *map(_key, asked)})
+        sample = map(self.cells, range(min(len(self), SAMPLE_ROWS)))
+        top = row_of_names(sample, {*names, *map(name_key, asked)})
         if top is None:
             top = self.title_rows()
             if any(map(is_number, self.cells(top))):
@@ -124,12 +135,20 @@ class Table:
         """Refuse a row with fewer or more cells than most, unless the extra ones are empty."""
         counts = [row.count(SEPARATOR) + 1 for row in self.packed]
         usual = Counter(counts).most_common(1)[0][0]
-        filled = max(row.rstrip(SEPARATOR).count(SEPARATOR) + 1 for row in self.packed)
+        filled = self.margins()[1]
         for row, count in enumerate(counts):
             if count < min(usual, filled) or (count > usual and any(self.cells(row)[usual:])):
                 raise self.error(
                     row, f"this row has {count} cells, and others have {usual}. Make them even."
                 )
+
+    def refuse_total(self, numbers: Floats, labels: Sequence[str] | None) -> None:
+        """Refuse a last row that adds up the others, and says so or is alone in having no label."""
+        unnamed = labels and len(labels) > 2 and not labels[-1] and all(labels[:-1])
+        if (unnamed or any(map(says_total, self.cells(-1)))) and numbers[:-1].any():
+            with np.errstate(all="ignore"):
+                if np.allclose(numbers[:-1].sum(axis=0), numbers[-1]):
+                    raise self.error(-1, "this row is the total of the others. Delete it.")
 
     def find(self, names: Collection[str]) -> int | None:
         """The one column that has one of these usual names, or else has one as a word."""
@@ -146,8 +165,8 @@ class Table:
     def matches(self, names: Collection[str]) -> list[int]:
         """Every column that `find` would consider."""
         header = list(enumerate(self.header or ()))
-        exact = [column for column, name in header if _key(name) in names]
-        return exact or [column for column, name in header if _has_word(name, names)]
+        exact = [column for column, name in header if name_key(name) in names]
+        return exact or [column for column, name in header if has_word(name, names)]
 
     def choose(self, columns: str | Sequence[str]) -> list[int]:
         """The columns that --columns gives, each by its name or its number from 1."""
@@ -160,20 +179,20 @@ class Table:
         """The columns in which at least half of the filled cells near the top are numbers."""
         return [
             column
-            for column, cells in enumerate(self._sample_columns)
+            for column, cells in enumerate(self.sample_columns)
             if cells and 2 * sum(map(is_number, cells)) >= len(cells)
         ]
 
     def text_columns(self) -> list[int]:
         numeric = set(self.numeric_columns())
-        return [c for c, cells in enumerate(self._sample_columns) if cells and c not in numeric]
+        return [c for c, cells in enumerate(self.sample_columns) if cells and c not in numeric]
 
     def label_column(self, used: Collection[int], names: Sequence[str] = ()) -> int | None:
         """The column that names the rows: by its header, or else the first one of text."""
-        keys = [_key(name) for name in self.header or ()]
+        keys = [name_key(name) for name in self.header or ()]
         named = [c for name in (*LABEL_NAMES, *names) for c, key in enumerate(keys) if key == name]
         worded = [c for name in LABEL_NAMES for c in self.matches([name])]
-        filled = (c for c in named + worded + self.text_columns() if self._sample_columns[c])
+        filled = (c for c in named + worded + self.text_columns() if self.sample_columns[c])
         return next((column for column in filled if column not in used), None)
 
     def numbers(self, columns: Sequence[int]) -> Floats:
@@ -226,22 +245,10 @@ class Table:
             start = end + 1
 
     @cached_property
-    def _sample_columns(self) -> list[list[str]]:
+    def sample_columns(self) -> list[list[str]]:
+        """Each column's filled cells near the top."""
         sample = map(self.row, range(min(len(self), SAMPLE_ROWS)))
         return [[cell for cell in cells if cell] for cells in zip(*sample, strict=True)]
-
-    def _row_of_names(self, names: Collection[str]) -> int | None:
-        """The row above the data that has the most of these names, if it has two."""
-        best, most = None, 2
-        for row in range(min(len(self), SAMPLE_ROWS)):
-            cells = self.cells(row)
-            numbers = sum(map(is_number, cells))
-            count = sum(_key(c) in names or (not numbers and _has_word(c, names)) for c in cells)
-            if count >= most and count > numbers:
-                best, most = row, count
-            if numbers > 1 or (numbers and best is not None):
-                break
-        return best
 
     def _is_comment(self, row: int) -> bool:
         """Only `# ` begins one: #1 is a label, and #N/A is a spreadsheet's error."""
@@ -252,9 +259,10 @@ class Table:
 
     def _without_title(self, top: int) -> "Table":
         table = self.below(top)
+        of_text = set(table.text_columns())
         for row in range(top):
             column, text = next((c, cell) for c, cell in enumerate(self.cells(row)) if cell)
-            if not self._is_comment(row) and column in table.text_columns():
+            if not self._is_comment(row) and column in of_text:
                 raise self.error(
                     row,
                     f"{shown(text)} could be a title, or a row whose numbers are missing. "
@@ -267,7 +275,9 @@ class Table:
         found = [column for column, cell in header if cell.casefold() == name.casefold()]
         if not found and name.isdecimal() and len(name) < 9 and 1 <= int(name) <= self.width:
             return int(name) - 1
-        found = found or [column for column, cell in header if _key(cell) == _key(name) != ""]
+        found = found or [
+            column for column, cell in header if name_key(cell) == name_key(name) != ""
+        ]
         if len(found) == 1:
             return found[0]
         if found:
@@ -282,26 +292,6 @@ class Table:
     def listed_header(self) -> str:
         header = self.header or ()
         return ", ".join(map(shown, header[:20])) + (", ..." if len(header) > 20 else "")
-
-
-def split_columns(columns: str | Sequence[str] | None) -> list[str]:
-    """The entries of --columns."""
-    names = columns.split(",") if isinstance(columns, str) else columns or ()
-    return [str(name).strip() for name in names]
-
-
-def _words(name: str) -> list[str]:
-    """A header's words, without any unit in brackets."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", re.split(r"(?<=.)[(\[]", name)[0])
-    return re.findall(r"[^\W_]+", spaced.casefold())
-
-
-def _key(name: str) -> str:
-    return "".join(_words(name))
-
-
-def _has_word(name: str, names: Collection[str]) -> bool:
-    return any(word in names for word in _words(name))
 
 
 def _float_or_nan(cell: str) -> float:

@@ -73,7 +73,8 @@ def in_plain_notation(cells: str, delimiter: str | None) -> str:
         elif commas_group or not (decimal_comma or delimiter == ";"):
             raise AmbiguousNumberError(unsure)
     if not (decimal_point or commas_group) and (unsure := _EITHER["."].search(cells)):
-        if not points_group:
+        # In a workbook it may be a true number, whatever the cells of text around it say.
+        if not points_group or delimiter is None:
             raise AmbiguousNumberError(unsure)
         cells = _without(".", _EITHER["."], cells)[0]
     return cells.replace(",", ".")

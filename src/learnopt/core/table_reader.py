@@ -1,32 +1,23 @@
 """The one reader of tables: CSV with any usual delimiter, columns between spaces, and xlsx."""
 
 import csv
-import io
 import re
-import warnings
-import zipfile
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from learnopt.core.errors import InputError
-from learnopt.core.table import SAMPLE_ROWS, Table
+from learnopt.core.table import MAX_CELLS, MAX_COLUMNS, SAMPLE_ROWS, Table
 from learnopt.core.table_numbers import SEPARATOR, is_number
-from learnopt.core.text import MAX_BYTES, read_bytes, read_text, shown, suffix_of, too_large
+from learnopt.core.table_workbook import Rows, open_sheet
+from learnopt.core.text import read_text, suffix_of
 
-MAX_CELLS = 50_000_000
-MAX_COLUMNS = 16_384
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", *_OTHER_WORKBOOKS)
-_SHEET_ROWS = 2**20
 _LONGEST_LINE = 2**20
-_UNCOMPUTED = re.compile(rb'<c (?![^<>]*t="str")[^<>]*><f>[^<]*</f>(<v ?/>|<v></v>)?</c>')
 _DELIMITERS = "\t;|,"
-
-Rows = Iterator[tuple[int, list[str]]]
-"""Each row's line and its cells."""
 
 
 def is_workbook(path: Path) -> bool:
@@ -40,7 +31,8 @@ def read_table(path: Path, sheet: str | None = None) -> Table:
             f"{path}: cannot read this kind of workbook. Save it as .xlsx or CSV UTF-8."
         )
     if is_workbook(path):
-        return _read_workbook(path, sheet)
+        with open_sheet(path, sheet) as rows:
+            return _pack(path, rows, None)
     if sheet is not None:
         raise InputError(f"--sheet does not apply to {path}, which is not an xlsx workbook.")
     return parse_table(path, read_text(path))
@@ -133,65 +125,3 @@ def _delimiter(lines: list[str]) -> str:
 
 def _holds_delimiter(cell: str) -> bool:
     return not is_number(cell) and any(delimiter in cell for delimiter in _DELIMITERS)
-
-
-def _read_workbook(path: Path, sheet: str | None) -> Table:
-    import openpyxl
-
-    content = io.BytesIO(read_bytes(path))
-    try:
-        archive = zipfile.ZipFile(content)
-        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-            raise too_large(path)
-        # A script saves formulas with no values. Read as their text, they cannot pass for empty.
-        sheets = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
-        computed = not any(map(_UNCOMPUTED.search, sheets))
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            book = openpyxl.load_workbook(content, read_only=True, data_only=computed)
-            return _pack(path, _sheet_rows(path, _choose_sheet(path, book, sheet)), None)
-    except InputError:
-        raise
-    except Exception as error:  # A damaged workbook fails inside openpyxl in many ways.
-        raise InputError(
-            f"{path}: not an xlsx workbook, or a damaged or locked one ({error}). Save it again."
-        ) from error
-
-
-def _choose_sheet(path: Path, book: Any, wanted: str | None) -> Any:
-    sheets = book.worksheets
-    if wanted is not None:
-        found = [sheet for sheet in sheets if sheet.title.casefold() == wanted.casefold()]
-    else:
-        visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-        found = [sheet for sheet in visible if _holds_numbers(path, sheet)] or visible[:1]
-    if len(found) == 1:
-        return found[0]
-    cause = "several sheets hold numbers" if found else f"there is no sheet {shown(wanted or '')}"
-    names = ", ".join(shown(sheet.title) for sheet in found or sheets)
-    raise InputError(f"{path}: {cause}. Choose one with --sheet: {names}.")
-
-
-def _holds_numbers(path: Path, sheet: Any) -> bool:
-    rows = (cells for _, cells in _sheet_rows(path, sheet) if any(cells))
-    return any(len(cells) > 1 and any(map(is_number, cells)) for cells in islice(rows, SAMPLE_ROWS))
-
-
-def _sheet_rows(path: Path, sheet: Any) -> Rows:
-    # Some programs write a wrong size, which would cut rows off.
-    sheet.reset_dimensions()
-    count = 0
-    for line, row in enumerate(sheet.iter_rows(), 1):
-        count += len(row)
-        if count > MAX_CELLS or line > _SHEET_ROWS:
-            raise InputError(f"{path}: it is over the limit of {MAX_CELLS:,} cells or 2^20 rows.")
-        yield line, ["" if cell.value is None else _cell_text(cell) for cell in row]
-
-
-def _cell_text(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        value = int(value)
-    # An id such as 007 is often the number 7 in the format 000.
-    if type(value) is int and set(cell.number_format) == {"0"}:
-        return str(value).zfill(len(cell.number_format))
-    return str(value).removesuffix(" 00:00:00").strip()

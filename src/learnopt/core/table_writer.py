@@ -3,17 +3,16 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.files import replacing
-from learnopt.core.table import Table
+from learnopt.core.table import SHEET_ROWS, Table
 from learnopt.core.table_numbers import is_number
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
-_SHEET_ROWS = 2**20
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}|-?(0|[1-9][0-9]*)\.[0-9]*[1-9]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -38,9 +37,8 @@ def write_table(
 def unused_name(name: str, header: Sequence[str]) -> str:
     """A name for an added column that is not one of the user's own."""
     taken = {cell.casefold() for cell in header}
-    return next(
-        n for n in (name, *(f"{name}_{i + 2}" for i in range(len(taken)))) if n not in taken
-    )
+    names = chain([name], (f"{name}_{copy}" for copy in count(2)))
+    return next(each for each in names if each.casefold() not in taken)
 
 
 def _decimal_mark(like: Table | None, delimiter: str) -> str:
@@ -68,8 +66,8 @@ def _write_workbook(path: Path, rows: Sequence[Sequence[Cell]], shown_as: Path) 
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
 
-    if len(rows) > _SHEET_ROWS:
-        raise InputError(f"{shown_as}: a sheet holds only {_SHEET_ROWS:,} rows. Write a .csv file.")
+    if len(rows) > SHEET_ROWS:
+        raise InputError(f"{shown_as}: a sheet holds only {SHEET_ROWS:,} rows. Write a .csv file.")
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
 

@@ -8,6 +8,7 @@ from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
 from learnopt.core.options import ReadOptions
 from learnopt.core.table import Table
+from learnopt.core.table_names import split_columns
 from learnopt.core.table_numbers import SEPARATOR, AmbiguousNumberError, in_plain_notation
 from learnopt.core.text import shown, stem_of
 from learnopt.knapsack.decimals import survives_as_float
@@ -35,8 +36,10 @@ def is_item_table(table: Table) -> bool:
 
 
 def read_items(table: Table, options: ReadOptions) -> Knapsack:
-    table = table.with_header(_NAMES, options.columns)
-    weight, value, label = _chosen(table, options) if options.columns else _by_name(table)
+    table, given = table.with_header(_NAMES, options.columns).named_by(
+        split_columns(options.columns)
+    )
+    weight, value, label = _chosen(table, given) if given else _by_name(table)
     if options.capacity is None:
         raise table.error(None, "a table of items needs --capacity, the most they may weigh.")
     if label is None:
@@ -49,6 +52,7 @@ def read_items(table: Table, options: ReadOptions) -> Knapsack:
             "Delete the row, or rename it.",
         )
     weights, values = item_numbers(table, weight, value)
+    table.refuse_total(np.column_stack([weights, values]), labels)
     return Knapsack(
         weights=weights,
         values=values,
@@ -119,9 +123,9 @@ def _first_found(table: Table, groups: tuple[tuple[str, ...], ...]) -> int | Non
     return next((table.find(names) for names in groups if table.matches(names)), None)
 
 
-def _chosen(table: Table, options: ReadOptions) -> tuple[int, int, int | None]:
+def _chosen(table: Table, given: list[str]) -> tuple[int, int, int | None]:
     """--columns is WEIGHT,VALUE or LABEL,WEIGHT,VALUE, unless the columns show another order."""
-    columns = table.choose(options.columns or ())
+    columns = table.choose(given)
     if len(columns) not in (2, 3):
         raise table.error(None, "for items, --columns is WEIGHT,VALUE or LABEL,WEIGHT,VALUE.")
     label = None

@@ -48,18 +48,18 @@ def write_instance(instance: Knapsack, path: Path) -> None:
 
 
 def summary(instance: Knapsack, result: Result) -> list[str]:
-    """What a person wants to know beside the value: how full it is, and with what."""
+    """A few lines about a packing, for people: its value, how full it is, and with what."""
     labels = result.labels or []
     more = f" and {len(labels) - _LISTED_ITEMS:,} more" if len(labels) > _LISTED_ITEMS else ""
     names = [", ".join(labels[:_LISTED_ITEMS]) + more] if labels else []
-    return [load_of(instance, result), *names]
+    return [headline(instance, result), *names]
 
 
-def load_of(instance: Knapsack, result: Result) -> str:
+def headline(instance: Knapsack, result: Result) -> str:
     chosen = np.array(result.solution or [], dtype=np.int64)
     return (
-        f"{len(chosen):,} of {instance.size:,} items, weight "
-        f"{rounded(instance.weight_of(chosen))} of {rounded(instance.capacity)}"
+        f"{len(chosen):,} of {instance.size:,} items, value {rounded(result.objective or 0)}, "
+        f"weight {rounded(instance.weight_of(chosen))} of {rounded(instance.capacity)}"
     )
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from learnopt.core.figures import save_figure
 from learnopt.core.result import Result
-from learnopt.core.text import printable, rounded
+from learnopt.core.text import printable
 from learnopt.knapsack.instance import Knapsack
-from learnopt.knapsack.output import load_of
+from learnopt.knapsack.output import headline
 
 _LABELLED_ITEMS = 40
 _VECTOR_ITEMS = 10_000
@@ -44,8 +44,7 @@ def plot_result(instance: Knapsack, result: Result, path: Path) -> None:
                 fontsize=8,
                 parse_math=False,
             )
-    title = f"{printable(instance.name)}: value {rounded(result.objective or 0)}"
-    axes.set_title(f"{title}\n{load_of(instance, result)}", parse_math=False)
+    axes.set_title(f"{printable(instance.name)}\n{headline(instance, result)}", parse_math=False)
     axes.set(xlabel="weight", ylabel="value")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     save_figure(figure, path)

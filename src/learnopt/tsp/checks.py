@@ -103,7 +103,12 @@ def as_labels(given: Iterable[object] | None, size: int) -> list[str] | None:
 
 def label_key(label: str) -> str:
     """A label without the differences that people do not mean: case, spacing, accents' encoding."""
-    return " ".join(unicodedata.normalize("NFC", label).casefold().split())
+    return spelling(label).casefold()
+
+
+def spelling(label: str) -> str:
+    """A label without the differences that people cannot see."""
+    return " ".join(unicodedata.normalize("NFC", label).split())
 
 
 def _as_array(given: Any, what: str, missing: float) -> Floats:

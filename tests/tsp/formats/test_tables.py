@@ -71,6 +71,10 @@ def test_the_airports(data):
         ("Minutes,,,\n,A,B,C\nA,,1,2\nB,3,,\nC,-5,6.5,", ABC),
         ("from/to,c,A,B\nA,2,9,1\nB,,3,9\nC,9,-5,6.5", ABC),
         ('"A" "B" "C"\n"A" 0 1 2\n"B" 3 0 Inf\n"C" -5 6.5 0', ABC),
+        (",A,B,C,Remarks\nA,0,1,2,checked\nB,3,0,,\nC,-5,6.5,0,shut at 5", ABC),
+        ("street,stop,A,Notes,B,C,demand\nu,A,0,,1,2,9\nv,B,3,,0,,9\nw,C,-5,,6.5,0,9", ABC),
+        ("C,B,A,\n2,1,0,A\n,0,3,B\n0,6.5,-5,C", ABC),
+        ("id,7,3,5,town\n7,0,1,2,u\n3,3,0,,v\n5,-5,6.5,0,w", ["7", "3", "5"]),
         (",,X,Y,Z\n,X,0,1,2\n,Y,3,0,\n,Z,-5,6.5,0", ["X", "Y", "Z"]),
         (",7,3,5\n7,0,1,2\n3,3,0,\n5,-5,6.5,0", ["7", "3", "5"]),
         ("id,1,2,3\n1,,1,2\n2,3,,\n3,-5,6.5,", ["1", "2", "3"]),
@@ -99,6 +103,33 @@ def test_a_symmetric_matrix_with_an_empty_diagonal_has_no_labels(read):
 )
 def test_the_empty_column_of_a_stop_that_cannot_be_reached_is_no_margin(read, text):
     assert read(text).costs.tolist() == [[0, 1, inf], [2, 0, inf], [3, 4, 0]]
+
+
+def test_a_spare_column_of_numbers_is_left_out_once_it_cannot_be_a_stop(read):
+    text = ",A,B,stock,C\nA,0,1,9,2\nB,3,0,9,\nC,-5,6.5,9,0"
+    with pytest.raises(InputError, match=r"'stock' \(column 4\) has no row.*matrix --columns 1"):
+        read(text)
+    assert read(text, format="matrix", columns="1").costs.tolist() == COSTS
+    assert read(STOPS, matrix=text).costs.tolist() == COSTS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [",A,B,C\nA,0,,\nB,5,0,\nC,2,3,0", ",A,B,C\nA,-,5,2\nB,,-,3\nC,,,-", "0,,\n5,0,\n2,3,0"],
+)
+def test_a_matrix_with_one_triangle_left_empty_is_symmetric(read, text):
+    assert read(text).costs.tolist() == [[0, 5, 2], [5, 0, 3], [2, 3, 0]]
+
+
+def test_a_triangle_of_inf_is_one_way(read):
+    assert read(",A,B,C\nA,0,1,2\nB,inf,0,3\nC,inf,inf,0").costs[2].tolist() == [inf, inf, 0]
+
+
+def test_which_spellings_in_a_table_of_legs_are_one_stop(read):
+    assert read("from,to,km\nLe Café,B,1\nB,Le\u00a0Cafe\u0301,2").labels == ["Le Café", "B"]
+    with pytest.raises(InputError, match="line 3: 'a' and 'A' could be one stop or two"):
+        read("from,to,km\nA,B,1\nB,a,2")
+    assert read("from,to,km\nA,B,1\nB,A,1\nB,a,2\na,A,5").labels == ["A", "B", "a"]
 
 
 def test_legs_given_once(read):
@@ -148,6 +179,10 @@ def test_stops_beside_a_matrix_need_no_coordinates(read):
         ("lat,lon\n1,2000", {}, "line 2: longitude 2000"),
         ("x,y\n1,1e200", {}, "line 2: the coordinate 1e.200 is over the limit"),
         ("name,x,y\nA,1,2\nB,3,4\nTotal,4,6", {}, "line 4: this row is the total"),
+        ("name,x,y\nA,1,2\nB,3,4\n,4,6", {}, "line 4: this row is the total"),
+        ("name,weight,value\nA,1,2\nB,3,4\n,4,6", {"capacity": 9}, "line 4: this row is the total"),
+        (",A,B,C\nA,0,,\nB,1,0,", {}, "'C' .* has no row. Is it truncated"),
+        (",A,B\nA,0\nB,1", {}, "line 1: this row must have"),
         ("lat,latitude,lon\n1,2,3", {}, "--columns"),
         ("x,y,lat,lon\n1,2,3,4", {}, "both x, y and latitude.*--columns"),
         ("a,b\n1,2\n3,4", {}, "Its columns are: 'a', 'b'.*--columns"),
@@ -210,6 +245,7 @@ SAMPLES = [
     "1 2 3\n2 4,5 5\n3 1 1\n4 0 0",
     "0;1;2\n3;0;\n-5;6,5;0",
     ",A,B,C\nA,0,1,2\nB,3,0,\nC,5,6,0",
+    "town,,A,B,notes\nu,A,0,,x\nv,B,3,0,",
     ",1,2\n1,0,5\n2,5,0",
     "from,to,cost\nA,B,1\nB,A,2\nB,C,3",
     '{"durations":[[0,1],[null,0]],"sources":[{"location":[1,2]},{"location":[3,4]}]}',

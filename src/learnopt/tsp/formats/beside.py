@@ -35,7 +35,9 @@ def beside(stops: TSP, matrix: TSP, place: object) -> TSP:
 
 def _order_of(stops: TSP, labels: list[str], place: object) -> list[int]:
     own, table = stops.labels_of(range(stops.size)), stops.source
-    others = map(table.column, range(table.width)) if table else ()
+    known = set(map(checks.label_key, labels))
+    firsts = enumerate(table.row(0) if table else ())
+    others = (table.column(c) for c, cell in firsts if table and checks.label_key(cell) in known)
     for names in chain([own], others):
         if (order := match_labels(names, labels)) is not None:
             return order

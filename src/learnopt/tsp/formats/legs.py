@@ -1,12 +1,14 @@
 """A table with a row for each leg: from, to and cost."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
-from learnopt.core.arrays import Bools
+from learnopt.core.arrays import Bools, Ints
 from learnopt.core.errors import InputError
-from learnopt.core.table import Table, split_columns
+from learnopt.core.table import Table
+from learnopt.core.table_names import split_columns
 from learnopt.core.text import shown, stem_of
 from learnopt.tsp import checks
 from learnopt.tsp.formats.matrix import read_costs
@@ -37,16 +39,10 @@ def parse_legs(
     chosen = table.choose(given) or _columns(table, cost)
     if len(chosen) != 3:
         raise table.error(None, "a table of legs needs three columns: --columns FROM,TO,COST.")
-    position_of: dict[str, int] = {}
-    pairs = zip(table.column(chosen[0]), table.column(chosen[1]), strict=True)
-    stops = (position_of.setdefault(label, len(position_of)) for pair in pairs for label in pair)
-    origins, destinations = np.fromiter(stops, np.int64).reshape(-1, 2).T
-    if "" in position_of:
-        row = int(np.argmax((origins == position_of[""]) | (destinations == position_of[""])))
-        raise table.error(row, "this leg lacks its origin or its destination.")
-    size = len(position_of)
-    checks.check_matrix_size(size, table.path)
+    labels, origins, destinations = _stops(table, *chosen[:2])
+    size = len(labels)
     values = read_costs(table, chosen[2:], ignored=origins == destinations)[:, 0]
+    _refuse_twins(table, labels, origins, destinations, values != 0)
     listed = np.zeros((size, size), dtype=bool)
     listed[origins, destinations] = origins != destinations
     costs = np.full((size, size), np.inf)
@@ -54,7 +50,6 @@ def parse_legs(
         origins, destinations = np.minimum(origins, destinations), np.maximum(origins, destinations)
         costs[destinations, origins] = values
     costs[origins, destinations] = values
-    labels = list(position_of)
     for row in np.flatnonzero(costs[origins, destinations] != values)[:1].tolist():
         leg = f"{shown(labels[origins[row]])} to {shown(labels[destinations[row]])}"
         raise table.error(row, f"the leg from {leg} is given again with another cost. Keep one.")
@@ -62,6 +57,38 @@ def parse_legs(
         costs, lambda _, why: table.error(int(checks.are_costs(values).argmin()), why)
     )
     return TSP(Metric.MATRIX, costs=costs, labels=labels, name=stem_of(table.path))
+
+
+def _stops(table: Table, origin: int, destination: int) -> tuple[list[str], Ints, Ints]:
+    """The labels in the order that they appear, and each row's two ends as positions."""
+    pairs = zip(table.column(origin), table.column(destination), strict=True)
+    cells = list(chain.from_iterable(pairs))
+    if "" in cells:
+        raise table.error(cells.index("") // 2, "this leg lacks its origin or its destination.")
+    written = dict.fromkeys(cells, 0)
+    stops: dict[str, tuple[int, str]] = {}
+    for label in written:
+        written[label] = stops.setdefault(checks.spelling(label), (len(stops), label))[0]
+    checks.check_matrix_size(len(stops), table.path)
+    ends = np.fromiter(map(written.__getitem__, cells), np.int64)
+    return [label for _, label in stops.values()], ends[::2], ends[1::2]
+
+
+def _refuse_twins(
+    table: Table, labels: list[str], origins: Ints, destinations: Ints, costly: Bools
+) -> None:
+    """Labels that differ only in case are two stops if it costs something to go between them."""
+    first_of: dict[str, int] = {}
+    firsts = np.array([first_of.setdefault(checks.label_key(s), i) for i, s in enumerate(labels)])
+    between = costly & (firsts[origins] == firsts[destinations]) & (origins != destinations)
+    unsure = firsts != np.arange(len(labels))
+    unsure[origins[between]] = unsure[destinations[between]] = False
+    for stop in np.flatnonzero(unsure)[:1].tolist():
+        raise table.error(
+            int(np.argmax((origins == stop) | (destinations == stop))),
+            f"{shown(labels[stop])} and {shown(labels[firsts[stop]])} could be one stop or two. "
+            "Spell them alike, or add the leg between them, with the cost inf if there is none.",
+        )
 
 
 def _columns(table: Table, cost: str | None) -> list[int]:

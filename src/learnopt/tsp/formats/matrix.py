@@ -1,11 +1,16 @@
 """A square table of costs, with rows as origins and with or without labels."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from learnopt.core.arrays import Bools, Floats
-from learnopt.core.table import Table
+from learnopt.core.errors import InputError
+from learnopt.core.table import SAMPLE_ROWS, Table
+from learnopt.core.table_names import name_key
 from learnopt.core.table_numbers import is_number
 from learnopt.core.text import shown, stem_of
 from learnopt.tsp import checks
@@ -14,12 +19,87 @@ from learnopt.tsp.metrics import Metric
 
 FORBIDDEN = ("", "null", "none", "∞")
 """Beside inf, the ways to say that a leg cannot be used."""
+_EXTRAS = ("id", "lat", "latitude", "lon", "lng", "longitude", "demand", "total", "sum")
+_NOTES = ("note", "notes", "remarks", "comment", "comments")
+"""With `_EXTRAS`, the names of columns that are not stops."""
 
 
-def parse_matrix(table: Table, stops: int | None = None) -> TSP:
-    """`table` is straight from the reader. The number of `stops`, if known, settles the layout."""
+class _Layout(NamedTuple):
+    body: Table
+    """The rows below the header."""
+    columns: list[int]
+    """The column of each row's stop."""
+    labels: list[str] | None
+
+
+def parse_matrix(
+    table: Table, stops: int | None = None, columns: str | Sequence[str] | None = None
+) -> TSP:
+    """`table` is straight from the reader, and `columns` may name the column of labels.
+
+    The number of `stops`, if known, settles the layout.
+    """
     table = table.below(_title_rows(table))
     checks.check_matrix_size(len(table) - 1, table.path)
+    body, places, labels = _by_label(table, stops, columns) or _by_position(table, stops)
+    costs = read_costs(body, places, ignored=np.eye(len(body), dtype=bool))
+    checks.settle_costs(costs, body.error)
+    if "" in (body.row(0)[places[-1]], body.row(-1)[places[0]]) and _is_one_triangle(costs):
+        costs = np.minimum(costs, costs.T)
+    return TSP(Metric.MATRIX, costs=costs, labels=labels, name=stem_of(table.path))
+
+
+def _is_one_triangle(costs: Floats) -> bool:
+    """As in a road atlas, which gives each distance once."""
+    missing, below = np.isinf(costs), np.tri(len(costs), k=-1, dtype=bool)
+    return len(costs) > 2 and any(np.array_equal(missing, half) for half in (below, below.T))
+
+
+def _by_label(
+    table: Table, stops: int | None, columns: str | Sequence[str] | None
+) -> _Layout | None:
+    """Where every row's label is also a column's name. Other columns may stand anywhere."""
+    top, body = table.cells(0), table.below(1)
+    given = replace(table, header=tuple(table.row(0))).choose(columns or ())
+    if len(given) > 1 or (given and not len(body)):
+        raise table.error(None, "for a matrix, --columns names one column, that of the labels.")
+    side = given[0] if given else _label_column(table)
+    names = {column: name for column, name in enumerate(top) if name and column != side}
+    if side is None or (not given and all(map(is_cost, names.values()))):
+        return None
+    body.check_even()
+    labels = body.column(side)
+    keys, along_top = list(map(checks.label_key, labels)), set(map(checks.label_key, top))
+    for row in (row for row, key in enumerate(keys) if key not in along_top or not key):
+        raise _no_column(body, row, labels[row])
+    known = set(keys)
+    places = [column for column, name in names.items() if checks.label_key(name) in known]
+    order = match_labels(labels, [names[column] for column in places])
+    if order is None or places[-1] >= body.width:
+        if given:
+            raise table.error(0, "this row must have each row's label once, above its costs.")
+        return None
+    if not given and stops != len(body):
+        _refuse_spare_costs(table, {side, *places}, side)
+    return _Layout(body, [places[position] for position in order], labels)
+
+
+def _refuse_spare_costs(table: Table, used: set[int], side: int) -> None:
+    """A column of numbers that no row is named for may be a stop whose row has been lost."""
+    body, top = table.below(1), table.row(0)
+    for column, cells in enumerate(body.sample_columns):
+        known = column in used or name_key(top[column]) in _EXTRAS + _NOTES
+        if not known and (cells or top[column]) and are_mostly_costs(cells):
+            raise body.error(
+                -1,
+                f"the matrix ends here with {len(body)} rows and {len(used)} columns or more: "
+                f"{shown(top[column])} (column {column + 1}) has no row. Is it truncated? To leave "
+                f"out such columns, give --format matrix --columns {side + 1}.",
+            )
+
+
+def _by_position(table: Table, stops: int | None) -> _Layout:
+    """A square of costs, with nothing but labels around it."""
     header = table.cells(0) if _has_header(table, stops) else None
     body = table.below(1) if header else table
     if not len(body):
@@ -42,12 +122,11 @@ def parse_matrix(table: Table, stops: int | None = None) -> TSP:
         if origins:
             order = match_labels(origins, labels)
             if order is None:
-                raise body.error(*_unmatched(origins, labels))
+                row = _first_unmatched(origins, labels)
+                raise _no_column(body, row, origins[row])
             columns = [columns[position] for position in order]
         origins = origins or labels
-    costs = read_costs(body, columns, ignored=np.eye(size, dtype=bool))
-    checks.settle_costs(costs, body.error)
-    return TSP(Metric.MATRIX, costs=costs, labels=origins, name=stem_of(table.path))
+    return _Layout(body, columns, origins)
 
 
 def read_costs(table: Table, columns: list[int], ignored: Bools) -> Floats:
@@ -85,17 +164,24 @@ def has_blank_diagonal(table: Table) -> bool:
 
 def is_labelled_twice(table: Table) -> bool:
     """Whether most labels down the side are also along the top, which only a matrix has."""
-    table = table.below(_title_rows(table))
-    if len(table) < 2:
-        return False
-    top = table.cells(0)
-    if is_number(top[0]):
-        return False
-    margin = next(column for column, cell in enumerate(table.cells(1)) if cell)
-    side = {checks.label_key(table.row(row)[margin]) for row in range(1, min(len(table), 50))}
-    shared = side.intersection(map(checks.label_key, top[1:])) - set(FORBIDDEN)
-    named = not all(map(is_number, shared)) or (len(shared) > 1 and len(table) <= len(top))
-    return named and 2 * len(shared) > len(side) and are_mostly_costs(table.cells(1)[margin + 1 :])
+    return _label_column(table.below(_title_rows(table))) is not None
+
+
+def _label_column(table: Table) -> int | None:
+    """The first column, or another one of text, most of whose cells name a column of costs."""
+    if len(table) < 2 or is_number(table.cells(0)[0]):
+        return None
+    top, first = list(map(checks.label_key, table.cells(0))), table.row(1)
+    margin, *others = (column for column, cell in enumerate(first) if cell)
+    rows = [table.row(row) for row in range(1, min(len(table), SAMPLE_ROWS))]
+    for column in [margin, *(other for other in others if not is_cost(first[other]))][:SAMPLE_ROWS]:
+        side = {checks.label_key(row[column]) for row in rows}
+        places = [c for c, key in enumerate(top) if key in side and c != column]
+        shared = {top[c] for c in places} - set(FORBIDDEN)
+        named = not all(map(is_number, shared)) or (len(shared) > 1 and len(table) <= len(top))
+        if named and 2 * len(shared) > len(side) and are_mostly_costs([first[c] for c in places]):
+            return column
+    return None
 
 
 def is_cost(cell: str) -> bool:
@@ -117,21 +203,17 @@ def _title_rows(table: Table) -> int:
 
 def filled_columns(table: Table, header: list[str] | None = None) -> list[int]:
     """All columns but the empty margins of a sheet, or the one after a delimiter at line ends."""
-    columns = list(range(table.width))
     # A column of the matrix itself is empty too if its stop cannot be reached.
     needed = len(table) + (not is_cost(next(filter(None, table.cells(-1)))))
-    named = {column for column, label in enumerate(header or table.header or ()) if label}
-    for side in (-1, 0):
-        while len(columns) > needed and columns[side] not in named:
-            if any(table.column(columns[side])):
-                break
-            columns.pop(side)
-    return columns
+    named = [column for column, label in enumerate(header or table.header or ()) if label]
+    first, end = table.margins()
+    end = min(table.width, max(end, needed, *(column + 1 for column in named)))
+    return list(range(max(0, min(first, end - needed, *named)), end))
 
 
 def _has_header(table: Table, stops: int | None) -> bool:
     columns = filled_columns(table)
-    corner, *top = (table.row(0)[column] for column in columns)
+    corner, *top = table.row(0)[columns[0] : columns[-1] + 1]
     if sum(not is_cost(cell) for cell in top) * 2 > len(list(filter(None, top))):
         return True
     if stops is not None:
@@ -164,20 +246,24 @@ def _numbers_are_labels(table: Table, top: list[str]) -> bool:
 def _destinations(table: Table, header: list[str], columns: list[int]) -> list[str]:
     # R writes no cell above the rows' labels.
     short = columns[0] == 1 and len(header) == len(columns) and header[0]
-    labels = header if short else [table.row(0)[column] for column in columns]
+    labels = header if short else table.row(0)[columns[0] : columns[-1] + 1]
     if not all(labels) or any(header[columns[-1] + 1 :]):
         raise table.error(0, f"this row must have a label for each of {len(columns)} columns.")
     return labels
 
 
-def _unmatched(origins: list[str], destinations: list[str]) -> tuple[int, str]:
+def _first_unmatched(origins: list[str], destinations: list[str]) -> int:
     left = set(destinations)
     row = 0
     while origins[row] in left:
         left.remove(origins[row])
         row += 1
-    return row, (
-        f"the row {shown(origins[row])} has no column of its own. A matrix has the same "
-        "labels down the side as along the top. "
-        "If this is a table of stops, choose their --columns."
+    return row
+
+
+def _no_column(body: Table, row: int, label: str) -> InputError:
+    return body.error(
+        row,
+        f"the row {shown(label)} has no column of its own. A matrix has the same labels down the "
+        "side as along the top. If this is a table of stops, choose their --columns.",
     )

@@ -86,8 +86,8 @@ def _parse(path: Path, content: Content, options: ReadOptions, size: int | None 
     else:
         found = kind or table_kind.kind_of_costs(content, size)
     if found == "matrix":
-        refuse_others(options, ("format", "sheet"), f"{path}, a matrix")
-        return parse_matrix(content, size)
+        refuse_others(options, ("format", "columns", "sheet"), f"{path}, a matrix")
+        return parse_matrix(content, size, options.columns)
     table = content.with_header(table_kind.NAMES, options.columns)
     if found in ("legs", "edges"):
         return legs.parse_legs(table, kind, options.columns, options.cost)

@@ -1,6 +1,5 @@
 """Tables of stops: x and y, or latitude and longitude."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -8,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnopt.core.arrays import Floats
-from learnopt.core.table import LABEL_NAMES, SAMPLE_ROWS, Table, split_columns
+from learnopt.core.table import LABEL_NAMES, SAMPLE_ROWS, Table
+from learnopt.core.table_names import split_columns
 from learnopt.core.text import stem_of
 from learnopt.tsp import checks
 from learnopt.tsp.instance import TSP
@@ -60,8 +59,8 @@ def parse_stops(
         label = table.label_column(layout.coordinates, LABELS)
     points = table.numbers(layout.coordinates) if layout.coordinates else np.empty((len(table), 0))
     checks.check_points(points, table.error)
-    _refuse_total(table, points)
     labels = None if label is None else table.column(label)
+    table.refuse_total(points, labels)
     if table.header is None:
         names = ("latitude", "longitude") if layout.geographic else ("x", "y")
         roles = dict(zip([label, *layout.coordinates], ["name", *names], strict=True))
@@ -80,12 +79,6 @@ def is_numbering(table: Table, column: int) -> bool:
         return False
     counts = all(int(after) == int(before) + 1 for before, after in pairwise(cells))
     return counts or any(cell.startswith("0") and len(cell) > 1 for cell in cells)
-
-
-def _refuse_total(table: Table, points: Floats) -> None:
-    called_total = any(re.match(r"(grand )?(total|sum)", cell, re.I) for cell in table.row(-1))
-    if called_total and points[:-1].any() and np.allclose(points[:-1].sum(axis=0), points[-1]):
-        raise table.error(len(table) - 1, "this row is the total of the others. Delete it.")
 
 
 def _chosen(table: Table, pair: list[int], kind: str | None) -> _Layout:

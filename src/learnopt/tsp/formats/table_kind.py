@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from learnopt.core.table import Table, split_columns
+from learnopt.core.table import Table
+from learnopt.core.table_names import split_columns
 from learnopt.core.table_numbers import is_number
 from learnopt.tsp.formats import legs, matrix, stops
 
@@ -64,7 +65,7 @@ def _is_matrix(raw: Table, table: Table) -> bool:
     if table.header is not None or len(columns) == 1:
         return blank
     numbered = stops.is_numbering(table, columns[0])
-    mirrored = [table.row(0)[column] for column in columns] == table.column(columns[0])
+    mirrored = [rows[0][column] for column in columns] == table.column(columns[0])
     if len(columns) > 2 and (blank or len(columns) > 3) and (not numbered or (blank and mirrored)):
         return True
     raise table.error(
