@@ -14,10 +14,13 @@ from safetensors.numpy import save
 from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
 from learnopt.core.files import replacing
+from learnopt.core.text import MAX_BYTES
 
 FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
 SHIPPED = Path(__file__).parent.parent / "models"
+READING_FAULTS = (SafetensorError, OSError, LookupError, TypeError, ValueError, RuntimeError)
+"""What reading a damaged safetensors file and its JSON may raise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,12 +104,14 @@ def _load_shipped(name: str) -> Model:
 def _read(path: Path) -> Model:
     damaged = f"{path}: not a learnopt model, or a damaged one"
     try:
+        if path.stat().st_size > MAX_BYTES:
+            raise OSError(f"it is over the limit of {MAX_BYTES >> 20} MiB")
         with safe_open(path, framework="numpy") as file:
             description = json.loads(file.metadata()["learnopt"])
             weights = {name: file.get_tensor(name).astype(np.float32) for name in file.keys()}  # noqa: SIM118
         version = description["format_version"]
         fields = {key: description[key] for key in _DESCRIPTION}
-    except (SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
+    except READING_FAULTS as error:
         raise InputError(f"{damaged} ({error}).") from error
     if version != FORMAT_VERSION:
         raise InputError(f"{path}: model format {version} needs a newer learnopt.")

@@ -2,17 +2,23 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 from safetensors.torch import save
 
 from learnopt.core.errors import InputError
 from learnopt.core.files import replacing
+from learnopt.core.model import READING_FAULTS
+from learnopt.core.text import shown
+
+MAX_BYTES = 4 * 2**30
 
 
 @dataclass
@@ -62,35 +68,35 @@ class TrainingState:
         """Load everything but the record."""
         moments: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
         weights = {}
-        try:
-            with safe_open(path, framework="pt") as file:
-                for name in file.keys():  # noqa: SIM118
-                    match name.split("/"):
-                        case ["networks", key]:
-                            weights[key] = file.get_tensor(name)
-                        case ["optimizer", index, key]:
-                            moments[int(index)][key] = file.get_tensor(name).clone()
-                torch.set_rng_state(file.get_tensor("random/torch").clone())
-                self.rng.bit_generator.state = json.loads(file.metadata()["checkpoint"])["random"]
+        with _open(path, "pt") as file:
+            for name in file.keys():  # noqa: SIM118
+                match name.split("/"):
+                    case ["networks", key]:
+                        weights[key] = file.get_tensor(name)
+                    case ["optimizer", index, key]:
+                        moments[int(index)][key] = file.get_tensor(name).clone()
+            torch.set_rng_state(file.get_tensor("random/torch").clone())
+            self.rng.bit_generator.state = json.loads(file.metadata()["checkpoint"])["random"]
             self.networks.load_state_dict(weights)
             self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
-        except (*_FAULTS, RuntimeError) as error:
-            raise _damaged(path) from error
-
-
-_FAULTS = (SafetensorError, OSError, KeyError, TypeError, ValueError)
 
 
 def read_record(path: Path) -> Record:
+    with _open(path, "numpy") as file:
+        return Record(**json.loads(file.metadata()["checkpoint"])["record"])
+
+
+@contextmanager
+def _open(path: Path, framework: str) -> Iterator[Any]:
+    """The open file. Any fault in using what it holds is reported as damage."""
     try:
-        with safe_open(path, framework="numpy") as file:
-            return Record(**json.loads(file.metadata()["checkpoint"])["record"])
-    except _FAULTS as error:
-        raise _damaged(path) from error
-
-
-def _damaged(path: Path) -> InputError:
-    return InputError(
-        f"{path}: the checkpoint is damaged, or is of another network. To start again from the "
-        "best model so far, give that to --init and choose a new --output."
-    )
+        if path.stat().st_size > MAX_BYTES:
+            raise OSError(f"it is over the limit of {MAX_BYTES >> 30} GiB")
+        with safe_open(path, framework=framework) as file:
+            yield file
+    except (*READING_FAULTS, MemoryError) as error:
+        raise InputError(
+            f"{path}: the checkpoint is damaged, or is of another network "
+            f"({shown(str(error), 80)}). To start again from the best model so far, give that to "
+            "--init and choose a new --output."
+        ) from error

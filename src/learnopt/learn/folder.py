@@ -2,6 +2,7 @@
 
 import csv
 import json
+import time
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 from learnopt.core.errors import InputError, require
 from learnopt.core.figures import save_figure
-from learnopt.core.files import replacing
+from learnopt.core.files import replacing, writing
 
 
 class RunFolder:
@@ -31,20 +32,17 @@ class Log:
     def __init__(self, folder: Path, resumed_step: int | None) -> None:
         """Figures from after `resumed_step`, or all if there is none, were lost work and go."""
         require("tensorboard")
-        from torch.utils.tensorboard import SummaryWriter
-
         self.path = folder / "log.csv"
         self.rows: list[tuple[int, float, str, float]] = []
         if resumed_step is not None and self.path.exists():
             self.rows = [row for row in self._read() if row[0] <= resumed_step]
         self.write()
-        first_new_step = 0 if resumed_step is None else resumed_step + 1
-        self.board = SummaryWriter(str(folder / "tensorboard"), purge_step=first_new_step)
+        self.board = _Board(folder / "tensorboard", 0 if resumed_step is None else resumed_step + 1)
 
     def add(self, step: int, seconds: float, group: str, figures: Mapping[str, float]) -> None:
         for name, value in figures.items():
             self.rows.append((step, round(seconds, 2), f"{group}/{name}", float(value)))
-            self.board.add_scalar(f"{group}/{name}", value, step)
+            self.board.add(f"{group}/{name}", float(value), step)
 
     def write(self) -> None:
         with (
@@ -69,7 +67,7 @@ class Log:
         save_figure(figure, self.path.with_name("curve.png"))
 
     def close(self) -> None:
-        self.board.close()
+        self.board.file.close()
 
     def _read(self) -> list[tuple[int, float, str, float]]:
         try:
@@ -77,3 +75,27 @@ class Log:
             return [(int(step), float(at), name, float(value)) for step, at, name, value in rows]
         except ValueError as error:
             raise InputError(f"{self.path}: not a training log. Move it away to go on.") from error
+
+
+class _Board:
+    """A TensorBoard file. Its own writer has a thread, which dies aloud when the disk is full."""
+
+    def __init__(self, folder: Path, first_step: int) -> None:
+        self.path = folder / f"events.out.tfevents.{time.time():.6f}"
+        with writing(self.path):
+            folder.mkdir(exist_ok=True)
+            self.file = self.path.open("ab", buffering=0)
+        self._write(file_version="brain.Event:2")
+        # TensorBoard forgets what earlier files hold from this step on.
+        self._write(step=first_step, session_log={"status": "START"})
+
+    def add(self, name: str, value: float, step: int) -> None:
+        self._write(step=step, summary={"value": [{"tag": name, "simple_value": value}]})
+
+    def _write(self, **fields: Any) -> None:
+        from tensorboard.compat.proto.event_pb2 import Event
+        from tensorboard.summary.writer.record_writer import RecordWriter
+
+        event = Event(wall_time=time.time(), **fields)
+        with writing(self.path):
+            RecordWriter(self.file).write(event.SerializeToString())
