@@ -1,7 +1,8 @@
 """Combinatorial problems solved by learned heuristics."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from learnopt.core.errors import load_function
 
 if TYPE_CHECKING:
     from learnopt.api.read import read as read
@@ -17,18 +18,30 @@ if TYPE_CHECKING:
     from learnopt.decode.problem import Case as Case
     from learnopt.decode.problem import Problem as Problem
     from learnopt.knapsack.instance import Knapsack as Knapsack
+    from learnopt.milp.instance import MILP as MILP
+    from learnopt.milp.training.env import BranchingEnv as BranchingEnv
+    from learnopt.milp.training.env import CutSelectionEnv as CutSelectionEnv
+    from learnopt.milp.training.env import NodeSelectionEnv as NodeSelectionEnv
+    from learnopt.milp.training.rewards import Counters as Counters
+    from learnopt.milp.training.rewards import Reward as Reward
     from learnopt.tsp.instance import TSP as TSP
 
 __version__ = "0.1.0"
 
 # Each name loads on first use, so that `import learnopt` costs nothing.
 _HOMES = {
+    "BranchingEnv": "milp.training.env",
     "Case": "decode.problem",
+    "Counters": "milp.training.rewards",
+    "CutSelectionEnv": "milp.training.env",
     "InputError": "core.errors",
     "Knapsack": "knapsack.instance",
+    "MILP": "milp.instance",
     "Model": "core.model",
+    "NodeSelectionEnv": "milp.training.env",
     "Problem": "decode.problem",
     "Result": "core.result",
+    "Reward": "milp.training.rewards",
     "TSP": "tsp.instance",
     "check_problem": "decode.check",
     "load_model": "core.model",
@@ -38,14 +51,15 @@ _HOMES = {
     "solve_many": "api.solve",
     "train": "api.train",
 }
-__all__ = list(_HOMES)
+# The environments need the train extra, which `from learnopt import *` should not.
+__all__ = [name for name in _HOMES if not name.endswith("Env")]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'learnopt' has no attribute {name!r}")
-    return getattr(import_module(f"learnopt.{_HOMES[name]}"), name)
+    return load_function(f"learnopt.{_HOMES[name]}:{name}")
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return list(_HOMES)

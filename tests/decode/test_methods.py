@@ -10,7 +10,7 @@ import pytest
 
 import learnopt
 from learnopt import TSP, InputError
-from learnopt.api.solve import Task
+from learnopt.api.task import Task
 from learnopt.core.options import SolveOptions
 from learnopt.learn import active_search
 from learnopt.tsp.policy.problem import Tours

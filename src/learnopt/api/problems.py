@@ -20,6 +20,8 @@ class Method:
     """(instance) -> int, so that `bench` can scale the effort."""
     needs_time_limit: bool = False
     """It has no stopping rule of its own, so `bench` gives it the time that the product took."""
+    check: str | None = None
+    """(SolveOptions) -> anything, which refuses wrong values before any time is spent."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class ProblemRow:
     """Other solvers that only `bench` runs."""
     usual_peers: tuple[str, ...] = ()
     maximises: bool = False
+    isolated: bool = False
+    """Its solver can crash or hold the GIL, so a batch runs in worker processes."""
 
 
 def _policy_methods(decode: str, train: str, model: str | None) -> dict[str, Method]:
@@ -54,6 +58,15 @@ def _policy_methods(decode: str, train: str, model: str | None) -> dict[str, Met
 
 def _policy_trainers(module: str) -> dict[str, str]:
     return {"actor-critic": f"{module}:actor_critic", "supervised": f"{module}:supervised"}
+
+
+def _scip(function: str, *options: str) -> Method:
+    return Method(
+        f"learnopt.milp.{function}",
+        ("gap", "set", "seed", *options),
+        model_kinds=("scip",),
+        check="learnopt.milp.method:settings_of",
+    )
 
 
 PROBLEMS = {
@@ -109,7 +122,28 @@ PROBLEMS = {
         usual_peers=("ratio", "ortools-cp-sat"),
         maximises=True,
     ),
+    "milp": ProblemRow(
+        methods={"scip": _scip("method:scip", "model")},
+        trainers={
+            name: f"learnopt.milp.training.methods:{name.replace('-', '_')}"
+            for name in ("imitation", "dqn", "ddqn", "dqn-per", "ddqn-per", "auto")
+        },
+        package="learnopt.milp",
+        peers={
+            name: _scip(f"peers:{name.replace('-', '_')}")
+            for name in ("pscost", "random", "strong", "lean", "lean-pscost", "lean-pscost-cuts")
+        },
+        usual_peers=("scip",),
+        isolated=True,
+    ),
 }
+
+KINDS = {
+    "tsp": "tsp",
+    "knapsack": "knapsack",
+    **dict.fromkeys(("setcover", "auction", "facility", "indset"), "milp"),
+}
+"""What can be generated, and the problem of each."""
 
 USER_PROBLEM = ProblemRow(
     methods=_policy_methods("learnopt.decode.methods", "learnopt.learn.methods", None),

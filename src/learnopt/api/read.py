@@ -10,6 +10,7 @@ from learnopt.core.table import Table
 from learnopt.core.table_reader import is_workbook, read_table
 from learnopt.core.text import read_text, suffix_of
 from learnopt.knapsack import formats as knapsacks
+from learnopt.milp.formats import recognise as programs
 from learnopt.tsp.formats import read as tours
 
 _INSTANCE_SUFFIXES = (
@@ -23,13 +24,14 @@ _INSTANCE_SUFFIXES = (
     ".json",
     ".in",
     ".kp",
+    *programs.SUFFIXES,
     "",
 )
 _NOT_INSTANCES = ("optima.csv", "readme", "readme.txt", "license", "license.txt")
 
 
 def read(path: str | Path, **options: Any) -> Any:
-    """The instance in a file: a TSP or a Knapsack.
+    """The instance in a file: a TSP, a Knapsack or a MILP.
 
     The keywords are `format`, `columns`, `sheet`, `matrix`, `cost` and `capacity`, as on the
     command line.
@@ -46,7 +48,9 @@ def read_all(path: str | Path, **options: Any) -> list[Any]:
         check_choice("reading option", name, (field.name for field in fields(ReadOptions)))
     chosen = ReadOptions(**options)
     if chosen.format is not None:
-        check_choice("--format", chosen.format, (*tours.FORMATS, *knapsacks.FORMATS))
+        check_choice(
+            "--format", chosen.format, (*tours.FORMATS, *knapsacks.FORMATS, *programs.FORMATS)
+        )
     return [instance for file in files_in(Path(path)) for instance in _read_file(file, chosen)]
 
 
@@ -71,6 +75,10 @@ def _may_be_instance(path: Path) -> bool:
 
 
 def _read_file(path: Path, options: ReadOptions) -> list[Any]:
+    if options.format in programs.FORMATS or (
+        options.format is None and suffix_of(path) in programs.SUFFIXES
+    ):
+        return _read_program(path, read_text(path), options.format or suffix_of(path)[1:], options)
     if options.capacity is not None or options.format in knapsacks.FORMATS:
         return knapsacks.read(path, options)
     may_be_knapsack = options.format is None and options.matrix is None
@@ -79,12 +87,20 @@ def _read_file(path: Path, options: ReadOptions) -> list[Any]:
         content = read_table(path, options.sheet)
     else:
         content = read_text(path)
+        if may_be_knapsack and (kind := programs.format_of(path, content)):
+            return _read_program(path, content, kind, options)
         if may_be_knapsack and knapsacks.recognises(path, content):
             return knapsacks.read(path, options)
         content = tours.content_of(path, content, options)
     if may_be_knapsack and isinstance(content, Table) and _holds_items(content, options):
         return knapsacks.read(path, options)
     return [tours.parse(path, content, options)]
+
+
+def _read_program(path: Path, text: str, format: str, options: ReadOptions) -> list[Any]:
+    from learnopt.milp.formats.read import parse
+
+    return [parse(path, text, format, options)]
 
 
 def _holds_items(table: Table, options: ReadOptions) -> bool:

@@ -1,16 +1,17 @@
 """The instances of a benchmark, and their optima where they are known."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from learnopt.api.generate import generate
-from learnopt.api.problems import PROBLEMS
+from learnopt.api.problems import KINDS
 from learnopt.api.read import read_all
 from learnopt.core.errors import InputError
 from learnopt.core.options import ReadOptions, check_count, refuse_others
 from learnopt.core.table_reader import read_table
 
-_SIZE, _COUNT = 100, 20
+_COUNT = 20
 
 
 def choose_instances(
@@ -25,11 +26,11 @@ def choose_instances(
     """Generate a kind's instances, or take a folder's that are within the sizes."""
     for name, value in (("size", size), ("min_size", min_size), ("count", count)):
         check_count(name, value, least=1)
-    if source in PROBLEMS:
+    if source in KINDS:
         refuse_others(ReadOptions(**reading), (), "generated instances")
         if min_size is not None:
             raise InputError("--min-size does not apply to generated instances.")
-        return list(generate(source, size or _SIZE, count or _COUNT, seed or 0, shape)), {}
+        return list(generate(source, size, count or _COUNT, seed or 0, shape)), {}
     if shape is not None:
         raise InputError("--shape applies only to generated instances.")
     instances = [
@@ -52,4 +53,11 @@ def _read_optima(path: Path) -> dict[str, float]:
     names, optima = table.find({"name"}), table.find({"optimum"})
     if names is None or optima is None:
         raise InputError(f"{path}: it needs the columns name and optimum.")
+    # An infeasible or unsolved instance has none.
+    known = [row for row, cell in enumerate(table.column(optima)) if cell]
+    if not known:
+        return {}
+    table = replace(
+        table, packed=[table.packed[r] for r in known], lines=[table.lines[r] for r in known]
+    )
     return dict(zip(table.column(names), table.numbers([optima])[:, 0].tolist(), strict=True))

@@ -1,17 +1,18 @@
 """Running every contender on the same instances, and summing up."""
 
 import threading
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
+from uuid import UUID, uuid4
 
 from learnopt.api.generate import generate
 from learnopt.api.problems import PROBLEMS
 from learnopt.bench.contenders import Contender
 from learnopt.core.budget import stop_on_interrupt
-from learnopt.core.errors import InputError
-from learnopt.core.executor import run_all
+from learnopt.core.errors import InputError, load_function
+from learnopt.core.executor import Crashed, open_executor, run_all
 from learnopt.core.progress import progress_bar
 from learnopt.core.result import Result
 from learnopt.core.statistics import Estimate, estimate, gap_percent
@@ -38,29 +39,76 @@ Heat = list[Result | None]
 """One instance's results, by contender: None where the contender cannot take such an instance."""
 
 
-def race(instances: Sequence[Any], contenders: Sequence[Contender], threads: int = 1) -> list[Heat]:
-    """Contenders take turns on each instance, so a slow spell of the machine falls on all alike.
+def race(
+    instances: Sequence[Any],
+    contenders: Sequence[Contender],
+    threads: int | None = 1,
+    cluster: str | None = None,
+    on_crash: Callable[[Any, Crashed], None] | None = None,
+) -> list[Heat]:
+    """Contenders take turns on each instance, on one worker, so that their times compare.
 
-    After Ctrl-C, the instances that every contender finished are returned.
+    An instance that crashes its solver is given to `on_crash`, and left out. After Ctrl-C, the
+    instances that every contender finished are returned.
     """
-    for contender in contenders:
-        contender.task(instances[0])
+    packed = [contender.packed(instances[0]) for contender in contenders]
     heats = []
     with stop_on_interrupt() as stop, progress_bar("bench") as show:
-        # A first solve fills caches and imports what a peer needs. It does not count.
-        small = next(generate(instances[0].problem, size=30))
-        for contender in contenders:
-            _attempt(contender.briefly(), small, stop, None)
-        for heat in run_all(lambda instance: _heat(instance, contenders, stop), instances, threads):
-            if not any(result and result.interrupted for result in heat):
+        outcomes = _outcomes(_Card(packed, stop), instances, threads, cluster)
+        for done, (heat, instance) in enumerate(zip(outcomes, instances, strict=True), 1):
+            if isinstance(heat, Crashed):
+                if on_crash is None:
+                    raise heat
+                on_crash(instance, heat)
+            elif not any(result and result.interrupted for result in heat):
                 heats.append(heat)
-            show(len(heats) / len(instances), f"{len(heats)} of {len(instances)}")
+            show(done / len(instances), f"{done} of {len(instances)}")
     return heats
 
 
-def _heat(instance: Any, contenders: Sequence[Contender], stop: threading.Event) -> Heat:
-    product = contenders[0].task(instance).run(stop)
-    return [product, *(_attempt(peer, instance, stop, product.seconds) for peer in contenders[1:])]
+@dataclass(frozen=True)
+class _Card:
+    """Who runs in every heat."""
+
+    contenders: Sequence[Contender]
+    stop: threading.Event
+    key: UUID = field(default_factory=uuid4)
+
+    def warm_up(self, problem: str) -> None:
+        """A first solve in each process fills caches and imports what a peer needs."""
+        if self.key not in _warm:
+            _warm.add(self.key)
+            if problem == "milp":
+                small = load_function("learnopt.milp.peers:warm_up_program")()
+            else:
+                small = next(generate(problem, size=30))
+            for contender in self.contenders:
+                _attempt(contender.briefly(), small, self.stop, None)
+
+    def run(self, instance: Any) -> Heat:
+        self.warm_up(instance.problem)
+        first, *peers = self.contenders
+        product = first.task(instance).run(self.stop)
+        return [product, *(_attempt(peer, instance, self.stop, product.seconds) for peer in peers)]
+
+
+_warm: set[UUID] = set()
+
+
+def _outcomes(
+    card: _Card, instances: Sequence[Any], threads: int | None, cluster: str | None
+) -> Iterator[Heat | Crashed]:
+    problem = instances[0].problem
+    if cluster is None and not PROBLEMS[problem].isolated:
+        card.warm_up(problem)
+        yield from run_all(card.run, instances, threads)
+        return
+    with open_executor(threads, cluster, card.stop) as executor:
+        for future in [executor.submit(card.run, instance) for instance in instances]:
+            try:
+                yield future.result()
+            except Crashed as crash:
+                yield crash
 
 
 def _attempt(

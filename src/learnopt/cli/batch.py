@@ -3,20 +3,21 @@
 import json
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from learnopt.api.batch import Outcome, run_tasks
 from learnopt.api.read import files_in, read_all
-from learnopt.api.solve import Task
+from learnopt.api.task import Task
 from learnopt.cli.destinations import Destinations, module_for
-from learnopt.cli.messages import BAD_INPUT, INTERRUPTED, announce_compiling, complain, tell
+from learnopt.cli.messages import BAD_INPUT, FAILED, INTERRUPTED, announce_compiling, complain, tell
 from learnopt.core.budget import stop_on_interrupt
 from learnopt.core.errors import InputError
-from learnopt.core.executor import run_all
+from learnopt.core.executor import Crashed
 from learnopt.core.options import SolveOptions
-from learnopt.core.progress import Show, progress_bar
+from learnopt.core.progress import progress_bar
 from learnopt.core.result import Result
 from learnopt.core.text import printable, rounded
 
@@ -35,6 +36,7 @@ class Batch:
     as_json: bool
     entries: list[_Entry] = field(default_factory=list)
     complaints: set[str] = field(default_factory=set)
+    crashes: int = 0
 
     def prepare(
         self, paths: list[Path], reading: dict[str, Any], output: str | None, plot: str | None
@@ -60,48 +62,47 @@ class Batch:
             return BAD_INPUT
         announce_compiling()
         with stop_on_interrupt() as stop:
-            if len(self.entries) == 1:
-                self._run_one(self.entries[0], stop)
-            else:
-                self._run_many(stop)
+            self._solve(stop)
         if stop.is_set():
             tell("Interrupted: these are the best solutions so far.")
             return INTERRUPTED
-        return BAD_INPUT if self.complaints else 0
+        return BAD_INPUT if self.complaints else FAILED if self.crashes else 0
 
-    def _run_one(self, entry: _Entry, stop: threading.Event) -> None:
-        with progress_bar(printable(entry.task.instance.name)) as show:
-            outcome = _attempt(entry.task, stop, show)
-        self._deliver(entry, outcome)
+    def _solve(self, stop: threading.Event) -> None:
+        tasks = [entry.task for entry in self.entries]
+        shares, done, alone = dict.fromkeys(tasks, 0.0), 0.0, len(tasks) == 1
+        label = printable(tasks[0].instance.name) if alone else f"{len(tasks):,} instances"
+        with ExitStack() as bar:
+            show = bar.enter_context(progress_bar(label))
 
-    def _run_many(self, stop: threading.Event) -> None:
-        count, shares = len(self.entries), dict.fromkeys((e.task for e in self.entries), 0.0)
-        done = 0.0
-        with progress_bar(f"{count:,} instances") as show:
-
-            def work(task: Task) -> Result | InputError:
-                def advance(share: float | None, text: str) -> None:
-                    nonlocal done
+            def watch(task: Task, share: float | None, best: float | None) -> None:
+                nonlocal done
+                text = "" if best is None else f"best {rounded(best)}"
+                if alone:
+                    show(share, text)
+                else:
                     done += (share or 0) - shares[task]
                     shares[task] = share or 0
-                    show(done / count, f"{printable(task.instance.name)} {text}")
+                    show(done / len(tasks), f"{printable(task.instance.name)} {text}")
 
-                outcome = _attempt(task, stop, advance)
-                advance(1, "done")
-                return outcome
+            with closing(run_tasks(tasks, self.options, stop, watch)) as outcomes:
+                try:
+                    for entry, outcome in zip(self.entries, outcomes, strict=True):
+                        if alone:
+                            bar.close()
+                        self._deliver(entry, outcome)
+                except BaseException:
+                    # Or threads would go on to their time limits, with nobody to read the results.
+                    stop.set()
+                    raise
 
-            outcomes = run_all(work, list(shares), self.options.threads)
-            try:
-                for entry, outcome in zip(self.entries, outcomes, strict=True):
-                    self._deliver(entry, outcome)
-            except BaseException:
-                # Or the threads would go on to their time limits, with nobody to read the results.
-                stop.set()
-                raise
-
-    def _deliver(self, entry: _Entry, outcome: Result | InputError) -> None:
+    def _deliver(self, entry: _Entry, outcome: Outcome) -> None:
         if isinstance(outcome, InputError):
             self._report(outcome)
+            return
+        if isinstance(outcome, Crashed):
+            self.crashes += 1
+            complain(f"{entry.task.instance.name} was skipped: {outcome}.")
             return
         instance = entry.task.instance
         lines = [json.dumps(outcome.to_json())] if self.as_json else _summary(instance, outcome)
@@ -133,16 +134,6 @@ class Batch:
         if str(error) not in self.complaints:
             self.complaints.add(str(error))
             complain(error)
-
-
-def _attempt(task: Task, stop: threading.Event, show: Show) -> Result | InputError:
-    def progress(share: float | None, best: float | None) -> None:
-        show(share, "" if best is None else f"best {rounded(best)}")
-
-    try:
-        return task.run(stop, progress)
-    except InputError as error:
-        return error
 
 
 def _summary(instance: Any, result: Result) -> list[str]:

@@ -1,27 +1,20 @@
 """`learnopt bench`."""
 
-import json
-from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from learnopt.cli import options as o
-from learnopt.cli.messages import INTERRUPTED, announce_compiling, tell
-from learnopt.cli.tables import print_table
+from learnopt.cli.messages import FAILED, INTERRUPTED, announce_compiling, complain, tell
 from learnopt.core.errors import InputError, check_choice
-from learnopt.core.text import rounded
-
-if TYPE_CHECKING:
-    from learnopt.bench.race import Standing
 
 _PLOT_EFFORTS = "0.25,0.5,2,4"
 
 
 def bench(
-    source: Annotated[str, Argument(help="tsp, knapsack, a file, or a folder.")],
+    source: Annotated[str, Argument(help="A kind that `generate` knows, a file, or a folder.")],
     size: Annotated[
         int | None, Option(metavar="N", help="The size to generate, or the largest file to take.")
     ] = None,
@@ -30,7 +23,11 @@ def bench(
     shape: Annotated[str | None, Option(metavar="NAME", help="The shape to generate.")] = None,
     against: Annotated[
         str | None,
-        Option(metavar="PEER,...", help="none (learning off), lkh-tuned, fast-tsp, or any method."),
+        Option(
+            metavar="PEER,...",
+            help="none (learning off) or any method. Tours: lkh-tuned, fast-tsp. Integer programs: "
+            "pscost, random, strong, lean, lean-pscost, lean-pscost-cuts, or a model.",
+        ),
     ] = None,
     efforts: Annotated[
         str | None,
@@ -42,11 +39,16 @@ def bench(
     method: o.Method = None,
     model: o.Model = None,
     time_limit: o.TimeLimit = None,
+    time_per_stop: Annotated[
+        float | None, Option(metavar="SECONDS", help="Tours: a time limit for each stop.")
+    ] = None,
     iterations: o.Iterations = None,
     seed: o.Seed = None,
     threads: Annotated[
-        int, Option(metavar="N", min=1, help="Instances to run at once, each on one core.")
-    ] = 1,
+        int | None,
+        Option(metavar="N", min=1, help="Instances at once: 1, or all of a cluster's cores."),
+    ] = None,
+    cluster: o.Cluster = None,
     as_json: o.Json = False,
     format: o.Format = None,
     columns: o.Columns = None,
@@ -61,43 +63,62 @@ def bench(
     temperature: o.Temperature = None,
     starts: o.Starts = None,
     update: o.Update = None,
+    gap: o.Gap = None,
+    set: o.Set = None,
 ) -> None:
     """Run learnopt and its peers on the same instances, and compare quality and time."""
-    arguments = {**locals(), "threads": None}
+    arguments = {**locals(), "threads": None, "cluster": None}
     from learnopt.bench.contenders import line_up
     from learnopt.bench.instances import choose_instances
     from learnopt.bench.race import race, standings
+    from learnopt.bench.speed import disagreements, speed_standings
+    from learnopt.cli.bench_tables import print_gaps, print_speeds
     from learnopt.core.figures import PLOT_SUFFIXES
-    from learnopt.core.options import ReadOptions, SolveOptions
+    from learnopt.core.options import ReadOptions, SolveOptions, check_positive
 
     if plot is not None:
         check_choice("plot extension", plot.suffix.lower(), PLOT_SUFFIXES)
+    check_positive("time_per_stop", time_per_stop)
     multiples = _multiples(efforts or (_PLOT_EFFORTS if plot else "1"))
     reading = o.fields_of(ReadOptions, arguments)
     instances, optima = choose_instances(source, reading, size, min_size, count, shape, seed)
     peers = None if against is None else [name.strip() for name in against.split(",") if name]
     options = SolveOptions(**o.fields_of(SolveOptions, arguments))
-    contenders = line_up(instances[0].problem, options, peers, multiples)
-    announce_compiling()
-    heats = race(instances, contenders, threads)
-    table = standings(heats, contenders, optima)
-    title = f"{Path(source).name}, {len(heats)} instances"
-    if as_json:
-        for row in table:
-            print(json.dumps({**asdict(row), "gap": row.gap.mean, "gap_error": row.gap.error}))
-    elif table:
-        reference = "the listed optima" if optima else "the best solution of this run"
-        print(f"{title}. Gaps are to {reference}.\n")
-        _print_standings(table)
-    for name in sorted({entrant.name for entrant in contenders} - {row.solver for row in table}):
-        tell(f"{name} solved none of these instances.")
-    if plot is not None and table:
-        from learnopt.bench.plot import plot_standings
+    problem = instances[0].problem
+    if problem == "milp" and (plot or efforts):
+        raise InputError("--plot and --efforts do not apply to integer programs.")
+    if time_per_stop and (problem != "tsp" or time_limit):
+        raise InputError("--time-per-stop applies only to tours, in place of --time-limit.")
+    entrants = line_up(problem, options, peers, multiples)
+    contenders = [replace(entrant, time_per_stop=time_per_stop) for entrant in entrants]
+    skipped = []
 
-        plot_standings(table, title, plot)
-        tell(f"Wrote {plot}")
-    if len(heats) < len(instances):
+    def skip(instance: Any, crash: Exception) -> None:
+        skipped.append(instance)
+        complain(f"{instance.name} was skipped: {crash}.")
+
+    announce_compiling()
+    heats = race(instances, contenders, threads or (None if cluster else 1), cluster, skip)
+    title, conflicts = f"{Path(source).name}, {len(heats)} instances", []
+    if problem == "milp":
+        print_speeds(speed_standings(heats, contenders), title, as_json)
+        conflicts = list(disagreements(instances, heats, contenders, optima))
+        for conflict in conflicts:
+            complain(f"THE ANSWERS DISAGREE on {conflict}")
+    else:
+        table = standings(heats, contenders, optima)
+        print_gaps(table, title, bool(optima), as_json)
+        for name in sorted({entrant.name for entrant in entrants} - {row.solver for row in table}):
+            tell(f"{name} solved none of these instances.")
+        if plot is not None and table:
+            from learnopt.bench.plot import plot_standings
+
+            plot_standings(table, title, plot)
+            tell(f"Wrote {plot}")
+    if len(heats) + len(skipped) < len(instances):
         raise Exit(INTERRUPTED)
+    if skipped or conflicts:
+        raise Exit(FAILED)
 
 
 def _multiples(text: str) -> list[float]:
@@ -108,30 +129,3 @@ def _multiples(text: str) -> list[float]:
     if not all(0 < multiple < 1e6 for multiple in multiples):
         raise InputError(f"--efforts takes numbers above 0, such as 0.5,2, not {text!r}.")
     return multiples
-
-
-def _print_standings(table: Sequence["Standing"]) -> None:
-    header = (
-        "solver",
-        "solved",
-        "objective",
-        "gap %",
-        "worst %",
-        "at best",
-        "seconds",
-        "time ratio",
-    )
-    rows = [
-        (
-            row.solver if row.effort == 1 else f"{row.solver} x{row.effort:g}",
-            str(row.solved),
-            rounded(row.objective),
-            f"{row.gap:.3f}",
-            f"{row.worst_gap:.3f}",
-            str(row.at_best),
-            f"{row.seconds:.4f}",
-            f"{row.seconds / table[0].seconds:.2f}",
-        )
-        for row in table
-    ]
-    print_table(header, rows)

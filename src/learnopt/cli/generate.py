@@ -7,8 +7,11 @@ from typer import Argument, Option
 
 
 def generate(
-    kind: Annotated[str, Argument(help="tsp or knapsack.")],
-    size: Annotated[int, Option(metavar="N", help="Cities or items in each instance.")] = 100,
+    kind: Annotated[str, Argument(help="tsp, knapsack, setcover, auction, facility or indset.")],
+    size: Annotated[
+        int | None,
+        Option(metavar="N", help="Cities, items, rows, customers or vertices in each instance."),
+    ] = None,
     count: Annotated[int, Option(metavar="K", help="Instances to write.")] = 1,
     seed: Annotated[int, Option(metavar="S", help="The same seed gives the same files.")] = 0,
     shape: Annotated[

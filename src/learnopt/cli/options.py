@@ -19,7 +19,7 @@ Method = Annotated[
         "NAME",
         "Tours: search (the default), greedy, sample, active-search, christofides, nearest, exact, "
         "ortools, lkh. Knapsacks: exact (the default), greedy, sample, "
-        "active-search, ratio, random.",
+        "active-search, ratio, random. Integer programs: scip.",
     ),
 ]
 Model = Annotated[
@@ -30,6 +30,9 @@ TimeLimit = Annotated[float | None, _option("--time-limit", "SECONDS", "Time for
 Iterations = Annotated[int | None, _option("--iterations", "N", "Kicks that the search makes.")]
 Seed = Annotated[int | None, _option("--seed", "N", "Seeds the random choices. By default, 0.")]
 Threads = Annotated[int | None, _option("--threads", "N", "Cores to use. A batch uses them all.")]
+Cluster = Annotated[
+    str | None, _option("--cluster", "ADDRESS", "Run on this Ray cluster, given as HOST:PORT.")
+]
 
 Format = Annotated[
     str | None,
@@ -37,7 +40,8 @@ Format = Annotated[
         "--format",
         "NAME",
         "What a file holds, where that is unclear. Tours: tsplib, points, latlon, matrix, legs, "
-        "edges, osrm. Knapsacks: items, knapsack, pisinger, jooken.",
+        "edges, osrm. Knapsacks: items, knapsack, pisinger, jooken. Integer programs: mps, lp, "
+        "setcover.",
     ),
 ]
 Columns = Annotated[
@@ -71,13 +75,21 @@ Update = Annotated[
     str | None, _option("--update", "PART", "Policies: the weights that active-search changes.")
 ]
 
+Gap = Annotated[
+    float | None, _option("--gap", "FRACTION", "Integer programs: stop this near to the bound.")
+]
+Set = Annotated[
+    list[str] | None,
+    _option("--set", "NAME=VALUE", "Integer programs: a SCIP parameter. It may be repeated."),
+]
+
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line, and nothing else.")]
 Output = Annotated[
     str | None,
     _option(
         "--output",
         "PATH",
-        "Write the solution: .csv, .tsv, .xlsx, .tour or .geojson. For a batch, a folder.",
+        "Write the solution: .csv, .tsv, .xlsx, .tour, .geojson or .sol. For a batch, a folder.",
     ),
 ]
 Plot = Annotated[

@@ -18,6 +18,7 @@ def solve(
     iterations: o.Iterations = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
+    cluster: o.Cluster = None,
     as_json: o.Json = False,
     output: o.Output = None,
     plot: o.Plot = None,
@@ -34,8 +35,10 @@ def solve(
     temperature: o.Temperature = None,
     starts: o.Starts = None,
     update: o.Update = None,
+    gap: o.Gap = None,
+    set: o.Set = None,
 ) -> None:
-    """Solve tours or knapsacks. Ctrl-C gives the best solution so far."""
+    """Solve tours, knapsacks or integer programs. Ctrl-C gives the best solution so far."""
     arguments = dict(locals())
     from learnopt.cli.batch import Batch
     from learnopt.core.options import ReadOptions, SolveOptions

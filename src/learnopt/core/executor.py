@@ -19,7 +19,7 @@ _LISTEN_SECONDS = 0.05
 
 
 class Crashed(RuntimeError):
-    """A task ended the worker that ran it, and then a second one."""
+    """A task ended two workers in turn, or its solver gave up. Other tasks can go on."""
 
 
 class Lost(Exception):

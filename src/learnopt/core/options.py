@@ -1,7 +1,7 @@
 """The options of `solve`: one field for each keyword and command-line option."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from pathlib import Path
@@ -40,6 +40,9 @@ class SolveOptions:
     temperature: float | None = None
     starts: int | None = None
     update: str | None = None
+    gap: float | None = None
+    set: Mapping[str, object] | Sequence[str] | None = None
+    cluster: str | None = None
 
     def __post_init__(self) -> None:
         for name in ("time_limit", "temperature"):
@@ -48,6 +51,7 @@ class SolveOptions:
             check_count(name, getattr(self, name), least=1)
         for name in ("iterations", "seed"):
             check_count(name, getattr(self, name), least=0)
+        check_gap(self.gap)
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,11 @@ def flag(name: str) -> str:
 def check_positive(name: str, value: object) -> None:
     if value is not None and not (isinstance(value, Real) and 0 < float(value) < math.inf):
         raise InputError(f"{flag(name)} must be a number above 0, not {value!r}.")
+
+
+def check_gap(gap: object) -> None:
+    if gap is not None and not (isinstance(gap, Real) and 0 <= float(gap) <= 1):
+        raise InputError(f"--gap is a fraction from 0 to 1, such as 0.01 for 1%, not {gap!r}.")
 
 
 def check_count(name: str, value: object, least: int) -> None:

@@ -1,16 +1,16 @@
 """What a method finds, and the checked result that a user gets."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from learnopt.core.arrays import Ints
 
-Status = Literal["optimal", "feasible", "infeasible", "unknown"]
+Unbounded = Literal["unbounded", "infeasible-or-unbounded"]
+Status = Literal["optimal", "feasible", "infeasible", "unknown"] | Unbounded
 
 
 class Instance(Protocol):
-    """One thing to solve."""
+    """One thing to solve. If its solutions are positions, `labels_of` gives their names."""
 
     @property
     def name(self) -> str: ...
@@ -19,25 +19,43 @@ class Instance(Protocol):
     def problem(self) -> str:
         """The problem's name, such as `tsp`."""
 
-    def evaluate(self, solution: Ints) -> float:
+    def evaluate(self, solution: Any) -> float:
         """The objective in the input's own units. Raises AssertionError if it is not feasible."""
 
-    def labels_of(self, solution: Sequence[int]) -> list[str]:
-        """The input's own names for these positions."""
+
+class Effort(NamedTuple):
+    """What a branch-and-bound solve took."""
+
+    seconds: float
+    counted_seconds: float
+    """The time limit, if it did not finish."""
+    finished: bool
+    """It proved its answer, or reached the gap that was asked for."""
+    nodes: int
+    strong_branching_lps: int
+    integral: float
+    """The gap between its two bounds, from 0 to 1, summed over the counted seconds."""
 
 
 @dataclass(frozen=True)
 class Answer:
     """A method's unchecked claim. With `proven`, the solution is optimal, or none exists."""
 
-    solution: Ints | None
+    solution: Ints | dict[str, float] | None
+    """Positions or, for an integer program, values by name."""
     proven: bool = False
     bound: float | None = None
     reason: str | None = None
     """Why there is no solution, in the user's terms."""
+    unbounded: Unbounded | None = None
+    tolerance: float = 0.0
+    """By how much values may break a constraint."""
+    effort: Effort | None = None
 
     @property
     def status(self) -> Status:
+        if self.unbounded is not None:
+            return self.unbounded
         if self.solution is None:
             return "infeasible" if self.proven else "unknown"
         return "optimal" if self.proven else "feasible"
@@ -54,13 +72,16 @@ class Result:
     status: Status
     objective: float | None
     bound: float | None
-    solution: list[int] | None = field(repr=False)
+    solution: list[int] | dict[str, float] | None = field(repr=False)
     labels: list[str] | None = field(repr=False)
     seconds: float
     nodes: int | None = None
     reason: str | None = None
     interrupted: bool = False
+    effort: Effort | None = field(default=None, repr=False)
 
     def to_json(self) -> dict[str, Any]:
         """The object that `solve --json` prints."""
-        return {key: value for key, value in vars(self).items() if key != "interrupted"}
+        return {
+            key: value for key, value in vars(self).items() if key not in ("interrupted", "effort")
+        }

@@ -10,6 +10,7 @@ SMALL_SIZES = {"setcover": 400, "auction": 100, "facility": 40, "indset": 400}
 """Rows, items, customers and vertices at which a solve takes seconds."""
 NEXT_SIZES = {"setcover": 500, "auction": 200, "facility": 100, "indset": 500}
 """The next larger sizes in the literature."""
+MAX_SIZES = {"setcover": 20_000, "auction": 2_000, "facility": 2_000, "indset": 100_000}
 
 
 def generate(family: str, size: int, rng: np.random.Generator) -> MILP:

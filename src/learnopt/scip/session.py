@@ -10,6 +10,7 @@ import pyscipopt
 
 from learnopt.core.budget import Budget
 from learnopt.core.clock import clock
+from learnopt.core.executor import Crashed
 from learnopt.scip.library import collecting_errors, first_error, interrupt_lp
 
 Outcome = TypeVar("Outcome")
@@ -25,7 +26,7 @@ _LISTEN_SECONDS = 0.05
 _PATIENCE_SECONDS = 2
 
 
-class ScipError(RuntimeError):
+class ScipError(Crashed):
     """SCIP gave up, as it does on numerical trouble that it cannot resolve."""
 
 
@@ -98,7 +99,11 @@ class Session:
                 self.model.optimizeNogil()
             except BaseException as error:
                 cause = first_error(errors) or error
-                failure = error if isinstance(error, MemoryError) else ScipError(cause)
+                failure = (
+                    error
+                    if isinstance(error, MemoryError)
+                    else ScipError(f"SCIP gave up ({cause})")
+                )
                 self._error = self._error or failure
             finally:
                 lost[0] = clock.lost

@@ -1,0 +1,123 @@
+"""Summing up a race of exact solvers, which differ in their time and must agree in their answer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from learnopt.bench.contenders import Contender
+from learnopt.bench.race import Heat
+from learnopt.core.result import Effort, Result
+from learnopt.core.statistics import Speedup, shifted_geometric_mean, speedup
+from learnopt.core.text import rounded
+
+SECONDS_SHIFT, NODES_SHIFT = 1.0, 10.0
+_AGREEMENT = 1e-5
+
+
+@dataclass(frozen=True)
+class SpeedStanding:
+    """One contender's shifted geometric means."""
+
+    solver: str
+    instances: int
+    solved: int
+    wins: int
+    """How often it finished first or, if none finished, had the smallest integral."""
+    seconds: float
+    """A time-out counts as the limit."""
+    nodes: float | None
+    """Over the instances that every contender finished, since a slow one stops at fewer nodes."""
+    strong_branching_lps: float | None
+    integral: float
+    """The arithmetic mean of the primal-dual integral."""
+    speedup: Speedup
+    """Of the first contender over this one."""
+
+
+def efforts_of(heat: Heat) -> list[Effort]:
+    efforts = [result.effort for result in heat if result and result.effort]
+    assert len(efforts) == len(heat)
+    return efforts
+
+
+def speed_standings(heats: Sequence[Heat], contenders: Sequence[Contender]) -> list[SpeedStanding]:
+    if not heats:
+        return []
+    runs = [efforts_of(heat) for heat in heats]
+    common = [run for run in runs if all(effort.finished for effort in run)]
+    best = [min(map(_rank, run)) for run in runs]
+
+    def mean_count(column: int, field: str) -> float | None:
+        counts = [getattr(run[column], field) for run in common]
+        return shifted_geometric_mean(counts, NODES_SHIFT) if counts else None
+
+    table, ours = [], [run[0].counted_seconds for run in runs]
+    for column, contender in enumerate(contenders):
+        efforts = [run[column] for run in runs]
+        seconds = [effort.counted_seconds for effort in efforts]
+        table.append(
+            SpeedStanding(
+                solver=contender.name,
+                instances=len(efforts),
+                solved=sum(effort.finished for effort in efforts),
+                wins=sum(_rank(e) == first for e, first in zip(efforts, best, strict=True)),
+                seconds=shifted_geometric_mean(seconds, SECONDS_SHIFT),
+                nodes=mean_count(column, "nodes"),
+                strong_branching_lps=mean_count(column, "strong_branching_lps"),
+                integral=fmean(effort.integral for effort in efforts),
+                speedup=speedup(seconds, ours, SECONDS_SHIFT) if column else Speedup(1, 1, 1),
+            )
+        )
+    return table
+
+
+def _rank(effort: Effort) -> tuple[bool, float]:
+    return not effort.finished, effort.seconds if effort.finished else effort.integral
+
+
+class _Claim(NamedTuple):
+    solver: str
+    status: str
+    objective: float | None
+    bound: float | None
+
+    def __str__(self) -> str:
+        figures = (("objective", self.objective), ("bound", self.bound))
+        known = [f"{name} {rounded(value)}" for name, value in figures if value is not None]
+        return f"{self.solver} ({', '.join([self.status, *known])})"
+
+    def refutes(self, other: "_Claim", maximise: bool) -> bool:
+        """Whether it has found what the other has proven not to exist."""
+        if self.status == "unbounded":
+            return other.status == "infeasible" or other.bound is not None
+        if self.objective is None:
+            return False
+        if other.bound is None:
+            return other.status == "infeasible"
+        beyond = self.objective - other.bound if maximise else other.bound - self.objective
+        return beyond > _AGREEMENT * max(1, abs(other.bound))
+
+
+def disagreements(
+    instances: Sequence[Any],
+    heats: Sequence[Heat],
+    contenders: Sequence[Contender],
+    optima: Mapping[str, float],
+) -> Iterator[str]:
+    """A line for each instance on which two answers, or one and the listed optimum, conflict."""
+    by_name = {instance.name: instance for instance in instances}
+    for heat in heats:
+        results: list[Result] = [result for result in heat if result]
+        name = results[0].name
+        claims = [
+            _Claim(contender.name, result.status, result.objective, result.bound)
+            for contender, result in zip(contenders, results, strict=True)
+        ]
+        if name in optima:
+            claims.append(_Claim("optima.csv", "optimal", optima[name], optima[name]))
+        for one, other in permutations(claims, 2):
+            if one.refutes(other, by_name[name].outline.maximise):
+                yield f"{name}: {one} contradicts {other}."
+                break

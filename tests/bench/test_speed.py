@@ -1,0 +1,84 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from learnopt.bench.contenders import line_up
+from learnopt.bench.speed import disagreements, speed_standings
+from learnopt.cli.main import main
+from learnopt.core.model import Model
+from learnopt.core.options import SolveOptions
+from learnopt.core.result import Effort, Result
+from learnopt.milp.peers import warm_up_program
+
+PROGRAM = warm_up_program()
+PAIR = line_up("milp", SolveOptions(), None)
+
+
+def result(status="optimal", objective=5, bound=5, effort=None):
+    figures = status, objective, bound, None, None, 0
+    return Result(PROGRAM.name, "milp", "scip", None, *figures, effort=effort)
+
+
+def bench(capsys, *arguments):
+    with pytest.raises(SystemExit) as stopped:
+        main(["bench", *map(str, arguments)])
+    return stopped.value.code, *capsys.readouterr()
+
+
+def test_each_peer_branches_in_its_own_way(capsys, tmp_path):
+    (tmp_path / "a.mps").write_bytes(PROGRAM.text)
+    peers = "--against", "scip,pscost,random,strong,lean,lean-pscost,lean-pscost-cuts"
+    status, out, _ = bench(capsys, tmp_path, *peers, "--gap", 0.03, "--json")
+    rows = {row["solver"]: row for row in map(json.loads, out.splitlines())}
+    assert (status, sum(row["wins"] for row in rows.values())) == (0, 1)
+    assert rows["learnopt"]["nodes"] == rows["scip"]["nodes"]
+    assert len({rows[name]["nodes"] for name in ("scip", "pscost", "random", "strong")}) == 4
+    lps = {name for name, row in rows.items() if row["strong_branching_lps"]}
+    assert lps == {"learnopt", "scip", "strong", "lean"}
+
+
+def test_a_wrong_optimum_fails_the_run(capsys, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.lp").write_text("Maximize\n x\nSubject To\n x <= 4\nEnd\n")
+    (tmp_path / "optima.csv").write_text("name,optimum\na,5\nb,\n")
+    status, out, err = bench(capsys, tmp_path)
+    assert (status, err.count("DISAGREE on a:"), err.count("DISAGREE")) == (1, 1, 1)
+    assert "speed-up" in out
+
+
+def test_time_outs_count_at_the_limit_and_not_in_the_nodes():
+    heats = [
+        [result(effort=Effort(1, 1, True, 50, 0, 1)), result(effort=Effort(3, 3, True, 9, 0, 1))],
+        [result(effort=Effort(7, 7, True, 99, 0, 2)), result(effort=Effort(2, 15, False, 1, 0, 9))],
+    ]
+    ours, theirs = speed_standings(heats, PAIR)
+    assert (ours.wins, ours.solved, theirs.solved) == (2, 2, 1)
+    figures = ours.seconds, theirs.seconds, theirs.speedup.ratio, theirs.nodes, theirs.integral
+    assert figures == pytest.approx((3, 7, 7 / 3, 9, 5))
+
+
+@pytest.mark.parametrize(
+    ("other", "conflict"),
+    [
+        (result(), False),
+        (result("feasible", 4, 6), False),
+        (result("unknown", None, None), False),
+        (result("optimal", 4, 4), True),
+        (result("feasible", 6, 7), True),
+        (result("infeasible", None, None), True),
+        (result("unbounded", None, None), True),
+    ],
+)
+def test_what_contradicts_a_maximum(other, conflict):
+    assert any(disagreements([PROGRAM], [[result(), other]], PAIR, {})) == conflict
+
+
+def test_learning_off_keeps_the_models_settings():
+    architecture = {"kind": "scip", "decisions": {"branch": {}}}
+    model = Model("mine", "milp", architecture, {}, settings={"presolving/maxrestarts": 0})
+    _, plain, off = line_up("milp", SolveOptions(model=model, gap=0.1), None)
+    assert (plain.name, plain.options.model, plain.options.gap) == ("scip", None, 0.1)
+    assert off.options.model.settings == model.settings
+    assert off.options.model.architecture["decisions"] == {}
+    assert len(line_up("milp", SolveOptions(model=replace(model, settings={})), None)) == 2
