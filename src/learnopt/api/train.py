@@ -1,53 +1,92 @@
 """Training: options are checked, and the problem's trainer runs."""
 
 import shlex
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from learnopt.api.problems import PROBLEMS, USER_PROBLEM
+from learnopt.api.subject import Subject, find_subject, instances_in
 from learnopt.core.config import Run, TrainOptions, read_settings
 from learnopt.core.errors import InputError, check_choice, load_function
 from learnopt.core.model import SUFFIX, Model, load_model
-from learnopt.core.options import flag
-from learnopt.decode.source import load_problem
+from learnopt.core.options import flag, refuse_others
 
-_KEPT_ON_RESUME = ("method", "policy", "size", "seed", "config")
+_KEPT_ON_RESUME = (
+    *("method", "policy", "size", "seed", "config"),
+    *("decision", "reward", "gap", "set", "instance_time_limit"),
+)
+_EVERY_METHOD = (
+    *("method", "size", "time_limit", "seed", "init", "config", "resume", "workers", "device"),
+    "output",
+)
+_FOR_SCIP = ("cluster", "gap", "set", "instance_time_limit", "test")
 
 
 def train(source: Any, **options: Any) -> Model:
-    """Train a model for `tsp`, `knapsack`, a Problem, or `module:Class` naming one.
+    """Train a model on a folder or a list of instances, a kind such as `tsp` or `setcover`, a
+    Problem, or `module:Class` naming one.
 
     The keywords are the command line's options, with underscores, and `config` may be a dict.
     The model is written to `output`. Ctrl-C leaves a checkpoint and the best model so far.
     """
+    for name in options:
+        check_choice("option", name, (field.name for field in fields(TrainOptions)))
     chosen = TrainOptions(**options)
-    built_in = isinstance(source, str) and source in PROBLEMS
-    subject = source if built_in else load_problem(source, PROBLEMS, chosen.size)
-    name = source if built_in else subject.name
-    row = PROBLEMS[name] if built_in else USER_PROBLEM
-    output = output_path(name, chosen.output)
-    command = _command(source, chosen)
+    subject = find_subject(source, chosen.size)
+    output = _output_path(subject.name, chosen.output)
+    command = shlex.join(["learnopt", "train", _word(source), *_option_words(chosen)])
     if chosen.config is not None:
         chosen = replace(chosen, config=read_settings(chosen.config))
-    if chosen.resume:
-        chosen = _resumed(chosen, name, output)
-    init = _initial_model(chosen, name, output)
-    method = chosen.method or next(iter(row.trainers))
-    check_choice(f"{name} training method", method, row.trainers)
+    saved = _saved_identity(subject, output) if chosen.resume else None
+    if saved is not None:
+        chosen = _resumed(chosen, saved, output)
+    trainers = PROBLEMS.get(subject.problem, USER_PROBLEM).trainers
+    method = chosen.method or _usual_method(subject, chosen, trainers)
+    check_choice(f"{subject.problem} training method", method, trainers)
     chosen = replace(chosen, method=method, seed=chosen.seed or 0)
-    identity = {"problem": name, **{key: getattr(chosen, key) for key in _KEPT_ON_RESUME}}
-    run = Run(subject, chosen, output, command, init, read_settings(chosen.config), identity)
-    model: Model = load_function(row.trainers[method])(run)
+    _refuse_idle_options(subject, chosen)
+    init = _initial_model(chosen, subject.problem, output)
+    run = Run(
+        subject.source,
+        chosen,
+        output,
+        command,
+        init,
+        read_settings(chosen.config),
+        identity=saved or _identity(subject, chosen, init),
+        test=() if chosen.test is None else instances_in(chosen.test, subject.problem),
+        threads=chosen.workers or 1,
+    )
+    model: Model = load_function(trainers[method])(run)
     return model
 
 
-def output_path(problem: str, output: str | Path | None) -> Path:
-    path = Path(output or f"{problem}{SUFFIX}")
+def _output_path(name: str, output: str | Path | None) -> Path:
+    path = Path(output or f"{name}{SUFFIX}")
     if path.suffix != SUFFIX or path.is_dir():
         raise InputError(f"--output {path}: a model is a file whose name ends in {SUFFIX}.")
     return path
+
+
+def _usual_method(subject: Subject, options: TrainOptions, trainers: Mapping[str, str]) -> str:
+    """Imitation has no reward and no expert for cuts, so those options ask for an agent."""
+    if options.reward is not None or options.decision == "cut":
+        return "ddqn-per" if "ddqn-per" in trainers else next(iter(trainers))
+    return "auto" if subject.is_collection and not options.decision else next(iter(trainers))
+
+
+def _refuse_idle_options(subject: Subject, options: TrainOptions) -> None:
+    auto, milp = options.method == "auto", subject.problem == "milp"
+    if subject.is_collection and not (auto or milp):
+        raise InputError(f"A folder of {subject.problem} instances needs --method auto.")
+    allowed = [*_EVERY_METHOD, *(_FOR_SCIP if milp else ())]
+    if auto:
+        allowed += ["test"] if milp else ["test", "instance_time_limit"]
+    else:
+        allowed += ["steps", "decision", "reward"] if milp else ["steps", "policy"]
+    refuse_others(options, allowed, f"the {subject.problem} training method {options.method}")
 
 
 def _initial_model(options: TrainOptions, problem: str, output: Path) -> Model | None:
@@ -64,34 +103,85 @@ def _initial_model(options: TrainOptions, problem: str, output: Path) -> Model |
     return model
 
 
-def _resumed(options: TrainOptions, problem: str, output: Path) -> TrainOptions:
-    """The options with the first run's in place of those not given. They may not disagree."""
+def _identity(subject: Subject, options: TrainOptions, init: Model | None) -> dict[str, Any]:
+    return {
+        "problem": subject.problem,
+        "source": _source_name(subject),
+        "init": init.architecture if init else {},
+        **{name: _recorded(options, name) for name in _KEPT_ON_RESUME},
+    }
+
+
+def _source_name(subject: Subject) -> str:
+    return f"{len(subject.source)} instances" if subject.is_collection else subject.name
+
+
+def _recorded(options: TrainOptions, name: str) -> Any:
+    """An option as a checkpoint holds it."""
+    value = getattr(options, name)
+    if name == "set" and value is not None:
+        return list(_settings_words(value))
+    return _word(value) if name == "reward" and value is not None else value
+
+
+def _saved_identity(subject: Subject, output: Path) -> dict[str, Any]:
     checkpoint = load_function("learnopt.learn.folder:RunFolder")(output).last
     if not checkpoint.is_file():
         raise InputError(f"--resume: there is no checkpoint {checkpoint}. Check --output.")
-    saved = load_function("learnopt.learn.checkpoint:read_record")(checkpoint).identity
-    if saved.get("problem") != problem:
-        raise InputError(f"--resume: {checkpoint} is for {saved.get('problem')}, not {problem}.")
+    saved = dict(load_function("learnopt.learn.checkpoint:read_record")(checkpoint).identity)
+    for theirs, ours in (
+        (saved.get("problem"), subject.problem),
+        (saved.get("source", saved.get("problem")), _source_name(subject)),
+    ):
+        if theirs != ours:
+            raise InputError(f"--resume: {checkpoint} is for {theirs}, not {ours}.")
+    return saved
+
+
+def _resumed(options: TrainOptions, saved: Mapping[str, Any], output: Path) -> TrainOptions:
+    """The options with the first run's in place of those not given. They may not disagree."""
     for name in _KEPT_ON_RESUME:
-        if getattr(options, name) not in (None, saved.get(name)):
+        if _recorded(options, name) not in (None, saved.get(name)):
             raise InputError(
                 f"--resume: {flag(name)} differs from the run's own. Leave it out, or start a new "
                 f"run with --init {output} and another --output."
             )
-    return replace(options, **{name: saved.get(name) for name in _KEPT_ON_RESUME})
+    # Nothing that a checkpoint names is imported.
+    if options.reward is None and ":" in str(saved.get("reward")):
+        raise InputError(f"--resume: give --reward {saved['reward']} again.")
+    missing = (name for name in _KEPT_ON_RESUME if getattr(options, name) is None)
+    return replace(options, **{name: saved.get(name) for name in missing})
 
 
-def _command(source: Any, options: TrainOptions) -> str:
-    """The command that repeats this run. Folders are left out: models get shared."""
-    kind = type(source)
-    words = [source if isinstance(source, str) else f"{kind.__module__}:{kind.__qualname__}"]
+def _option_words(options: TrainOptions) -> Iterator[str]:
+    """The options of the command that repeats this run, wherever it computes."""
     for name, value in vars(options).items():
         if value is True:
-            words.append(flag(name))
-        elif isinstance(value, Model):
-            words += [flag(name), value.name + SUFFIX]
-        elif isinstance(value, Mapping):
-            words += [flag(name), "config.toml"]
-        elif value is not None and value is not False:
-            words += [flag(name), f"{value:g}" if type(value) is float else Path(str(value)).name]
-    return shlex.join(["learnopt", "train", *words])
+            yield flag(name)
+        elif name == "set":
+            for setting in _settings_words(value or ()):
+                yield from ("--set", setting)
+        elif value is not None and value is not False and name != "cluster":
+            yield from (flag(name), _word(value))
+
+
+def _settings_words(given: Any) -> Iterator[str]:
+    if isinstance(given, Mapping):
+        return (f"{name}={value}" for name, value in given.items())
+    return map(str, [given] if isinstance(given, str) else given)
+
+
+def _word(value: Any) -> str:
+    """Folders are left out of paths: models get shared."""
+    if isinstance(value, Model):
+        return value.name + SUFFIX
+    if isinstance(value, Mapping):
+        return "config.toml"
+    if isinstance(value, list | tuple):
+        return "instances"
+    if isinstance(value, str | Path):
+        return Path(value).name or "."
+    if hasattr(value, "real"):
+        return f"{value:g}" if isinstance(value, float) else str(value)
+    named = value if hasattr(value, "__qualname__") else type(value)
+    return f"{named.__module__}:{named.__qualname__}"

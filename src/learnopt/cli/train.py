@@ -7,56 +7,77 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from learnopt.cli import options as o
+from learnopt.cli.messages import INTERRUPTED, tell
+from learnopt.core.text import printable
+
 
 def train(
-    source: Annotated[str, Argument(help="tsp, knapsack, or module:Class for your own problem.")],
+    source: Annotated[
+        str,
+        Argument(
+            help="A folder of your instances; tsp, knapsack, setcover, auction, facility or indset; "
+            "milp for those four together; or module:Class for your own problem."
+        ),
+    ],
     output: Annotated[
-        Path | None, Option(help="The model to write. By default, PROBLEM.safetensors.")
+        Path | None, Option(help="The model to write. By default, SOURCE.safetensors.")
     ] = None,
     method: Annotated[
-        str | None, Option(help="guide (tours only), actor-critic or supervised.")
+        str | None,
+        Option(
+            help="auto (the default for a folder). Tours and knapsacks: guide (tours only), "
+            "actor-critic, supervised. Integer programs: imitation, dqn, ddqn, dqn-per, ddqn-per."
+        ),
     ] = None,
-    policy: Annotated[str | None, Option(help="The policy to build: local or pointer.")] = None,
-    size: Annotated[int | None, Option(help="Cities or items in a training instance.")] = None,
+    size: Annotated[int | None, Option(help="The size of generated instances.")] = None,
     time_limit: Annotated[float | None, Option(help="Seconds to train for.")] = None,
     steps: Annotated[int | None, Option(help="Gradient steps in the whole run.")] = None,
     seed: Annotated[int | None, Option(help="Seeds the weights and the instances.")] = None,
     init: Annotated[str | None, Option(help="A model to start from, by name or path.")] = None,
     config: Annotated[Path | None, Option(help="A TOML file of hyperparameters.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on from the last checkpoint.")] = False,
-    workers: Annotated[int | None, Option(help="Threads to compute on. By default, 1.")] = None,
+    workers: Annotated[
+        int | None, Option(help="Cores to compute on. By default 1, or all for auto.")
+    ] = None,
     device: Annotated[str | None, Option(help="cpu, cuda or cuda:N. By default, cpu.")] = None,
+    cluster: o.Cluster = None,
     as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
+    policy: Annotated[str | None, Option(help="Policies: local or pointer.")] = None,
+    decision: Annotated[
+        str | None, Option(help="Integer programs: learn only branch, node or cut.")
+    ] = None,
+    reward: Annotated[
+        str | None,
+        Option(help="Agents: nodes, subtree-size, time, lp-iterations, bounds or module:Class."),
+    ] = None,
+    gap: o.Gap = None,
+    set: o.Set = None,
+    instance_time_limit: Annotated[
+        float | None, Option(help="The seconds that you allow each solve.")
+    ] = None,
+    test: Annotated[Path | None, Option(help="A folder of instances to report on.")] = None,
 ) -> None:
     """Train a model. Logs, checkpoints and the report go to a folder beside it."""
-    from learnopt.api.train import output_path
+    arguments = dict(locals())
     from learnopt.api.train import train as train_model
+    from learnopt.core.config import TrainOptions
+    from learnopt.core.model import SUFFIX
 
     try:
-        model = train_model(
-            source,
-            output=output,
-            method=method,
-            policy=policy,
-            size=size,
-            time_limit=time_limit,
-            steps=steps,
-            seed=seed,
-            init=init,
-            config=config,
-            resume=resume,
-            workers=workers,
-            device=device,
-        )
+        model = train_model(source, **o.fields_of(TrainOptions, arguments))
     except KeyboardInterrupt:
-        typer.echo("Interrupted. If a checkpoint was written, --resume goes on from it.", err=True)
-        raise typer.Exit(130) from None
-    path = output_path(model.problem, output)
+        tell("Interrupted. If a checkpoint was written, --resume goes on from it.")
+        raise typer.Exit(INTERRUPTED) from None
+    path, results = output or Path(model.name + SUFFIX), model.results
     if as_json:
-        typer.echo(json.dumps({"model": str(path), **model.describe()}))
+        verdict = {
+            key: results[key] for key in ("speedup", "low", "high", "kept") if key in results
+        }
+        print(json.dumps({"model": str(path), **verdict, **model.describe()}))
         return
     training = model.training
-    typer.echo(f"Wrote {path} after {training['steps']:,} steps in {training['seconds']:,.0f} s.")
-    for name, value in model.results.items():
+    print(f"Wrote {path} after {training['steps']:,} steps in {training['seconds']:,.0f} s.")
+    for name, value in results.items():
         shown = f"{value:.5g}" if isinstance(value, float) else value
-        typer.echo(f"  {name.replace('_', ' ')}: {shown}")
+        print(printable(f"  {name.replace('_', ' ')}: {shown}"))

@@ -2,14 +2,14 @@
 
 import math
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.model import Model, ModelSource
-from learnopt.core.options import check_count, check_positive
+from learnopt.core.options import check_count, check_gap, check_positive
 
 Config = TypeVar("Config")
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
@@ -32,9 +32,20 @@ class TrainOptions:
     workers: int | None = None
     device: str | None = None
     output: str | Path | None = None
+    cluster: str | None = None
+    decision: str | None = None
+    reward: Any = None
+    """A name, `module:Class` or a Reward."""
+    gap: float | None = None
+    set: Mapping[str, object] | Sequence[str] | None = None
+    instance_time_limit: float | None = None
+    test: Any = None
+    """A folder, or instances."""
 
     def __post_init__(self) -> None:
-        check_positive("time_limit", self.time_limit)
+        check_gap(self.gap)
+        for name in ("time_limit", "instance_time_limit"):
+            check_positive(name, getattr(self, name))
         for name in ("size", "steps", "workers"):
             check_count(name, getattr(self, name), least=1)
         check_count("seed", self.seed, least=0)
@@ -45,7 +56,7 @@ class Run:
     """What a trainer's function gets."""
 
     source: Any
-    """A built-in problem's name, or a user's Problem."""
+    """A kind of instance, a list of instances, or a user's Problem."""
     options: TrainOptions
     output: Path
     command: str
@@ -54,6 +65,10 @@ class Run:
     """The table of --config."""
     identity: Mapping[str, Any] = field(default_factory=dict)
     """The options that a resumed run must share with the run that it continues."""
+    test: Sequence[Any] = ()
+    """The instances of --test."""
+    threads: int = 1
+    """For torch."""
 
     @property
     def seed(self) -> int:

@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from learnopt.core.arrays import Floats
-from learnopt.core.errors import InputError
+from learnopt.core.errors import InputError, load_function
 from learnopt.core.files import replacing
 from learnopt.core.text import MAX_BYTES
 
@@ -54,6 +54,13 @@ class Model:
         weights = {name: np.ascontiguousarray(array) for name, array in self.weights.items()}
         with replacing(Path(path)) as scratch:
             scratch.write_bytes(save(weights, {"learnopt": json.dumps(self.describe())}))
+
+    def attach(self, scip_model: Any) -> None:
+        """Add the learned settings and decisions to a PySCIPOpt model, before it is optimized.
+
+        Parameters that are not at SCIP's defaults are kept.
+        """
+        load_function("learnopt.milp.attach:attach")(self, scip_model)
 
     def check_shapes(self, shapes: Mapping[str, tuple[int, ...]]) -> None:
         """Refuse weights that do not fit the network: kernels do not check their bounds."""

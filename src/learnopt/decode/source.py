@@ -14,7 +14,12 @@ from learnopt.decode.problem import Problem
 def load_problem(source: Any, known: Collection[str], size: int | None) -> Problem:
     """A checked Problem, from itself, its class or `module:Class`. `known` names are taken."""
     if isinstance(source, str | Path):
-        source = _import(str(source), known)
+        if ":" not in str(source):
+            raise InputError(
+                f"Cannot train on {str(source)!r}. Give a folder of instances, {', '.join(known)}, "
+                "or module:Class for a problem of your own."
+            )
+        source = load_class(str(source))
     problem: Problem = source() if isinstance(source, type) else source
     check_problem(problem, size or 10)
     if problem.name in known:
@@ -22,12 +27,8 @@ def load_problem(source: Any, known: Collection[str], size: int | None) -> Probl
     return problem
 
 
-def _import(reference: str, known: Collection[str]) -> Any:
-    if ":" not in reference:
-        raise InputError(
-            f"Cannot train on {reference!r}. Give {', '.join(known)}, or module:Class for a "
-            "problem of your own."
-        )
+def load_class(reference: str) -> Any:
+    """Import a user's `module:Class`."""
     # A console script, unlike `python -m`, does not look in the working folder.
     sys.path.insert(0, folder := str(Path.cwd()))
     try:

@@ -4,7 +4,7 @@ import math
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
 from statistics import fmean
 from typing import Any, Protocol
@@ -55,6 +55,10 @@ class LoopConfig:
         return self.learning_rate * warm * cool * self.decay ** (step // self.decay_steps)
 
 
+class StopTraining(Exception):
+    """A trainer has no more to learn from, or no more time to wait for it."""
+
+
 class Trainer(Protocol):
     """What the loop needs of a way to learn."""
 
@@ -75,28 +79,34 @@ class Trainer(Protocol):
         """The problem, architecture and present weights. The loop fills in the rest."""
 
 
-def fit(build: Callable[[torch.device], Trainer], config: LoopConfig, run: Run) -> Model:
+def fit(
+    build: Callable[[torch.device], Trainer],
+    config: LoopConfig,
+    run: Run,
+    stop: threading.Event | None = None,
+) -> Model:
     """Train, and leave the weights that validated best in the output file.
 
     `build` runs with torch seeded and on the run's clock. It loads `run.init` itself.
     After Ctrl-C, the checkpoint and the model are written before KeyboardInterrupt is raised.
+    A caller that listens for Ctrl-C itself gives its `stop`.
     """
     check_choice("optimizer", config.optimizer, OPTIMIZERS)
     device = find_device(run.options.device)
-    record = _open_record(run, config)
+    record = open_record(run, config.steps)
     began = clock.now() - record.seconds
-    with computing(run.options.workers or 1), torch.random.fork_rng(devices=[]):
+    with computing(run.threads), torch.random.fork_rng(devices=[]):
         torch.manual_seed(run.seed)
         loop = _Loop(build(device), config, run, record, began)
-        with closing(loop.log), stop_on_interrupt() as stop:
-            loop.train(stop)
+        with closing(loop.log), stop_on_interrupt() as heard:
+            loop.train(stop or heard)
             model = loop.finish()
     if not record.finished:
         raise KeyboardInterrupt
     return model
 
 
-def _open_record(run: Run, config: LoopConfig) -> Record:
+def open_record(run: Run, usual_steps: int | None) -> Record:
     """On --resume, --steps counts from the run's start and --time-limit from now."""
     options, folder = run.options, RunFolder(run.output)
     unlimited = options.steps is None and options.time_limit is None
@@ -106,7 +116,7 @@ def _open_record(run: Run, config: LoopConfig) -> Record:
                 f"{folder.path} holds an unfinished run. Continue it with --resume, choose "
                 "another --output, or delete the folder."
             )
-        steps = config.steps if unlimited else options.steps
+        steps = usual_steps if unlimited else options.steps
         inherited = run.init.training if run.init else {}
         identity = dict(run.identity)
         return Record(run.command, identity, options.time_limit, steps, inherited=inherited)
@@ -144,7 +154,7 @@ class _Loop:
         record = self.record
         if not record.best:
             self._validate()
-        with progress_bar("Training") as show:
+        with progress_bar("Training") as show, suppress(StopTraining):
             while record.share < 1 and not stop.is_set():
                 self._step()
                 if record.step % self.config.log_steps == 0:
@@ -155,10 +165,11 @@ class _Loop:
                     self._save()
                 name, score = next(iter(record.best.items()))
                 show(record.share, f"step {record.step:,}, best {name} {score:.5g}")
+        self._read_clock()
         self._log_recent()
         if record.step > self.validated.step:
             self._validate()
-        record.finished = record.share >= 1
+        record.finished = record.share >= 1 or not stop.is_set()
         self._save()
 
     def finish(self) -> Model:
@@ -217,7 +228,9 @@ class _Loop:
         self.validated = replace(record)
         self.log.add(record.step, record.seconds, "validation", figures)
         score = next(iter(figures))
-        if not record.best or figures[score] <= record.best[score]:
+        # Random weights can win a short, noisy validation, and are never what a user wants.
+        untrained = record.best_step == 0 and not record.inherited
+        if not record.best or untrained or figures[score] <= record.best[score]:
             record.best, record.best_step = figures, record.step
             self.state.save(self.folder.best)
             self._publish({})

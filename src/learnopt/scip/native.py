@@ -6,30 +6,19 @@ Pointers are plain integers here.
 """
 
 import ctypes
-from pathlib import Path
 from typing import Any
 
-import pyscipopt
 from llvmlite import binding
 from numba.core import types
 from numba.extending import intrinsic
+
+from learnopt.scip.library import library
 
 OKAY = 1
 """The return code of success."""
 INFINITY = 1e20
 
 _TYPES = {"p": types.intp, "i": types.int32, "l": types.int64, "d": types.float64}
-# Windows finds a symbol only in its own library. Elsewhere the extension leads to it.
-_bundled = Path(pyscipopt.__file__).parent.parent.glob("pyscipopt.libs/*libscip*")
-_library = ctypes.CDLL(str(next(_bundled, pyscipopt.scip.__file__)))
-_open_capsule = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-    ("PyCapsule_GetPointer", ctypes.pythonapi)
-)
-
-
-def pointer_of(model: Any) -> int:
-    """The `SCIP*` of a PySCIPOpt model."""
-    return int(_open_capsule(model.to_ptr(give_ownership=False), b"scip"))
 
 
 def function(name: str, arguments: str, result: str) -> Any:
@@ -37,7 +26,7 @@ def function(name: str, arguments: str, result: str) -> Any:
 
     It is linked by name, so a kernel that calls it can be cached.
     """
-    binding.add_symbol(name, ctypes.cast(getattr(_library, name), ctypes.c_void_p).value)
+    binding.add_symbol(name, ctypes.cast(getattr(library, name), ctypes.c_void_p).value)
     return types.ExternalFunction(name, _TYPES[result](*(_TYPES[letter] for letter in arguments)))
 
 

@@ -1,0 +1,31 @@
+"""Loading the kernels before a solve, since SCIP's clock would count that against its limit."""
+
+from functools import cache
+
+import numpy as np
+
+from learnopt.core.budget import Budget
+from learnopt.core.clock import clock
+from learnopt.milp.policy import Design, Policy
+from learnopt.scip.files import load
+from learnopt.scip.parameters import LEAN, parse_settings
+from learnopt.scip.session import open_session
+
+# Its LP has all three variables at a half.
+_TRIANGLE = b"Maximize\n a + b + c\nSubject To\n a + b <= 1\n b + c <= 1\n a + c <= 1\nBinary\n a b c\nEnd\n"
+_BARE = {**LEAN, "heuristics/emphasis": "off", "presolving/emphasis": "off"}
+
+
+@cache
+def warm_up(graph: bool) -> None:
+    design = Design(width=16, graph_width=16 * graph)
+    shapes = design.shape("branch").weight_shapes()
+    policy = Policy("branch", design, {name: np.zeros(shape) for name, shape in shapes.items()})
+    clock.pause()
+    try:
+        with open_session(Budget(), parse_settings(_BARE)) as session:
+            load(session.model, _TRIANGLE, "lp")
+            policy.install(session.model, session.guard)
+            session.optimize()
+    finally:
+        clock.resume()
