@@ -43,6 +43,12 @@ SEEDS = {
         "EDGE_WEIGHT_SECTION\n5 6 7\nDISPLAY_DATA_SECTION\n1 0 0\n2 1 1\n3 2 2",
     ],
     "osrm": ['{"durations":[[0,1],[null,0]],"sources":[{"location":[1,2]},{"location":[3,4]}]}'],
+    "mps": [
+        "NAME\nROWS\n N c\n G r\nCOLUMNS\n x c 1 r 1\n y r 2\nRHS\n R r 2\nRANGES\n R r 1\n"
+        "BOUNDS\n UP B x 1\n BV B y\nQUADOBJ\n x x 2\nENDATA"
+    ],
+    "lp": ["Maximize\n 3 x[1] + y\nSubject To\n c: x[1] + y <= 4\nBounds\n y <= 1\nGen\n y\nEnd"],
+    "setcover": ["2 3\n4 5 6\n1\n3\n2\n1 2"],
     "knapsack": [
         "name,weight,value\ntent,4,7\nstove,6.5,9\nlamp,1,2",
         "3 10\n7 4\n9 6.5\n2 1\n0 1 1",
@@ -75,6 +81,9 @@ def check(folder, name, choices, content):
     except InputError:
         return
     for instance in instances:
+        if instance.problem == "milp":
+            assert instance.size > 0
+            continue
         assert len(instance.labels_of(range(instance.size))) == instance.size
         if instance.problem == "tsp":
             assert instance.size > 0
@@ -112,8 +121,13 @@ def main():
     for number, seed in enumerate(SEEDS[target]):
         for first in (0, 255):
             (folder / f"corpus/{number}-{first}").write_bytes(bytes([first]) + seed.encode())
-    name = "in" + {"tsplib": ".tsp", "osrm": ".json", "xlsx": ".xlsx"}.get(target, ".csv")
-    choices = {"knapsack": KNAPSACK_OPTIONS, "tsplib": [], "osrm": []}.get(target, TABLE_OPTIONS)
+    suffixes = {"tsplib": ".tsp", "osrm": ".json", "xlsx": ".xlsx", "mps": ".mps", "lp": ".lp"}
+    name = "in" + suffixes.get(target, ".csv")
+    choices = {
+        **dict.fromkeys(("stops", "costs", "xlsx"), TABLE_OPTIONS),
+        "knapsack": KNAPSACK_OPTIONS,
+        "setcover": [{"format": "setcover"}],
+    }.get(target, [])
     warnings.simplefilter("error")
     arguments = [sys.argv[0], f"-artifact_prefix={folder}/", "-timeout=5", *sys.argv[2:]]
     atheris.Setup([*arguments, str(folder / "corpus")], partial(check, folder, name, choices))

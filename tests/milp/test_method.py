@@ -3,6 +3,7 @@ import json
 import os
 import signal
 import threading
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,9 @@ import learnopt
 from learnopt import MILP, InputError
 from learnopt.api.generate import generate
 from learnopt.cli.main import main
+from learnopt.core.model import Model
 from learnopt.milp.peers import warm_up_program
+from learnopt.scip.parameters import defaults
 
 SMALL = """Maximize
  3 x + 2 y + z
@@ -100,6 +103,14 @@ def test_a_gap_stops_it_as_feasible():
     assert result.objective < result.bound <= 1.2 * result.objective
 
 
+def test_the_users_setting_beats_the_models_even_at_scips_default():
+    name = "branching/pscost/priority"
+    model = Model("mine", "milp", {"kind": "scip", "decisions": {}}, {}, settings={name: 100_000})
+    for own, strong_branching in (({}, False), ({name: defaults()[name]}, True)):
+        result = learnopt.solve(warm_up_program(), model=model, set={"limits/nodes": 5, **own})
+        assert (result.model, result.effort.strong_branching_lps > 0) == ("mine", strong_branching)
+
+
 def test_an_unfinished_solve_counts_to_the_time_limit():
     result = learnopt.solve(warm_up_program(), time_limit=1000, set=["limits/nodes=1"])
     gap = 1 - result.objective / result.bound
@@ -156,9 +167,20 @@ def test_a_batch_skips_an_instance_that_crashes():
 
 
 def test_ctrl_c_in_a_batch_returns_the_incumbent_and_the_bound():
-    press = threading.Timer(3, os.kill, (os.getpid(), signal.SIGINT))
-    press.start()
-    running, waiting = learnopt.solve_many([HARD, HARD], threads=1)
+    user = os.getpid()
+
+    def press():
+        began = time.process_time()
+        while time.process_time() < began + 1:
+            time.sleep(0.05)
+        os.kill(user, signal.SIGINT)
+
+    class Impatient(MILP):
+        def __setstate__(self, state):
+            vars(self).update(state)
+            threading.Thread(target=press).start()
+
+    running, waiting = learnopt.solve_many([Impatient(HARD.text, "mps"), HARD], threads=1)
     assert (running.status, running.interrupted, waiting.status) == ("feasible", True, "unknown")
     assert running.bound < running.objective
 

@@ -1,7 +1,8 @@
 """Running every contender on the same instances, and summing up."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
@@ -53,8 +54,11 @@ def race(
     """
     packed = [contender.packed(instances[0]) for contender in contenders]
     heats = []
-    with stop_on_interrupt() as stop, progress_bar("bench") as show:
-        outcomes = _outcomes(_Card(packed, stop), instances, threads, cluster)
+    with (
+        stop_on_interrupt() as stop,
+        progress_bar("bench") as show,
+        closing(_outcomes(_Card(packed, stop), instances, threads, cluster)) as outcomes,
+    ):
         for done, (heat, instance) in enumerate(zip(outcomes, instances, strict=True), 1):
             if isinstance(heat, Crashed):
                 if on_crash is None:
@@ -97,7 +101,7 @@ _warm: set[UUID] = set()
 
 def _outcomes(
     card: _Card, instances: Sequence[Any], threads: int | None, cluster: str | None
-) -> Iterator[Heat | Crashed]:
+) -> Generator[Heat | Crashed, None, None]:
     problem = instances[0].problem
     if cluster is None and not PROBLEMS[problem].isolated:
         card.warm_up(problem)
