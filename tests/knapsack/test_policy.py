@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -58,3 +60,9 @@ def test_forced_choices_are_followed_even_out_of_view(policy):
 
 def test_packing_keeps_the_protocol():
     learnopt.check_problem(Packing())
+
+
+def test_a_network_that_overflows_still_gives_a_packing():
+    model = learnopt.load_model("local-knapsack")
+    huge = replace(model, weights={name: array * 1e5 for name, array in model.weights.items()})
+    assert learnopt.solve(EXAMPLE, method="sample", model=huge).objective > 0

@@ -7,7 +7,6 @@ import pytest
 
 import learnopt
 from learnopt import TSP, InputError, Result
-from learnopt.tsp.formats.tsplib import read_tour
 from learnopt.tsp.output import write_instance, write_result
 from learnopt.tsp.plot import plot_result
 
@@ -40,10 +39,9 @@ def test_a_path_as_a_workbook(stops, tmp_path):
     assert [(row[1], *row[-2:]) for row in rows] == [("=A1", 3, 3), ("007", 5, 8), ("C", 0, 8)]
 
 
-def test_a_tour_file_reads_back(stops, tmp_path):
+def test_a_tour_file_counts_from_one(stops, tmp_path):
     write_result(stops, result_of(stops, [0, 2, 1]), tmp_path / "out.tour")
     assert "TOUR_SECTION\n1\n3\n2\n-1\n" in (tmp_path / "out.tour").read_text()
-    assert read_tour(tmp_path / "out.tour", stops).tolist() == [0, 2, 1]
 
 
 def test_geojson_has_longitude_first(stops, tmp_path):

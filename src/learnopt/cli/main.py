@@ -2,6 +2,7 @@
 
 import io
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -54,9 +55,19 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(BAD_INPUT)
     except (MissingExtraError, OSError) as error:
         complain(error)
+        _drop_unwritable_output()
         sys.exit(FAILED)
     except MemoryError:
         complain("There is not enough memory for this.")
         sys.exit(FAILED)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+
+
+def _drop_unwritable_output() -> None:
+    """Or Python would try to write it again at exit, and change the status."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()

@@ -74,7 +74,8 @@ def decide(
         probability = float(network.logits[slot])
         diary.log_likelihood[row] += math.log(probability + 1e-38)
         keep = min(1.0, diary.detail * (1 - probability))
-        if chances[1] < keep:
+        # With no detail the diary has no room, and a network that overflows makes `keep` 1.
+        if diary.detail and chances[1] < keep:
             diary.counts[entry], diary.slots[entry], diary.rows[entry] = count, slot, row
             diary.weights[entry] = 1 / keep
             diary.kept[0] += 1

@@ -1,6 +1,7 @@
 """The one writer of tables. A user's text never becomes a formula or changes its type."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain, count
@@ -82,4 +83,6 @@ def _write_workbook(path: Path, rows: Sequence[Sequence[Cell]], shown_as: Path) 
 
     for row in rows:
         sheet.append([typed(cell) for cell in row])
-    book.save(path)
+    # An archive that meets a full disk complains again when it is collected.
+    book.save(content := io.BytesIO())
+    path.write_bytes(content.getbuffer())

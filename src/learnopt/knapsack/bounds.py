@@ -15,8 +15,8 @@ def counting_bound(weights: Ints, values: Ints, capacity: int, best: int, budget
     and no search could close the gap. (Martello and Toth, "Upper bounds and algorithms for hard
     0-1 knapsack problems", 1997.)
     """
-    most = _count_within(np.sort(weights), capacity)
-    least = _count_within(np.sort(values)[::-1], best) + 1
+    most = count_within(np.sort(weights), capacity)
+    least = count_within(np.sort(values)[::-1], best) + 1
     if least > most:
         return best
     taken, _ = _relax(weights, values, capacity)
@@ -36,7 +36,7 @@ def counting_bound(weights: Ints, values: Ints, capacity: int, best: int, budget
     return max(best, min(bounds))
 
 
-def _count_within(numbers: Ints, limit: int) -> int:
+def count_within(numbers: Ints, limit: int) -> int:
     """How many of the first numbers add up to at most `limit`."""
     # Later sums may overflow, but the first one past the limit cannot.
     return int(np.argmax(np.append(np.cumsum(numbers) > limit, True)))
@@ -45,7 +45,7 @@ def _count_within(numbers: Ints, limit: int) -> int:
 def _relax(weights: Ints, values: Ints, capacity: int) -> tuple[float, int | None]:
     """How many items the linear relaxation takes, and which of them it takes in part."""
     order = np.argsort(-values / weights)[: np.count_nonzero(values > 0)]
-    whole = _count_within(weights[order], capacity)
+    whole = count_within(weights[order], capacity)
     if whole == len(order):
         return whole, None
     room = capacity - int(weights[order[:whole]].sum())

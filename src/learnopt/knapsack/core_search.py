@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from learnopt.compiled.jit import inlined, kernel, subroutine
 from learnopt.core.arrays import Floats, Ints
+from learnopt.knapsack.bounds import count_within
 
 Records = NDArray[Any]
 
@@ -60,16 +61,15 @@ class CoreSearch(NamedTuple):
 def prepare(weights: Ints, values: Ints, capacity: int, rows: int) -> CoreSearch:
     """A search with memory for about `rows` states, whose best solution is the prefix."""
     size = len(weights)
-    # Later sums may overflow, but the first one past the capacity cannot.
-    sums = np.concatenate([[0], np.cumsum(weights)])
-    prefix = int(np.argmax(sums > capacity)) - 1
+    prefix = count_within(weights, capacity)
+    sums = np.concatenate([[0], np.cumsum(weights[:prefix])])
     progress = np.zeros(1, _PROGRESS)
     progress["best"] = prefix_value = int(values[:prefix].sum())
     return CoreSearch(
         weights=weights,
         values=values,
         ratios=values / weights,
-        weight_before=sums[: prefix + 1],
+        weight_before=sums,
         prefix=prefix,
         prefix_value=prefix_value,
         room=capacity - int(sums[prefix]),

@@ -93,9 +93,9 @@ class _Board:
         self._write(step=step, summary={"value": [{"tag": name, "simple_value": value}]})
 
     def _write(self, **fields: Any) -> None:
-        from tensorboard.compat.proto.event_pb2 import Event
-        from tensorboard.summary.writer.record_writer import RecordWriter
+        from tensorboard.compat.proto.event_pb2 import Event  # type: ignore[import-untyped]
+        from tensorboard.summary.writer import record_writer  # type: ignore[import-untyped]
 
         event = Event(wall_time=time.time(), **fields)
         with writing(self.path):
-            RecordWriter(self.file).write(event.SerializeToString())
+            record_writer.RecordWriter(self.file).write(event.SerializeToString())

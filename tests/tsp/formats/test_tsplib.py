@@ -5,7 +5,7 @@ import pytest
 
 import learnopt
 from learnopt import InputError
-from learnopt.tsp.formats.tsplib import read_tour
+from learnopt.tsp.formats.tsplib import node_numbers
 
 POINTS = "NAME: t\nTYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n"
 POINTS += "1 0 0\n2 3 4\n3 6 0\nEOF\n"
@@ -19,7 +19,8 @@ def test_public_files_read_and_published_tours_have_their_lengths(data):
             instance = learnopt.read(folder / f"{row['name']}.{kind}")
             assert (instance.size, instance.symmetric) == (int(row["size"]), kind == "tsp")
             if (path := folder / f"{row['name']}.opt.tour").exists():
-                assert instance.evaluate(read_tour(path, instance)) == int(row["optimum"])
+                nodes = path.read_text().partition("TOUR_SECTION")[2].split()[: instance.size]
+                assert instance.evaluate(np.array(nodes, int) - 1) == int(row["optimum"])
                 tours += 1
     assert tours > 20
     assert learnopt.read(data / "tsplib/linhp318.tsp").fixed_edges == ((0, 213),)
@@ -67,14 +68,13 @@ def test_each_matrix_layout(read, layout, numbers):
     assert read(MATRIX.format(layout, numbers)).costs.tolist() == expected
 
 
-def test_nodes_out_of_order_keep_their_numbers(read, tmp_path):
+def test_nodes_out_of_order_keep_their_numbers(read):
     text = POINTS.replace("1 0 0\n2 3 4", "2 3 4\n1 0 0").replace(
         "EOF", "FIXED_EDGES_SECTION\n1 3\n-1"
     )
     instance = read(text)
     assert (instance.labels, instance.fixed_edges) == (["2", "1", "3"], ((1, 2),))
-    (tmp_path / "t.tour").write_text("TYPE: TOUR\nTOUR_SECTION\n1 2\n3\n-1\n")
-    assert np.array_equal(read_tour(tmp_path / "t.tour", instance), [1, 0, 2])
+    assert node_numbers(instance) == [2, 1, 3]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from learnopt.core.model import Model
 from learnopt.decode.local import LocalDecoder, trace_of
 from learnopt.decode.problem import NO_CHOICE
 from learnopt.decode.rollout import Plan, Rollouts
+from learnopt.knapsack.bounds import count_within
 from learnopt.knapsack.instance import Knapsack
 from learnopt.knapsack.policy.kernel import FEATURES, ROW, VIEW, Items, Packer, pack
 
@@ -33,7 +34,7 @@ class BestRatioView:
                 rank[order] = np.arange(len(order))
                 solutions[own, : plan.forced.shape[1]] = rank[plan.forced[own]]
             elif plan.starts is not None and plan.starts[group] and steps and not plan.temperature:
-                missed = _count_fitting(items.weights, items.capacity)
+                missed = count_within(items.weights, items.capacity)
                 solutions[own, 0] = (missed + plan.starts[group] - 1) % len(order)
             place, view = np.zeros(5, np.int64), np.zeros(VIEW, np.int64)
             packer = Packer(place, view, np.zeros(len(order), bool), solutions[own])
@@ -57,9 +58,4 @@ def _ranking(instance: Knapsack) -> tuple[Ints, Items]:
 
 
 def _most_packed(items: Items) -> int:
-    return _count_fitting(np.sort(items.weights), items.capacity)
-
-
-def _count_fitting(weights: Ints, capacity: int) -> int:
-    """How many of the first weights fit together. The sums overflow only after that."""
-    return int(np.argmax(np.append(np.cumsum(weights) > capacity, True)))
+    return count_within(np.sort(items.weights), items.capacity)

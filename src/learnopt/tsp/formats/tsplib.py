@@ -1,4 +1,4 @@
-"""TSPLIB's instances and tours, with the extensions that Concorde and LKH write."""
+"""TSPLIB's instances, with the extensions that Concorde and LKH write."""
 
 import re
 from collections.abc import Iterator
@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from learnopt.core.arrays import Floats, Ints
+from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
-from learnopt.core.text import read_text, shown, stem_of
+from learnopt.core.text import shown, stem_of
 from learnopt.tsp import checks
 from learnopt.tsp.instance import TSP
 from learnopt.tsp.metrics import Metric
@@ -201,16 +201,6 @@ def parse_instance(path: Path, text: str) -> TSP:
         fixed_edges=_fixed_edges(file, numbers),
         unit=_UNITS.get(metric, ""),
     )
-
-
-def read_tour(path: Path, instance: TSP) -> Ints:
-    """The first tour in a .tour file, as positions in the instance."""
-    file, key = _File(path, read_text(path)), "TOUR_SECTION"
-    tour = file.positions(key, node_numbers(instance), instance.size)
-    file.check_count(key, len(tour), instance.size, "nodes")
-    if len(set(tour)) < len(tour):
-        raise file.error(file.spans[key][0], "the tour visits a node twice.")
-    return np.array(tour)
 
 
 def node_numbers(instance: TSP) -> list[int]:
