@@ -1,8 +1,12 @@
 import json
+from dataclasses import replace
 
 import pytest
 
+from learnopt.api.generate import generate
+from learnopt.bench.contenders import line_up
 from learnopt.cli.main import main
+from learnopt.core.options import SolveOptions
 
 SQUARE = """NAME: {0}
 TYPE: TSP
@@ -70,3 +74,9 @@ def test_a_peer_that_cannot_take_the_instances_is_named(capsys):
 def test_wrong_options_are_refused(capsys, arguments):
     status, printed = bench(capsys, "tsp", *arguments)
     assert (status, printed.out) == (2, "")
+
+
+def test_a_time_limit_for_each_stop():
+    [product] = line_up("tsp", SolveOptions(), [])
+    task = replace(product, time_per_stop=0.5).task(next(generate("tsp", 30)))
+    assert task.options.time_limit == 15

@@ -50,8 +50,8 @@ class Task:
     def result_of(self, answer: Answer, budget: Budget) -> Result:
         objective, labels, effort = None, None, answer.effort
         solution: list[int] | dict[str, float] | None = None
-        if isinstance(answer.solution, dict):
-            solution = answer.solution
+        if answer.values is not None:
+            solution = answer.values
             objective = self.instance.evaluate(solution, answer.tolerance)
         elif answer.solution is not None:
             objective = self.instance.evaluate(answer.solution)

@@ -6,16 +6,17 @@ import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
 import ray
 
-from learnopt import __version__
 from learnopt.core.errors import InputError
 from learnopt.core.executor import Lost, Worker
 from learnopt.core.executor_messages import perform, worker_stop
 
+_VERSION = version("learnopt")
 _CONNECT_SECONDS = 5
 _WAIT_SECONDS = 0.2
 
@@ -55,7 +56,7 @@ def _connect(address: str) -> None:
 
 class _Remote:
     def version(self) -> str:
-        return __version__
+        return _VERSION
 
     def run(self, request: bytes) -> bytes:
         return perform(request)
@@ -71,8 +72,8 @@ class _Actor:
         self._actor = ray.remote(num_cpus=1, max_concurrency=2)(_Remote).remote()
 
     def wait_until_ready(self) -> None:
-        if (version := self._await(self._actor.version.remote())) != __version__:
-            raise RuntimeError(f"its node has learnopt {version}, and this is {__version__}")
+        if (theirs := self._await(self._actor.version.remote())) != _VERSION:
+            raise RuntimeError(f"its node has learnopt {theirs}, and this is {_VERSION}")
 
     def run(self, request: bytes) -> bytes:
         return bytes(self._await(self._actor.run.remote(request)))

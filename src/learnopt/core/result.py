@@ -41,12 +41,13 @@ class Effort(NamedTuple):
 class Answer:
     """A method's unchecked claim. With `proven`, the solution is optimal, or none exists."""
 
-    solution: Ints | dict[str, float] | None
-    """Positions or, for an integer program, values by name."""
+    solution: Ints | None
     proven: bool = False
     bound: float | None = None
     reason: str | None = None
     """Why there is no solution, in the user's terms."""
+    values: dict[str, float] | None = None
+    """An integer program's solution, which is not positions."""
     unbounded: Unbounded | None = None
     tolerance: float = 0.0
     """By how much values may break a constraint."""
@@ -56,7 +57,7 @@ class Answer:
     def status(self) -> Status:
         if self.unbounded is not None:
             return self.unbounded
-        if self.solution is None:
+        if self.solution is None and self.values is None:
             return "infeasible" if self.proven else "unknown"
         return "optimal" if self.proven else "feasible"
 
@@ -72,7 +73,8 @@ class Result:
     status: Status
     objective: float | None
     bound: float | None
-    solution: list[int] | dict[str, float] | None = field(repr=False)
+    solution: Any = field(repr=False)
+    """A list of positions, an integer program's non-zeros by name, or None."""
     labels: list[str] | None = field(repr=False)
     seconds: float
     nodes: int | None = None

@@ -74,7 +74,7 @@ def _answer(session: Session, ending: Ending) -> Answer:
             proven, reason = False, _INEXACT
         if solutions.is_feasible(model, values, tolerance):
             named = {unescaped(name): value for name, value in values.items()}
-            return Answer(named, proven, bound, reason, tolerance=tolerance)
+            return Answer(None, proven, bound, reason, values=named, tolerance=tolerance)
     return Answer(None, bound=bound, reason=_INEXACT)
 
 

@@ -22,7 +22,6 @@ def check_output(instance: MILP, path: Path) -> None:
 def write_result(instance: MILP, result: Result, path: Path) -> None:
     """The variables that are not zero: as SCIP reads them back, or as a table."""
     check_output(instance, path)
-    assert isinstance(result.solution, dict)
     if path.suffix.lower() == ".sol":
         rows = [("objective value:", result.objective), *result.solution.items()]
         lines = (f"{name} {repr(value).removesuffix('.0')}\n" for name, value in rows)
@@ -38,7 +37,6 @@ def write_instance(instance: MILP, path: Path) -> None:
 
 
 def summary(instance: MILP, result: Result) -> list[str]:
-    assert isinstance(result.solution, dict)
     assert result.objective is not None
     values, outline = result.solution, instance.outline
     way = "maximised" if outline.maximise else "minimised"

@@ -54,10 +54,12 @@ def strong_branching_lps(model: Any) -> int:
     return int(library.SCIPgetNStrongbranchs(ctypes.c_void_p(pointer_of(model))))
 
 
-@ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)
-def _on_error(_data: object, _file: object, message: bytes | None) -> None:
+def _keep_error(_data: object, _file: object, message: bytes | None) -> None:
     text = (message or b"").decode(errors="replace")
     if (errors := getattr(_thread, "errors", None)) is None:
         sys.stderr.write(text)
     else:
         errors.append(text)
+
+
+_on_error = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)(_keep_error)
