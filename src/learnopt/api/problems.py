@@ -125,8 +125,11 @@ PROBLEMS = {
     "milp": ProblemRow(
         methods={"scip": _scip("method:scip", "model")},
         trainers={
-            name: f"learnopt.milp.training.methods:{name.replace('-', '_')}"
-            for name in ("imitation", "dqn", "ddqn", "dqn-per", "ddqn-per", "auto")
+            **dict.fromkeys(
+                ("imitation", "dqn", "ddqn", "dqn-per", "ddqn-per"),
+                "learnopt.milp.training.methods:train_decision",
+            ),
+            "auto": "learnopt.milp.training.auto:auto",
         },
         package="learnopt.milp",
         peers={

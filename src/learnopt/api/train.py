@@ -4,12 +4,14 @@ import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from learnopt.api.problems import PROBLEMS, USER_PROBLEM
 from learnopt.api.subject import Subject, find_subject, instances_in
 from learnopt.core.config import Run, TrainOptions, read_settings
 from learnopt.core.errors import InputError, check_choice, load_function
+from learnopt.core.files import check_writable
 from learnopt.core.model import SUFFIX, Model, load_model
 from learnopt.core.options import flag, refuse_others
 
@@ -33,7 +35,7 @@ def train(source: Any, **options: Any) -> Model:
     """
     for name in options:
         check_choice("option", name, (field.name for field in fields(TrainOptions)))
-    chosen = TrainOptions(**options)
+    chosen, began = TrainOptions(**options), monotonic()
     subject = find_subject(source, chosen.size)
     output = _output_path(subject.name, chosen.output)
     command = shlex.join(["learnopt", "train", _word(source), *_option_words(chosen)])
@@ -58,6 +60,7 @@ def train(source: Any, **options: Any) -> Model:
         identity=saved or _identity(subject, chosen, init),
         test=() if chosen.test is None else instances_in(chosen.test, subject.problem),
         threads=chosen.workers or 1,
+        began=began,
     )
     model: Model = load_function(trainers[method])(run)
     return model
@@ -67,6 +70,7 @@ def _output_path(name: str, output: str | Path | None) -> Path:
     path = Path(output or f"{name}{SUFFIX}")
     if path.suffix != SUFFIX or path.is_dir():
         raise InputError(f"--output {path}: a model is a file whose name ends in {SUFFIX}.")
+    check_writable(path)
     return path
 
 
@@ -149,8 +153,8 @@ def _resumed(options: TrainOptions, saved: Mapping[str, Any], output: Path) -> T
     # Nothing that a checkpoint names is imported.
     if options.reward is None and ":" in str(saved.get("reward")):
         raise InputError(f"--resume: give --reward {saved['reward']} again.")
-    missing = (name for name in _KEPT_ON_RESUME if getattr(options, name) is None)
-    return replace(options, **{name: saved.get(name) for name in missing})
+    kept: Any = {name: saved.get(name) for name in _KEPT_ON_RESUME if vars(options)[name] is None}
+    return replace(options, **kept)
 
 
 def _option_words(options: TrainOptions) -> Iterator[str]:

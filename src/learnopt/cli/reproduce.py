@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -17,7 +18,9 @@ _QUICK_COUNT, _QUICK_SAMPLES = 10, 256
 
 
 def reproduce(
-    table: Annotated[str, Argument(help="tour-lengths, running-times, search-budget or knapsack.")],
+    table: Annotated[
+        str, Argument(help="tour-lengths, running-times, search-budget, knapsack or branching.")
+    ],
     quick: Annotated[bool, Option("--quick", help="Few instances and samples.")] = False,
     count: Annotated[
         int | None, Option(metavar="K", min=1, help="Instances in every cell. The paper took 1000.")
@@ -27,14 +30,35 @@ def reproduce(
     ] = None,
     threads: o.Threads = None,
     as_json: o.Json = False,
+    only: Annotated[
+        str | None,
+        Option(metavar="TABLE,...", help="Branching: agents, rewards, transfer or larger."),
+    ] = None,
+    time_limit: Annotated[
+        float | None, Option(metavar="SECONDS", help="Branching: for each solve. By default, 60.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Branching: for the agents and their curves.")
+    ] = None,
 ) -> None:
-    """Measure a table of Bello et al., and print their figures beside ours."""
+    """Measure a table of one of the two papers, and print their figures beside ours."""
     from learnopt.bench.paper import TABLES
     from learnopt.bench.reproduce import measure
-    from learnopt.core.options import check_count
+    from learnopt.core.options import check_count, check_positive
 
-    check_choice("table", table, TABLES)
+    check_choice("table", table, [*TABLES, "branching"])
     check_count("threads", threads, least=1)
+    check_positive("time_limit", time_limit)
+    if table == "branching":
+        if samples:
+            raise InputError("--samples does not apply to branching.")
+        from learnopt.cli.reproduce_branching import reproduce_branching
+
+        folder = output or Path("branching")
+        reproduce_branching(only, quick, count, time_limit, folder, threads or 1, as_json)
+        return
+    if only or time_limit or output:
+        raise InputError("--only, --time-limit and --output apply only to branching.")
     chosen = TABLES[table]
     if chosen.optima is None and (samples or threads):
         raise InputError(f"--samples and --threads do not apply to {table}.")

@@ -1,8 +1,9 @@
 """`learnopt train`."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -11,13 +12,18 @@ from learnopt.cli import options as o
 from learnopt.cli.messages import INTERRUPTED, tell
 from learnopt.core.text import printable
 
+if TYPE_CHECKING:
+    from learnopt.core.model import Model
+
+_VERDICT = ("speedup", "low", "high", "kept")
+
 
 def train(
     source: Annotated[
         str,
         Argument(
-            help="A folder of your instances; tsp, knapsack, setcover, auction, facility or indset; "
-            "milp for those four together; or module:Class for your own problem."
+            help="A folder of your instances; tsp, knapsack, setcover, auction, facility or "
+            "indset; milp for those four together; or module:Class for your own problem."
         ),
     ],
     output: Annotated[
@@ -69,15 +75,26 @@ def train(
     except KeyboardInterrupt:
         tell("Interrupted. If a checkpoint was written, --resume goes on from it.")
         raise typer.Exit(INTERRUPTED) from None
-    path, results = output or Path(model.name + SUFFIX), model.results
+    path = output or Path(model.name + SUFFIX)
     if as_json:
-        verdict = {
-            key: results[key] for key in ("speedup", "low", "high", "kept") if key in results
-        }
+        results = model.results
+        verdict = {key: results[key] for key in _VERDICT} if "kept" in results else {}
         print(json.dumps({"model": str(path), **verdict, **model.describe()}))
+    else:
+        print(*map(printable, _summary(model, path)), sep="\n")
+
+
+def _summary(model: "Model", path: Path) -> Iterator[str]:
+    from learnopt.core.proof import headline, part_lines
+
+    training, results = model.training, model.results
+    if "kept" in results:
+        yield headline(results)
+        yield from (f"  {part}: {outcome}" for part, outcome in part_lines(results))
+        yield from results["notes"]
+        page = path.with_suffix(".run") / "report.html"
+        yield f"Wrote {path} and {page} in {training['seconds']:,.0f} s."
         return
-    training = model.training
-    print(f"Wrote {path} after {training['steps']:,} steps in {training['seconds']:,.0f} s.")
+    yield f"Wrote {path} after {training['steps']:,} steps in {training['seconds']:,.0f} s."
     for name, value in results.items():
-        shown = f"{value:.5g}" if isinstance(value, float) else value
-        print(printable(f"  {name.replace('_', ' ')}: {shown}"))
+        yield f"  {name.replace('_', ' ')}: {f'{value:.5g}' if isinstance(value, float) else value}"

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
+from time import monotonic
 from typing import Any, TypeVar
 
 from learnopt.core.errors import InputError, check_choice
@@ -69,6 +70,7 @@ class Run:
     """The instances of --test."""
     threads: int = 1
     """For torch."""
+    began: float = field(default_factory=monotonic)
 
     @property
     def seed(self) -> int:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnopt.core.arrays import Ints
+from learnopt.core.arrays import Floats
 
 _RESAMPLES = 2000
 
@@ -52,14 +52,18 @@ def speedup(
 
     One pair says nothing of the spread, so its interval is from 0 to infinity.
     """
+    from scipy.special import ndtr, stdtrit
+
     logs = np.log1p(np.array(list(zip(baseline_seconds, our_seconds, strict=True))) / shift)
+    count = len(logs)
 
-    def ratio(chosen: slice | Ints) -> float:
-        theirs, ours = np.maximum(np.expm1(logs[chosen].mean(axis=0)), 1e-12)
-        return float(theirs / ours)
+    def ratios(samples: Floats) -> Floats:
+        theirs, ours = np.maximum(np.expm1(samples.mean(axis=-2)), 1e-12).T
+        return np.asarray(theirs / ours)
 
-    if len(logs) == 1:
-        return Speedup(ratio(slice(None)), 0.0, math.inf)
-    rng = np.random.default_rng(0)
-    ratios = [ratio(rng.integers(len(logs), size=len(logs))) for _ in range(_RESAMPLES)]
-    return Speedup(ratio(slice(None)), *np.quantile(ratios, [0.025, 0.975]).tolist())
+    if count == 1:
+        return Speedup(float(ratios(logs)), 0.0, math.inf)
+    resampled = ratios(logs[np.random.default_rng(0).integers(count, size=(_RESAMPLES, count))])
+    # Plain percentiles are too narrow for few pairs. These are widened as Student's t would be.
+    tail = ndtr(stdtrit(count - 1, 0.025) * math.sqrt(count / (count - 1)))
+    return Speedup(float(ratios(logs)), *np.quantile(resampled, [tail, 1 - tail]).tolist())

@@ -95,7 +95,9 @@ class Scorer:
         self._perceptron = Perceptron(layers["first"], layers["second"], self._last, hidden)
         self._halves = [
             Half(
-                *(layers[f"{side}.{name}"] for name in ("embed", "edge", "mix")),
+                embed=layers[f"{side}.embed"],
+                edge=layers[f"{side}.edge"],
+                mix=layers[f"{side}.mix"],
                 sums=np.empty((count, (1 + FILTERS) * width), np.float32),
                 mixed=np.empty((count, width), np.float32),
             )

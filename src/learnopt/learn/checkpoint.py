@@ -37,6 +37,8 @@ class Record:
     """The best validation so far. Its first figure is the score."""
     best_step: int = 0
     finished: bool = False
+    notes: dict[str, Any] = field(default_factory=dict)
+    """What a run of several parts has found so far."""
 
     @property
     def share(self) -> float:
@@ -79,6 +81,12 @@ class TrainingState:
             self.rng.bit_generator.state = json.loads(file.metadata()["checkpoint"])["random"]
             self.networks.load_state_dict(weights)
             self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
+
+
+def write_record(record: Record, path: Path) -> None:
+    """A checkpoint with no networks."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(save({}, {"checkpoint": json.dumps({"record": asdict(record)})}))
 
 
 def read_record(path: Path) -> Record:

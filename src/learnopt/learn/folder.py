@@ -2,15 +2,19 @@
 
 import csv
 import json
+import shutil
 import time
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from learnopt.core.config import Run
 from learnopt.core.errors import InputError, require
 from learnopt.core.figures import save_figure
 from learnopt.core.files import replacing, writing
+from learnopt.learn.checkpoint import Record, read_record
 
 
 class RunFolder:
@@ -20,10 +24,53 @@ class RunFolder:
         self.path = model.with_suffix(".run")
         self.last = self.path / "last.safetensors"
         self.best = self.path / "best.safetensors"
+        self.page = self.path / "report.html"
 
     def write_report(self, report: Mapping[str, Any]) -> None:
         with replacing(self.path / "report.json") as scratch:
             scratch.write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
+
+
+def open_record(run: Run, usual_steps: int | None) -> Record:
+    """On --resume, --steps counts from the run's start and --time-limit from now.
+
+    A new run writes over its output from its first step, so it keeps a copy of the model there.
+    """
+    options, folder = run.options, RunFolder(run.output)
+    unlimited = options.steps is None and options.time_limit is None
+    if not options.resume:
+        if folder.last.exists() and not read_record(folder.last).finished:
+            raise InputError(
+                f"{folder.path} holds an unfinished run. Continue it with --resume, choose "
+                "another --output, or delete the folder."
+            )
+        if run.output.is_file():
+            with replacing(folder.path / "previous.safetensors") as scratch:
+                shutil.copyfile(run.output, scratch)
+        steps = usual_steps if unlimited else options.steps
+        inherited = run.init.training if run.init else {}
+        identity = dict(run.identity)
+        return Record(run.command, identity, options.time_limit, steps, inherited=inherited)
+    record = read_record(folder.last)
+    if not unlimited:
+        record.steps = options.steps
+        record.time_limit = options.time_limit and record.seconds + options.time_limit
+    if record.finished and record.share >= 1:
+        raise InputError(
+            f"The run in {folder.path} ended after {record.step} steps. To train on, give "
+            "--time-limit or a larger --steps."
+        )
+    return replace(record, finished=False, command=f"{record.command} && {run.command}")
+
+
+def read_log(folder: Path) -> list[tuple[int, float, str, float]]:
+    """Each figure's step, seconds, name and value."""
+    path = folder / "log.csv"
+    try:
+        _, *rows = csv.reader(path.read_text(encoding="utf-8").splitlines())
+        return [(int(step), float(at), name, float(value)) for step, at, name, value in rows]
+    except ValueError as error:
+        raise InputError(f"{path}: not a training log. Move it away to go on.") from error
 
 
 class Log:
@@ -35,7 +82,7 @@ class Log:
         self.path = folder / "log.csv"
         self.rows: list[tuple[int, float, str, float]] = []
         if resumed_step is not None and self.path.exists():
-            self.rows = [row for row in self._read() if row[0] <= resumed_step]
+            self.rows = [row for row in read_log(folder) if row[0] <= resumed_step]
         self.write()
         self.board = _Board(folder / "tensorboard", 0 if resumed_step is None else resumed_step + 1)
 
@@ -68,13 +115,6 @@ class Log:
 
     def close(self) -> None:
         self.board.file.close()
-
-    def _read(self) -> list[tuple[int, float, str, float]]:
-        try:
-            _, *rows = csv.reader(self.path.read_text(encoding="utf-8").splitlines())
-            return [(int(step), float(at), name, float(value)) for step, at, name, value in rows]
-        except ValueError as error:
-            raise InputError(f"{self.path}: not a training log. Move it away to go on.") from error
 
 
 class _Board:

@@ -23,7 +23,7 @@ class ImitationConfig(LoopConfig):
     batch: int = positive(64)
     memory: int = positive(20_000)
     """Batches are drawn from this many of the newest states."""
-    reuse: float = positive(40.0)
+    reuse: float = positive(60.0)
     """How many times a state is shown, on average."""
     sharpness: float = positive(3.0)
     """The target chance of a candidate is in proportion to this power of its merit."""

@@ -18,8 +18,8 @@ from learnopt.core.config import Run, positive
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.model import Model
 from learnopt.core.progress import progress_bar
-from learnopt.learn.checkpoint import Record, TrainingState, read_record
-from learnopt.learn.folder import Log, RunFolder
+from learnopt.learn.checkpoint import Record, TrainingState
+from learnopt.learn.folder import Log, RunFolder, open_record
 from learnopt.learn.hardware import computing, find_device
 from learnopt.learn.soap import Soap
 
@@ -99,37 +99,10 @@ def fit(
         torch.manual_seed(run.seed)
         loop = _Loop(build(device), config, run, record, began)
         with closing(loop.log), stop_on_interrupt() as heard:
-            loop.train(stop or heard)
-            model = loop.finish()
+            model = loop.finish(complete=loop.train(stop or heard))
     if not record.finished:
         raise KeyboardInterrupt
     return model
-
-
-def open_record(run: Run, usual_steps: int | None) -> Record:
-    """On --resume, --steps counts from the run's start and --time-limit from now."""
-    options, folder = run.options, RunFolder(run.output)
-    unlimited = options.steps is None and options.time_limit is None
-    if not options.resume:
-        if folder.last.exists() and not read_record(folder.last).finished:
-            raise InputError(
-                f"{folder.path} holds an unfinished run. Continue it with --resume, choose "
-                "another --output, or delete the folder."
-            )
-        steps = usual_steps if unlimited else options.steps
-        inherited = run.init.training if run.init else {}
-        identity = dict(run.identity)
-        return Record(run.command, identity, options.time_limit, steps, inherited=inherited)
-    record = read_record(folder.last)
-    if not unlimited:
-        record.steps = options.steps
-        record.time_limit = options.time_limit and record.seconds + options.time_limit
-    if record.finished and record.share >= 1:
-        raise InputError(
-            f"The run in {folder.path} ended after {record.step} steps. To train on, give "
-            "--time-limit or a larger --steps."
-        )
-    return replace(record, finished=False, command=f"{record.command} && {run.command}")
 
 
 class _Loop:
@@ -150,7 +123,8 @@ class _Loop:
         self.validation_seconds = 0.0
         self.saved_at = record.seconds
 
-    def train(self, stop: threading.Event) -> None:
+    def train(self, stop: threading.Event) -> bool:
+        """False if Ctrl-C ended it."""
         record = self.record
         if not record.best:
             self._validate()
@@ -169,14 +143,18 @@ class _Loop:
         self._log_recent()
         if record.step > self.validated.step:
             self._validate()
-        record.finished = record.share >= 1 or not stop.is_set()
         self._save()
+        return record.share >= 1 or not stop.is_set()
 
-    def finish(self) -> Model:
+    def finish(self, complete: bool) -> Model:
+        """The checkpoint says that the run has finished only once all else is written."""
         self.state.restore(self.folder.best)
-        model = self._publish(self.trainer.test() if self.record.finished else {})
+        model = self._publish(self.trainer.test() if complete else {})
         self.folder.write_report(model.describe())
         self.log.plot()
+        self.state.restore(self.folder.last)
+        self.record.finished = complete
+        self._save()
         return model
 
     def _step(self) -> None:

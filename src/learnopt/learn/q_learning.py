@@ -33,7 +33,7 @@ class QConfig(LoopConfig):
     """Epsilon is multiplied by this after each episode."""
     epsilon: float = 1.0
     least_epsilon: float = 0.05
-    reuse: float = positive(30.0)
+    reuse: float = positive(60.0)
     """How many times a transition is drawn, on average."""
     priority_alpha: float = 0.6
     priority_beta: float = 0.5

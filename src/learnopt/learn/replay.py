@@ -86,7 +86,7 @@ class SumTree:
         return float(self.sums[1])
 
     def get(self, slots: Ints) -> Floats:
-        return self.sums[self.first_leaf + slots]
+        return np.take(self.sums, self.first_leaf + slots)
 
     def set(self, slots: Ints, values: Floats) -> None:
         entries = self.first_leaf + slots
@@ -102,4 +102,4 @@ class SumTree:
             left = self.sums[2 * entries]
             right = points >= left
             entries, points = 2 * entries + right, points - left * right
-        return entries - self.first_leaf
+        return np.asarray(entries - self.first_leaf)

@@ -20,7 +20,7 @@ _TUNABLE = re.compile(
     | constraints/\w+/(sepafreq|maxprerounds|presolpairwise)
     | constraints/(setppc/cliquelifting|logicor/implications)
     | heuristics/\w+/(freq|maxlpiterofs|maxlpiterquot)
-    | lp/(pricing|scaling|presolving|solutionpolishing)
+    | lp/(pricing|scaling|rowrepswitch)
     | misc/usesymmetry
     | nodeselection/(childsel|\w+/stdpriority|estimate/(maxplungequot|bestnodefreq))
     | presolving/(maxrounds|maxrestarts|\w+/maxrounds)

@@ -18,7 +18,7 @@ OKAY = 1
 """The return code of success."""
 INFINITY = 1e20
 
-_TYPES = {"p": types.intp, "i": types.int32, "l": types.int64, "d": types.float64}
+_TYPES: dict[str, Any] = {"p": types.intp, "i": types.int32, "l": types.int64, "d": types.float64}
 
 
 def function(name: str, arguments: str, result: str) -> Any:

@@ -80,7 +80,7 @@ def include_cut_selection(
     If it gives None, SCIP selects.
     """
 
-    class Selector(Cutsel):  # type: ignore[misc]
+    class Selector(Cutsel):
         def cutselselect(
             self, cuts: list[Any], forced: list[Any], _: bool, most: int
         ) -> dict[str, Any]:

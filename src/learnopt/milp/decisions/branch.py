@@ -13,7 +13,8 @@ from learnopt.milp.decisions.rows import ROW_FIELDS, summarise_rows
 from learnopt.scip.plugins import Guard, include_branching
 from learnopt.scip.relaxation import RelaxationReader
 
-_MOST_ITERATIONS = 500
+_MOST_ITERATIONS = 40
+"""For each of the expert's LPs. The first iterations already rank the candidates."""
 
 
 class Branching:

@@ -8,7 +8,7 @@ import numpy as np
 from learnopt.compiled.activations import squash
 from learnopt.compiled.bipartite import DEAD, Graph
 from learnopt.compiled.jit import kernel
-from learnopt.core.arrays import Floats, Ints
+from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.milp.decisions import rows as r
 from learnopt.scip import relaxation as x
 from learnopt.scip.relaxation import Relaxation
@@ -33,7 +33,7 @@ def live_graph(lp: Relaxation, rows: Floats, candidates: int, unit: float) -> Gr
 
 @kernel
 def _find_live(
-    lp: Relaxation, rows: Floats, candidates: int, taken: Ints, columns: Ints, places: Ints
+    lp: Relaxation, rows: Floats, candidates: int, taken: Bools, columns: Ints, places: Ints
 ) -> tuple[int, int]:
     matrix, row_count, column_count = lp.matrix, 0, candidates
     for candidate in range(candidates):

@@ -57,7 +57,7 @@ class NodeSelection:
 
     def advise(self, candidates: Ints) -> Floats:
         # Candidates are in the order of their roles, so the nearest comes first.
-        merits = (candidates == 0).astype(float)
+        merits: Floats = (candidates == 0).astype(float)
         self._advice.append(([self._nodes[place].getNumber() for place in candidates], merits))
         return merits
 

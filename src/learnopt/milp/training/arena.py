@@ -1,7 +1,6 @@
 """SCIP as the learners see it: episodes from the workers, validation, and the final test."""
 
 import math
-import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future
@@ -13,7 +12,7 @@ import numpy as np
 
 from learnopt.core.budget import Budget
 from learnopt.core.config import positive
-from learnopt.core.executor import Crashed, Executor
+from learnopt.core.executor import Executor
 from learnopt.core.model import Model
 from learnopt.core.split import Split
 from learnopt.core.statistics import shifted_geometric_mean, speedup
@@ -23,11 +22,10 @@ from learnopt.learn.loop import Figures, StopTraining
 from learnopt.learn.replay import Transition
 from learnopt.milp.policy import Design, Policy, model_of, policies_of
 from learnopt.milp.training.corpus import Entry
-from learnopt.milp.training.duel import Duel, run_duel
+from learnopt.milp.training.duel import Duel, run_duels, unless_crashed
 from learnopt.milp.training.episodes import Episode, Outing, play
-from learnopt.milp.training.rewards import Reward, nodes
+from learnopt.milp.training.rewards import Reward
 from learnopt.milp.training.transitions import TARGETS
-from learnopt.scip.session import ScipError
 
 MOST_BARREN_EPISODES = 40
 """After this many in a row with nothing to learn from, training ends."""
@@ -48,7 +46,7 @@ class ArenaConfig:
     episode_nodes: int = positive(200)
     episode_seconds: float = positive(30.0)
     target: str = "subtree"
-    label_share: float = positive(0.3)
+    label_share: float = positive(0.8)
     favourites: int = 6
     outsiders: int = positive(4)
     validation_states: int = positive(100)
@@ -70,8 +68,8 @@ class ScipArena:
     executor: Executor
     budget: Budget
     """For training. The test has `test_seconds` after it."""
-    test_seconds: float = math.inf
-    reward: Reward = nodes
+    test_seconds: float
+    reward: Reward
     _playing: deque[tuple[Entry, Future[Episode]]] = field(default_factory=deque)
     _barren: int = 0
     _fruitful: bool = False
@@ -122,19 +120,21 @@ class ScipArena:
         }
 
     def test(self, weights: Weights) -> dict[str, Any]:
-        """Against the same model without this decision, on as many instances as there is time for."""
-        model, budget, pairs = self.export(weights), Budget(self.test_seconds), []
+        """Against the same model without this decision, on the instances that time allows."""
+        model, budget = self.export(weights), Budget(self.test_seconds, self.budget.stop)
         if self.decision not in model.architecture["decisions"]:
             return {"learned": f"nothing: no episode had a {self.decision} decision to learn from"}
         models = model, model_of(list(self._others), self.base.settings)
-        for entry in self.corpus.test[: self.config.test_instances]:
-            seconds = min(self.config.episode_seconds, budget.remaining / 2)
-            if seconds <= 0 or self.budget.stop.is_set():
-                break
-            future = self.executor.submit(run_duel, Duel(entry, models, self.rule, seconds))
-            solves = _unless_failed(entry, future) or ()
-            if any(solve.effort.finished for solve in solves):
-                pairs.append([solve.effort for solve in solves])
+        seconds = min(self.config.episode_seconds, self.test_seconds / 2)
+        entries = iter(self.corpus.test[: self.config.test_instances])
+
+        def next_duel() -> Duel | None:
+            if budget.exhausted or (entry := next(entries, None)) is None:
+                return None
+            return Duel(entry, models, self.rule, seconds, budget.remaining, stop=budget.stop)
+
+        heats = [efforts for _, efforts in run_duels(self.executor, next_duel)]
+        pairs = [pair for pair in heats if len(pair) == 2 and any(e.finished for e in pair)]
         if not pairs:
             return {}
         ours, theirs = zip(*pairs, strict=True)
@@ -161,11 +161,10 @@ class ScipArena:
         limits = self._limits(self.config.episode_nodes, 0.1)
         limits["limits/time"] = min(limits["limits/time"], self.budget.remaining)
         while len(self._playing) < (1 if workers == 1 else 3 * workers):
-            entry, seed = train[rng.integers(len(train))], int(rng.integers(2**31))
+            entry, seed = train[int(rng.integers(len(train)))], int(rng.integers(2**31))
             outing = self._outing(entry, weights, seed, limits, stop=self.budget.stop, **how)
             self._playing.append((entry, self.executor.submit(play, outing)))
-        episode: Episode | None = _unless_failed(*self._playing.popleft())
-        return episode
+        return unless_crashed(*self._playing.popleft())
 
     def _note(self, fruitful: bool) -> None:
         self._fruitful |= fruitful
@@ -192,16 +191,8 @@ class ScipArena:
 
     def _play_all(self, outings: Iterable[Outing]) -> Iterator[Episode]:
         futures = [(outing.entry, self.executor.submit(play, outing)) for outing in outings]
-        return filter(None, (_unless_failed(*pair) for pair in futures))
+        return filter(None, (unless_crashed(*pair) for pair in futures))
 
 
 def _tree_size(episode: Episode) -> float:
     return episode.growth * episode.marks[-1].counters.nodes
-
-
-def _unless_failed(entry: Entry, future: Future[Any]) -> Any:
-    try:
-        return future.result()
-    except (Crashed, ScipError) as error:
-        warnings.warn(f"Skipped {entry.name}: SCIP failed on it: {error}", stacklevel=1)
-        return None

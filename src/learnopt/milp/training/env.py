@@ -5,7 +5,7 @@ inside its callback for each action. The trainers use the callbacks directly.
 """
 
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Event, Thread
@@ -16,7 +16,7 @@ import numpy as np
 from gymnasium import spaces
 
 from learnopt.compiled.bipartite import list_edges
-from learnopt.core.errors import InputError, check_choice, load_function
+from learnopt.core.errors import InputError, check_choice
 from learnopt.core.options import SolveOptions, check_count, check_positive
 from learnopt.decode.scorer import Observation
 from learnopt.milp.decisions.branch_graph import COLUMN_FEATURES, ROW_FEATURES
@@ -80,7 +80,7 @@ class _Solve:
             self.turns.put(error)
 
 
-class _Candidates(spaces.Discrete):  # type: ignore[type-arg]
+class _Candidates(spaces.Discrete[np.int64]):
     """`sample()` keeps to the action mask unless it is given another."""
 
     def __init__(self, mask: Any, seed: int | None = None) -> None:
@@ -99,14 +99,14 @@ class _DecisionEnv(gymnasium.Env[Arrays, Any]):
 
     def __init__(
         self,
-        source: str | Path | MILP | Sequence[MILP] = "setcover",
+        source: str | MILP | Sequence[MILP] = "setcover",
         reward: Any = "nodes",
         size: int | None = None,
         time_limit: float | None = None,
         gap: float | None = None,
         set: Any = None,
     ) -> None:
-        """Each episode solves an instance of `source`: a family, a file, a folder or instances.
+        """Each episode solves an instance of `source`: a family, or instances that were read.
 
         `set` comes on top of lean settings. `time_limit` includes the time that the agent takes.
         """
@@ -117,7 +117,7 @@ class _DecisionEnv(gymnasium.Env[Arrays, Any]):
         self._settings |= settings_of(SolveOptions(set=set, gap=gap))
         self._settings |= {"limits/time": time_limit} if time_limit else {}
         self._solve: _Solve | None = None
-        self._end_solve = lambda: None
+        self._end_solve: Callable[[], Any] = lambda: None
         self._turn: _Turn | None = None
         self.observation_space = _observation_space(self.decision)
         self.action_space = _Candidates(np.ones(1, np.int8))
@@ -128,7 +128,7 @@ class _DecisionEnv(gymnasium.Env[Arrays, Any]):
         """A solve may need no decision. Then the only action is 0, and it ends the episode."""
         super().reset(seed=seed)
         self.close()
-        entry = self._entries[self.np_random.integers(len(self._entries))]
+        entry = self._entries[int(self.np_random.integers(len(self._entries)))]
         shift = {"randomization/randomseedshift": int(self.np_random.integers(2**31))}
         self._solve = _Solve(entry, shift | self._settings, self.decision)
         self._end_solve = weakref.finalize(self, self._solve.end)
@@ -204,7 +204,7 @@ def _entries_of(source: Any, size: int | None) -> Sequence[Entry]:
     if size is not None:
         raise InputError("size applies only to a family.")
     if isinstance(source, str | Path):
-        source = load_function("learnopt:read_all")(source)
+        raise InputError(f"Read the files first: learnopt.read_all({str(source)!r}).")
     instances = list(source) if isinstance(source, Sequence) else [source]
     if not instances or not all(isinstance(instance, MILP) for instance in instances):
         raise InputError("An environment takes a family, or integer programs.")

@@ -1,26 +1,31 @@
 """The `train` methods that learn one decision: imitation, and the four Q-learning agents."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import math
 from dataclasses import dataclass, replace
 from functools import partial
+from threading import Event
 from typing import Any
+
+import torch
 
 from learnopt.core.budget import Budget, stop_on_interrupt
 from learnopt.core.config import Run
 from learnopt.core.errors import InputError, check_choice
-from learnopt.core.executor import open_executor
+from learnopt.core.executor import Executor, open_executor
 from learnopt.core.model import Model
 from learnopt.core.options import SolveOptions
+from learnopt.core.split import Split
 from learnopt.learn.imitation import Imitation, ImitationConfig
 from learnopt.learn.loop import fit
 from learnopt.learn.q_learning import QConfig, QLearning
+from learnopt.learn.scorer import ScorerNetwork
+from learnopt.learn.weights import weights_of
 from learnopt.milp.decisions.cut import NO_EXPERT
 from learnopt.milp.method import settings_of
-from learnopt.milp.policy import DECISIONS, Design, model_of, policies_of
+from learnopt.milp.policy import DECISIONS, Design, Policy, model_of, policies_of
 from learnopt.milp.training.arena import ArenaConfig, ScipArena
-from learnopt.milp.training.corpus import corpus_of
-from learnopt.milp.training.rewards import find_reward
+from learnopt.milp.training.corpus import Entry, corpus_of
+from learnopt.milp.training.rewards import Reward, find_reward
 from learnopt.milp.training.transitions import TARGETS
 from learnopt.milp.tunable import checked_settings
 from learnopt.milp.warm_up import warm_up
@@ -39,39 +44,21 @@ class QSettings(QConfig, ArenaConfig):
     pass
 
 
-def q_defaults(decision: str, from_weights: bool) -> QSettings:
-    """Good weights would be wrecked by the errors of a fresh value network, or by wild episodes."""
-    config = QSettings(target="subtree" if decision == "branch" else "step")
-    if from_weights:
-        return replace(config, epsilon=0.1, spread=0.05, settling_steps=500, learning_rate=1e-3)
+Settings = ImitationSettings | QSettings
+
+
+def usual_config(method: str, decision: str, warm: bool) -> Settings:
+    """`warm` says that the decision starts from trained weights."""
+    config: Settings = ImitationSettings() if method == "imitation" else QSettings()
+    if decision != "branch":
+        # What a node or a cut was worth shows only when the solve ends.
+        config = replace(config, target="step", episode_nodes=1000, reuse=10.0)
+    if warm:
+        config = replace(config, learning_rate=1e-3)
+    if warm and isinstance(config, QSettings):
+        # Wild episodes, or the errors of a fresh value network, would wreck good weights.
+        config = replace(config, epsilon=0.1, spread=0.05, settling_steps=500)
     return config
-
-
-def imitation(run: Run) -> Model:
-    if run.options.reward is not None:
-        raise InputError("--reward does not apply to imitation, which copies an expert.")
-    if run.options.decision == "cut":
-        raise InputError(NO_EXPERT)
-    config = run.configure(ImitationSettings())
-    with _arena(run, config) as (arena, timed):
-        return fit(partial(Imitation, arena, config), config, timed, arena.budget.stop)
-
-
-def _q_learning(agent: str, run: Run) -> Model:
-    decision = _decision(run)
-    started_with = run.identity.get("init", {}).get("decisions", {})
-    config = run.configure(q_defaults(decision, decision in started_with))
-    check_choice("target in --config", config.target, TARGETS if decision == "branch" else ["step"])
-    reward = find_reward(run.options.reward or ("nodes" if decision == "branch" else "time"))
-    with _arena(run, config) as (arena, timed):
-        arena.reward = reward
-        return fit(partial(QLearning, agent, arena, config), config, timed, arena.budget.stop)
-
-
-dqn = partial(_q_learning, "dqn")
-ddqn = partial(_q_learning, "ddqn")
-dqn_per = partial(_q_learning, "dqn-per")
-ddqn_per = partial(_q_learning, "ddqn-per")
 
 
 def stopping_rule(run: Run) -> dict[str, Any]:
@@ -79,11 +66,72 @@ def stopping_rule(run: Run) -> dict[str, Any]:
     options = run.options
     rule = settings_of(SolveOptions(set=options.set, gap=options.gap))
     if options.instance_time_limit is not None:
-        rule["limits/time"] = min(options.instance_time_limit, rule.get("limits/time", 1e20))
+        rule["limits/time"] = min(options.instance_time_limit, rule.get("limits/time", math.inf))
     return rule
 
 
-def design_of(config: ArenaConfig, decision: str, base: Model) -> Design:
+@dataclass(frozen=True)
+class Workshop:
+    corpus: Split[Entry]
+    executor: Executor
+    stop: Event
+
+    def train(
+        self, method: str, decision: str, config: Settings, run: Run, reward: Reward | None = None
+    ) -> Model:
+        """The model keeps the settings and the other decisions of `run.init`."""
+        base, rule = run.init or model_of([]), stopping_rule(run)
+        design = _design(config, decision, base)
+        if not checked_settings(base) and config.lean:
+            lean = {**LEAN, "separating/emphasis": "fast"} if decision == "cut" else LEAN
+            rule = parse_settings(lean) | rule
+        warm_up(design.graph_width > 0)
+        whole, share = run.options.time_limit, _TEST_SHARE * bool(config.test_instances)
+        limit = whole and whole * (1 - share)
+        arena = ScipArena(
+            *(self.corpus, decision, design, base, rule, config, self.executor),
+            budget=Budget(limit, self.stop),
+            test_seconds=whole * share if whole else math.inf,
+            reward=reward or find_reward("nodes" if decision == "branch" else "time"),
+        )
+        run = replace(run, options=replace(run.options, time_limit=limit), threads=1)
+        if isinstance(config, QSettings):
+            return fit(partial(QLearning, method, arena, config), config, run, self.stop)
+        return fit(partial(Imitation, arena, config), config, run, self.stop)
+
+
+def train_decision(run: Run) -> Model:
+    options = run.options
+    method, decision = str(options.method), options.decision or "branch"
+    check_choice("--decision", decision, DECISIONS)
+    if method == "imitation" and options.reward is not None:
+        raise InputError("--reward does not apply to imitation, which copies an expert.")
+    if method == "imitation" and decision == "cut":
+        raise InputError(NO_EXPERT)
+    warm = decision in run.identity.get("init", {}).get("decisions", {})
+    config = run.configure(usual_config(method, decision, warm))
+    check_choice("target in --config", config.target, TARGETS if decision == "branch" else ["step"])
+    reward = None if options.reward is None else find_reward(options.reward)
+    corpus = corpus_of(run.source, run.test, config.size, run.seed, least=1)
+    # One worker is this process, which has nothing else to do while it waits for an episode.
+    alone = options.cluster is None and (options.workers or 1) == 1
+    with (
+        stop_on_interrupt() as stop,
+        open_executor(0 if alone else options.workers, options.cluster, stop) as executor,
+    ):
+        return Workshop(corpus, executor, stop).train(method, decision, config, run, reward)
+
+
+def untrained(seed: int = 0) -> Model:
+    """The branching weights that a run with this seed starts from."""
+    design = _design(QSettings(), "branch", model_of([]))
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        weights = weights_of(ScorerNetwork(design.shape("branch")))
+    return model_of([Policy("branch", design, weights)])
+
+
+def _design(config: ArenaConfig, decision: str, base: Model) -> Design:
     """A decision that `base` has keeps its network."""
     check_choice("network in --config", config.network, ("features", "graph"))
     handover = (config.handover_depth, config.handover_nodes) if decision == "branch" else (0, 0)
@@ -97,30 +145,3 @@ def design_of(config: ArenaConfig, decision: str, base: Model) -> Design:
     except ValueError as error:
         raise InputError(f"--config: {error}.") from None
     return design
-
-
-def _decision(run: Run) -> str:
-    decision = run.options.decision or "branch"
-    check_choice("--decision", decision, DECISIONS)
-    return decision
-
-
-@contextmanager
-def _arena(run: Run, config: ArenaConfig) -> Iterator[tuple[ScipArena, Run]]:
-    """The arena, and the run with the time that is left for the loop."""
-    options, decision, base = run.options, _decision(run), run.init or model_of([])
-    corpus = corpus_of(run.source, run.test, config.size, run.seed, least=1)
-    design, rule = design_of(config, decision, base), stopping_rule(run)
-    if config.lean and not checked_settings(base):
-        lean = {**LEAN, "separating/emphasis": "fast"} if decision == "cut" else LEAN
-        rule = parse_settings(lean) | rule
-    warm_up(design.graph_width > 0)
-    limit = options.time_limit and options.time_limit * (1 - _TEST_SHARE)
-    test_seconds = options.time_limit * _TEST_SHARE if options.time_limit else float("inf")
-    # One worker is this process: the learner has nothing to do while it waits for an episode.
-    workers = 0 if (options.workers or 1) == 1 and not options.cluster else options.workers
-    with stop_on_interrupt() as stop, open_executor(workers, options.cluster, stop) as executor:
-        budget = Budget(limit, stop)
-        arena = ScipArena(corpus, decision, design, base, rule, config, executor, budget)
-        arena.test_seconds = test_seconds
-        yield arena, replace(run, options=replace(options, time_limit=limit), threads=1)

@@ -1,0 +1,114 @@
+"""Timing models against each other on held-out instances, under the user's own stopping rule."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+from learnopt.core.executor import Executor
+from learnopt.core.model import Model
+from learnopt.core.proof import Verdict, is_settled, verdict_on
+from learnopt.core.result import Effort
+from learnopt.core.split import Split
+from learnopt.learn.campaign import Campaign
+from learnopt.milp.training.corpus import Entry
+from learnopt.milp.training.duel import Duel, costs_of, run_duels
+
+SHIFT = 1.0
+MOST_INSTANCES = 40
+MOST_SEEDS = 3
+
+
+@dataclass
+class Judge:
+    campaign: Campaign
+    corpus: Split[Entry]
+    executor: Executor
+    rule: Mapping[str, Any]
+    limit: float
+    """The seconds that each solve may take."""
+
+    def duel(self, entry: Entry, models: Sequence[Model | None], **more: Any) -> Duel:
+        usual = Duel(entry, models, self.rule, self.limit, stop=self.campaign.stop)
+        return replace(usual, **more)
+
+    def probe(self, seconds: float) -> tuple[float, bool]:
+        """Default SCIP's usual seconds, and whether that is only where it was cut off."""
+        entries = iter(self.corpus.train[: max(2, self.executor.workers)])
+        limit = min(self.limit, seconds * min(1, self.executor.workers / 2))
+        duels = (self.duel(entry, [None], seconds=limit) for entry in entries)
+        efforts = [found[0] for _, found in run_duels(self.executor, lambda: next(duels, None))]
+        usual = median([effort.counted_seconds for effort in efforts] or [0.0])
+        return usual, not any(effort.finished for effort in efforts)
+
+    def validate(
+        self, candidates: Sequence[Model], present: Model, seconds: float
+    ) -> tuple[int, Verdict]:
+        """The fastest candidate, and whether it beats the present model by more than the noise."""
+        costs: dict[int, list[list[float]]] = defaultdict(list)
+        best, verdict = 0, verdict_on([], [], SHIFT)
+        # Cutting a solve off at four times the fastest hides only how great a win is.
+        heats = self._heats(
+            self.corpus.validation, [*candidates, present], seconds, 4, lambda: is_settled(verdict)
+        )
+        for number, efforts in heats:
+            costs[number].append(costs_of(efforts[::-1], penalty=1.5))
+            theirs, *ours = np.array([_typical(repeats) for repeats in costs.values()]).T.tolist()
+            verdicts = [verdict_on(theirs, column, SHIFT) for column in reversed(ours)]
+            best, verdict = max(enumerate(verdicts), key=lambda pair: pair[1].ratio)
+        return best, verdict
+
+    def test(
+        self, models: Sequence[Model | None], seconds: float
+    ) -> dict[int, tuple[list[float], bool]]:
+        """For each test instance, each model's cost, and whether it was too hard to finish."""
+        heats = defaultdict(list)
+        for number, efforts in self._heats(
+            self.corpus.test, models, seconds, np.inf, lambda: False
+        ):
+            heats[number].append(efforts)
+        return {
+            number: (
+                _typical([costs_of(efforts) for efforts in repeats]),
+                not any(effort.finished for efforts in repeats for effort in efforts),
+            )
+            for number, repeats in sorted(heats.items())
+        }
+
+    def _heats(
+        self,
+        entries: Sequence[Entry],
+        models: Sequence[Model | None],
+        seconds: float,
+        patience: float,
+        enough: Callable[[], bool],
+    ) -> Iterator[tuple[int, list[Effort]]]:
+        """Each instance once and then, if there are few, again with other seeds."""
+        entries, deadline = entries[:MOST_INSTANCES], self.campaign.deadline(seconds)
+        turns = ((seed, number) for seed in range(MOST_SEEDS) for number in range(len(entries)))
+        waiting, numbers = islice(turns, MOST_INSTANCES), {}
+
+        def next_duel() -> Duel | None:
+            if deadline() <= 0 or enough() or (turn := next(waiting, None)) is None:
+                return None
+            duel = self.duel(
+                entries[turn[1]], models, seed=turn[0], total_seconds=deadline(), patience=patience
+            )
+            numbers[id(duel)] = turn[1]
+            return duel
+
+        for duel, efforts in run_duels(self.executor, next_duel):
+            if len(efforts) == len(models):
+                yield numbers[id(duel)], efforts
+
+
+def _typical(repeats: Sequence[Sequence[float]]) -> list[float]:
+    """The shifted geometric mean of each column."""
+    means: list[float] = (
+        SHIFT * np.expm1(np.log1p(np.array(repeats) / SHIFT).mean(axis=0))
+    ).tolist()
+    return means
