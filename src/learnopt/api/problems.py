@@ -89,6 +89,7 @@ PROBLEMS = {
         trainers={
             "guide": "learnopt.tsp.training.guide:guide",
             **_policy_trainers("learnopt.tsp.training.policy"),
+            "auto": "learnopt.tsp.training.auto:auto",
         },
         package="learnopt.tsp",
         route_options=("start", "end", "open"),
@@ -111,7 +112,10 @@ PROBLEMS = {
             "ratio": Method("learnopt.knapsack.baselines:ratio"),
             "random": Method("learnopt.knapsack.baselines:random", ("seed", "samples")),
         },
-        trainers=_policy_trainers("learnopt.knapsack.training.policy"),
+        trainers={
+            **_policy_trainers("learnopt.knapsack.training.policy"),
+            "auto": "learnopt.knapsack.training.auto:auto",
+        },
         package="learnopt.knapsack",
         peers={
             "ortools-" + solver.replace("_", "-"): Method(

@@ -87,7 +87,7 @@ def _refuse_idle_options(subject: Subject, options: TrainOptions) -> None:
         raise InputError(f"A folder of {subject.problem} instances needs --method auto.")
     allowed = [*_EVERY_METHOD, *(_FOR_SCIP if milp else ())]
     if auto:
-        allowed += ["test"] if milp else ["test", "instance_time_limit"]
+        allowed += ["test", "instance_time_limit"] if subject.problem == "tsp" else ["test"]
     else:
         allowed += ["steps", "decision", "reward"] if milp else ["steps", "policy"]
     refuse_others(options, allowed, f"the {subject.problem} training method {options.method}")
