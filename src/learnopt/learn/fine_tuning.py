@@ -1,0 +1,240 @@
+"""`--method auto` for one network: train it on a user's instances, and keep it if it wins."""
+
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Protocol
+
+import numpy as np
+
+from learnopt.core.arrays import Floats
+from learnopt.core.clock import clock
+from learnopt.core.config import Run, positive
+from learnopt.core.errors import InputError
+from learnopt.core.executor import run_all
+from learnopt.core.model import SUFFIX, Model, load_model
+from learnopt.core.progress import progress_bar
+from learnopt.core.proof import Proof, Verdict, is_settled, verdict_on
+from learnopt.core.split import LEAST_TO_JUDGE, Split, split
+from learnopt.learn.campaign import Campaign, open_campaign
+from learnopt.learn.folder import RunFolder
+from learnopt.learn.hardware import find_device
+
+SHIFT = 1.0
+"""Against costs in milliseconds or percent."""
+_JUDGING_SHARES = (0.2, 0.4)
+"""Of the time, for each of validation and the test: as a rule, and at most when heats are long."""
+_WRAP_UP_SECONDS = 1.5
+"""The loop's last validation and its curves come after its time limit."""
+_USEFUL_TRAINING_SECONDS = 20.0
+_HEATS_AN_INSTANCE = 5
+_MOST_GENERATED = 400
+_MOST_GENERATED_ITEMS = 10**6
+
+
+@dataclass(frozen=True)
+class FineTuningConfig:
+    size: int = 0
+    """Of generated instances."""
+    learning_rate: float = positive(1e-3)
+    steps: int = 0
+    """If not 0, training ends after so many, even with time left."""
+    heats: int = positive(400)
+    """The most in validation, and again in the test. A heat is both models on one instance."""
+
+
+class Craft(Protocol):
+    """What fine-tuning needs to know of a problem."""
+
+    part: str
+    """What the network is called."""
+    shipped: str
+    measure: str
+    idle: str
+    """What is true of an instance on which the network does nothing."""
+    test_seeds: int
+
+    def generate(self, size: int, rng: np.random.Generator) -> Any: ...
+
+    def is_idle(self, instance: Any) -> bool: ...
+
+    def content(self, instance: Any) -> Hashable:
+        """Equal for instances that are the same under other names."""
+
+    def train(self, run: Run, parts: Split[Any], rate: float, stop: threading.Event) -> Model: ...
+
+    def heat(
+        self, instance: Any, models: Sequence[Model], seed: int, stop: threading.Event
+    ) -> Floats:
+        """Measurements, with a row for each model. They are not used if `stop` was set."""
+
+    def costs(self, heats: Floats) -> list[float]:
+        """Each model's cost on an instance, from that instance's heats, stacked."""
+
+    def notes(self, tested: Sequence[Sequence[float]]) -> list[str]:
+        """What the report should say of the measure, and of these costs on test instances."""
+
+
+def fine_tune(run: Run, craft: Craft) -> Model:
+    config = run.configure(FineTuningConfig())
+    find_device(run.options.device)
+    start_file = RunFolder(run.output).path / f"start{SUFFIX}"
+    start = load_model(start_file) if run.options.resume else _start(run, craft)
+    parts = _parts(run, craft, config.size)
+    with open_campaign(run, start, config) as campaign:
+        start.save(start_file)
+        whose = f"the {craft.part} of --init" if run.init else f"the shipped {craft.part}"
+        baseline = campaign.notes.setdefault("baseline", whose)
+        contest = _Contest(campaign, craft, parts, config)
+        if craft.part not in campaign.outcomes:
+            contest.challenge(start)
+        costs = contest.test() if campaign.kept else []
+        notes = craft.notes([row for _, row in costs])
+        return campaign.finish(Proof(baseline, craft.measure, SHIFT, {}, (), costs, notes))
+
+
+def _start(run: Run, craft: Craft) -> Model:
+    shipped = load_model(craft.shipped)
+    if run.init and run.init.kind != shipped.kind:
+        raise InputError(
+            f"--init: {run.init.name} is a {run.init.kind} network, and --method auto needs a "
+            f"{shipped.kind} one, such as {craft.shipped}."
+        )
+    return run.init or shipped
+
+
+def _parts(run: Run, craft: Craft, size: int) -> Split[Any]:
+    if isinstance(run.source, str):
+        size = size or 100
+        count = max(3 * LEAST_TO_JUDGE, min(_MOST_GENERATED, _MOST_GENERATED_ITEMS // size))
+        # `generate` and `bench` use keys of two numbers, so they never make these instances.
+        rng = np.random.default_rng(np.random.SeedSequence(run.seed, spawn_key=(0, 0, 0)))
+        instances = [craft.generate(size, rng) for _ in range(count)]
+    elif size:
+        raise InputError("--size does not apply to a folder of instances.")
+    else:
+        instances = run.source
+    useful, tests = _useful(instances, craft), _useful(run.test, craft)
+    return split(useful, tests, craft.content, run.seed, LEAST_TO_JUDGE)
+
+
+def _useful(instances: Sequence[Any], craft: Craft) -> list[Any]:
+    useful = [instance for instance in instances if not craft.is_idle(instance)]
+    if instances and not useful:
+        raise InputError(f"No {craft.part} can help with these instances: each {craft.idle}.")
+    if len(useful) < len(instances):
+        count = f"{len(instances) - len(useful)} of {len(instances)}"
+        logging.getLogger("learnopt").warning(f"Left out {count} instances: each {craft.idle}.")
+    return useful
+
+
+class _Alarm(threading.Event):
+    """Ends a solve without being a time limit, which a method would plan its work by."""
+
+    def __init__(self, is_due: Callable[[], bool]) -> None:
+        super().__init__()
+        self._is_due = is_due
+
+    def is_set(self) -> bool:
+        return self._is_due()
+
+
+@dataclass
+class _Contest:
+    campaign: Campaign
+    craft: Craft
+    parts: Split[Any]
+    config: FineTuningConfig
+
+    def challenge(self, start: Model) -> None:
+        campaign, part = self.campaign, self.craft.part
+        judging = self._judging_seconds(start)
+        seconds = campaign.remaining - 2 * judging - _WRAP_UP_SECONDS
+        campaign.check_stop()
+        if seconds < _WRAP_UP_SECONDS and not campaign.run.options.resume:
+            campaign.conclude(part, "not tried: too little time was left for it")
+            return
+        candidate = campaign.train_part(part, max(seconds, 0.1), start, self._train)
+        costs = self._race(
+            self.parts.validation,
+            [start, candidate],
+            campaign.remaining / 2,
+            self.config.heats,
+            lambda so_far: is_settled(_verdict(so_far)),
+        )
+        campaign.decide(part, candidate, _verdict(costs))
+
+    def test(self) -> list[tuple[str, list[float]]]:
+        campaign, instances = self.campaign, self.parts.test
+        costs = self._race(
+            instances, campaign.models(), campaign.remaining, self.craft.test_seeds, lambda _: False
+        )
+        return [(instances[number].name, row) for number, row in costs.items()]
+
+    def _train(self, run: Run) -> Model:
+        options = replace(run.options, steps=self.config.steps or None)
+        run = replace(run, options=options, threads=self.campaign.run.threads)
+        return self.craft.train(run, self.parts, self.config.learning_rate, self.campaign.stop)
+
+    def _judging_seconds(self, start: Model) -> float:
+        """What to set aside for each of validation and the test, going by a typical heat."""
+        campaign, (usual, most) = self.campaign, _JUDGING_SHARES
+        by_size = sorted(self.parts.train, key=lambda instance: instance.size)
+        began, allowed = clock.now(), campaign.remaining / 20
+        alarm = _Alarm(lambda: campaign.stop.is_set() or clock.now() - began > allowed)
+        self.craft.heat(by_size[len(by_size) // 2], [start], 0, alarm)
+        heat, cut_off = 2 * (clock.now() - began), alarm.is_set()
+        fewest = heat * max(1.5, 2 * LEAST_TO_JUDGE / campaign.workers) * (1 + cut_off)
+        why = (
+            f"comparing two models takes {'over' if cut_off else 'about'} {heat:.2g} s an instance"
+        )
+        if fewest / usual < _USEFUL_TRAINING_SECONDS:
+            why = f"training needs {_USEFUL_TRAINING_SECONDS:g} s or so to show a gain"
+        if not campaign.run.options.resume:
+            campaign.warn_if_short(max(fewest / usual, 1.5 * _USEFUL_TRAINING_SECONDS), why)
+        enough = 1.5 * heat * self.config.heats / campaign.workers
+        seconds = campaign.remaining
+        return min(max(min(enough, usual * seconds), fewest), most * seconds)
+
+    def _race(
+        self,
+        instances: Sequence[Any],
+        models: Sequence[Model],
+        seconds: float,
+        seeds: int,
+        enough: Callable[[dict[int, list[float]]], bool],
+    ) -> dict[int, list[float]]:
+        """Each model's cost on each instance that there was time for, in rounds of one seed."""
+        most = self.config.heats
+        instances = instances[: max(LEAST_TO_JUDGE, most // min(seeds, _HEATS_AN_INSTANCE))]
+        left, rounds = self.campaign.deadline(seconds), max(1, min(seeds, most // len(instances)))
+        alarm = _Alarm(lambda: left() <= 0)
+
+        def heat(seed: int, number: int) -> Floats | None:
+            if alarm.is_set():
+                return None
+            # Whichever model goes second finds the caches warm, so they take turns.
+            order = slice(None, None, -1 if (seed + number) % 2 else 1)
+            found = self.craft.heat(instances[number], models[order], seed, alarm)[order]
+            return None if alarm.is_set() else found
+
+        heats: dict[int, list[Floats]] = defaultdict(list)
+        costs: dict[int, list[float]] = {}
+        with progress_bar("Comparing") as show:
+            for seed in range(rounds):
+                ran = run_all(partial(heat, seed), range(len(instances)), self.campaign.workers)
+                for number, found in enumerate(ran):
+                    if found is not None:
+                        heats[number].append(found)
+                        costs[number] = self.craft.costs(np.stack(heats[number]))
+                    show(max(seed / rounds, 1 - left() / (seconds or 1)), f"{len(costs)} instances")
+                if alarm.is_set() or enough(costs):
+                    break
+        return costs
+
+
+def _verdict(costs: dict[int, list[float]]) -> Verdict:
+    return verdict_on([row[0] for row in costs.values()], [row[1] for row in costs.values()], SHIFT)
