@@ -77,7 +77,7 @@ PROBLEMS = {
                 ("model", "seed", "iterations"),
                 "guide",
                 ("guide",),
-                default_iterations="learnopt.tsp.search.method:default_kicks",
+                default_iterations="learnopt.tsp.search.schedule:default_kicks",
             ),
             **_policy_methods("learnopt.tsp.policy", "learnopt.tsp.training.policy", "local-tsp"),
             "christofides": Method("learnopt.tsp.baselines:christofides"),
@@ -96,6 +96,11 @@ PROBLEMS = {
         peers={
             "lkh-tuned": Method(
                 "learnopt.tsp.peers:tuned_lkh",
+                ("iterations",),
+                default_iterations="learnopt.tsp.peers:default_trials",
+            ),
+            "lkh-popmusic": Method(
+                "learnopt.tsp.peers:popmusic_lkh",
                 ("iterations",),
                 default_iterations="learnopt.tsp.peers:default_trials",
             ),

@@ -64,10 +64,15 @@ class Budget:
             yield start, start + count
             start += count
 
-    def report(self, best: float | None) -> None:
-        """Tell whoever is watching the best objective so far."""
+    def part(self, seconds: float) -> "Budget":
+        """A budget that starts now, for some of this one's time. It reports through this one."""
+        limit = None if self.time_limit is None else max(0.0, seconds)
+        return Budget(limit, self.stop, self.progress and (lambda _, best: self.report(best)))
+
+    def report(self, best: float | None, share: float | None = None) -> None:
+        """Tell whoever is watching the best objective so far, and the share done, if known."""
         if self.progress is not None:
-            share = self._share_of_steps
+            share = self._share_of_steps if share is None else share
             if self.time_limit:
                 share = max(share or 0.0, min(1.0, self.elapsed / self.time_limit))
             self.progress(share, best)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from learnopt.core.arrays import Floats, Ints
+from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.core.errors import InputError
 from learnopt.core.result import Answer
 from learnopt.tsp.instance import TSP
@@ -70,25 +70,32 @@ def fixed_legs(instance: TSP) -> Ints:
     return np.unique(np.sort(pairs) if instance.symmetric else pairs, axis=0) if legs else pairs
 
 
+def fillers_in(costs: Floats, ratio: float) -> Bools | None:
+    """The legs, if any, whose cost such as 1e30 only says "avoid me". No cost is negative.
+
+    They cost over `ratio` times a typical stop's cheapest leg, and more than a few whole tours.
+    """
+    cheapest = np.min(costs, axis=1, where=costs > 0, initial=np.inf)
+    fillers: Bools = costs > np.median(cheapest) * ratio
+    if fillers.any() and costs[fillers].min() > 4 * len(costs) * costs[~fillers].max():
+        return fillers
+    return None
+
+
 def route_of(instance: TSP, cycle: Ints) -> Ints | None:
     """The route that a round trip stands for, or None if it breaks one of the instance's rules."""
-    legs = fixed_legs(instance)
-    if len(legs):
-        following = np.empty_like(cycle)
-        following[cycle] = np.roll(cycle, -1)
-        kept = following[legs[:, 0]] == legs[:, 1]
-        if not (kept | (instance.symmetric & (following[legs[:, 1]] == legs[:, 0]))).all():
+    route = instance.as_solution(cycle)
+    if instance.open:
+        hub = int(np.argmax(cycle == instance.size))
+        route = np.concatenate([cycle[hub + 1 :], cycle[:hub]])
+        fits = instance.start in (None, route[0]) and instance.end in (None, route[-1])
+        route = route[::-1] if instance.symmetric and not fits else route
+    if instance.open or instance.fixed_edges or instance.costs is not None:
+        try:
+            instance.evaluate(route)
+        except AssertionError:
             return None
-    first = int(np.argmax(cycle == (instance.size if instance.open else instance.start or 0)))
-    route = np.concatenate([cycle[first + instance.open :], cycle[:first]])
-    if instance.open and (
-        instance.start not in (None, route[0]) or instance.end not in (None, route[-1])
-    ):
-        route = route[::-1]
-    forbidden = (
-        instance.costs is not None and np.isinf(instance.costs[instance.legs_of(route)]).any()
-    )
-    return None if forbidden else route
+    return route
 
 
 def checked_answer(instance: TSP, cycle: Ints | None, method: str) -> Answer:
@@ -96,8 +103,8 @@ def checked_answer(instance: TSP, cycle: Ints | None, method: str) -> Answer:
     route = None if cycle is None else route_of(instance, cycle)
     if cycle is None:
         return Answer(None, reason=f"{method} was stopped before it had a tour.")
-    if route is None and why_infeasible(instance):
-        return no_tour(instance)
+    if route is None and (reason := why_infeasible(instance)):
+        return no_tour(reason)
     if route is None:
         return Answer(
             None,
@@ -119,10 +126,10 @@ def try_every_order(instance: TSP) -> Answer:
         )
         lengths[~holds.any(axis=1)] = np.inf
     best = route_of(instance, cycles[lengths.argmin()]) if lengths.min() < np.inf else None
-    return no_tour(instance) if best is None else Answer(best, proven=True)
+    return no_tour(why_infeasible(instance)) if best is None else Answer(best, proven=True)
 
 
-def no_tour(instance: TSP) -> Answer:
+def no_tour(reason: str | None) -> Answer:
     """The answer once it is proven that no tour exists, with the stop at fault if there is one."""
     general = "Every tour needs a leg that cannot be used, or breaks a fixed edge."
-    return Answer(None, proven=True, reason=why_infeasible(instance) or general)
+    return Answer(None, proven=True, reason=reason or general)

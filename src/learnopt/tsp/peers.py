@@ -9,7 +9,7 @@ from learnopt.core.errors import require
 from learnopt.core.options import Job
 from learnopt.core.result import Answer
 from learnopt.tsp import lkh_process
-from learnopt.tsp.circuit import TINY, Circuit, cannot, checked_answer, try_every_order
+from learnopt.tsp.circuit import TINY, Circuit, cannot, checked_answer, fillers_in, try_every_order
 from learnopt.tsp.instance import TSP
 from learnopt.tsp.metrics import Metric
 
@@ -38,7 +38,15 @@ def tuned_lkh(instance: TSP, job: Job) -> Answer:
     """LKH as an expert sets it for speed: cheap candidates, a short ascent and few trials."""
     flat = instance.points is not None and instance.points.shape[1] == 2
     by_coordinates = instance.costs is None and not (instance.open or instance.fixed_edges)
-    candidates = "DELAUNAY" if flat and by_coordinates else "ALPHA"
+    return _quick_lkh(instance, job, "DELAUNAY" if flat and by_coordinates else "ALPHA")
+
+
+def popmusic_lkh(instance: TSP, job: Job) -> Answer:
+    """The same with candidates from POPMUSIC's tours, which LKH offers for large instances."""
+    return _quick_lkh(instance, job, "POPMUSIC")
+
+
+def _quick_lkh(instance: TSP, job: Job, candidates: str) -> Answer:
     # With a time limit, it goes on until that stops it.
     usual = default_trials(instance) if job.budget.time_limit is None else 10**9
     trials = job.options.iterations or usual
@@ -170,10 +178,9 @@ def _whole_costs(costs: Floats, largest: int, forbidden: int) -> Ints:
     costs = costs - min(0.0, costs.min())
     usable = np.isfinite(costs)
     top = costs.max(initial=0, where=usable)
-    if top > largest:
-        # A filler such as 2147483647 would round every real cost to zero.
-        typical = np.median(costs.min(axis=1, initial=np.inf, where=costs > 0))
-        usable &= costs < 1000 * len(costs) * typical
+    # A filler such as 2147483647 would round every real cost to zero.
+    if top > largest and (fillers := fillers_in(costs, 1000 * len(costs))) is not None:
+        usable &= ~fillers
         top = costs.max(initial=0, where=usable)
     if top > largest or not np.array_equal(costs, np.rint(costs)):
         costs = np.rint(costs / (top or 1) * largest)

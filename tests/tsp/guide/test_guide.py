@@ -7,26 +7,22 @@ import torch
 import learnopt
 from learnopt import TSP, InputError
 from learnopt.core.budget import Budget
+from learnopt.core.config import Run, TrainOptions
 from learnopt.learn.weights import load_weights
 from learnopt.tsp.generator import SHAPES, generate
 from learnopt.tsp.guide.scores import edge_logits
 from learnopt.tsp.search.cycle import as_cycle
-from learnopt.tsp.search.graph import build_graph, find_edges
-from learnopt.tsp.training.guide_examples import label
+from learnopt.tsp.search.graph import graph_of
+from learnopt.tsp.training.guide import Sources, guide
+from learnopt.tsp.training.guide_examples import solve
 from learnopt.tsp.training.guide_network import Guide, Incidence
 
 GUIDE = learnopt.load_model("guide")
 
 
-def graph_of(instance):
-    cycle = as_cycle(instance)
-    return cycle, build_graph(
-        cycle.costs, find_edges(cycle.costs, cycle.tree, Budget()), cycle.fixed
-    )
-
-
 def scores_by_stops(instance):
-    cycle, graph = graph_of(instance)
+    cycle = as_cycle(instance)
+    graph = graph_of(cycle, Budget())
     stops = np.sort(np.argsort(cycle.city_of)[graph.ends])
     return edge_logits(graph, GUIDE, Budget())[np.lexsort(stops.T)]
 
@@ -34,13 +30,14 @@ def scores_by_stops(instance):
 @pytest.mark.parametrize(("shape", "size"), [("uniform", 3500), ("lines", 77), ("roads", 50)])
 def test_the_compiled_network_is_the_torch_one(shape, size):
     instance = generate(size, np.random.default_rng(1), shape)
-    example = label(instance, None, 0)
+    solved = solve(instance, None, 0)
+    example = solved.example()
     network = Guide(GUIDE.architecture["width"], GUIDE.architecture["rounds"])
     load_weights(network, GUIDE)
     expected = network(
         torch.tensor(example.features), torch.tensor(example.ends).long(), example.size
     )
-    actual = edge_logits(graph_of(instance)[1], GUIDE, Budget())
+    actual = edge_logits(graph_of(solved.cycle, Budget()), GUIDE, Budget())
     np.testing.assert_allclose(actual, expected.detach(), atol=1e-3)
 
 
@@ -62,7 +59,8 @@ def test_the_shipped_guide_knows_more_than_geometry(shape):
     hits = np.zeros(2)
     for seed in range(4):
         instance = generate(120, np.random.default_rng([9, seed]), shape)
-        example, (_, graph) = label(instance, None, 100), graph_of(instance)
+        solved = solve(instance, None, 100)
+        example, graph = solved.example(), graph_of(solved.cycle, Budget())
         for index, model in enumerate((GUIDE, None)):
             ranked = np.argsort(-edge_logits(graph, model, Budget())[example.free])
             hits[index] += example.used[example.free][ranked[:120]].sum()
@@ -85,3 +83,29 @@ def test_a_guide_whose_sizes_are_wrong_is_refused(change):
     damaged = replace(GUIDE, architecture=GUIDE.architecture | change)
     with pytest.raises(InputError, match="damaged"):
         learnopt.solve(generate(20, np.random.default_rng(0)), model=damaged)
+
+
+def test_a_guide_whose_scores_overflow_is_refused():
+    damaged = replace(GUIDE, weights={name: 1e5 * array for name, array in GUIDE.weights.items()})
+    with pytest.raises(InputError, match="not finite"):
+        learnopt.solve(generate(20, np.random.default_rng(0)), model=damaged)
+
+
+def test_a_region_is_labelled_with_its_part_of_the_tour():
+    rng = np.random.default_rng(0)
+    example = solve(generate(300, rng), GUIDE, 50).region(100, rng).example()
+    assert 100 < example.size < 140
+    assert example.used[~example.free].all()
+    assert example.size - 2 <= example.used.sum() <= example.size
+
+
+def test_training_takes_lists_and_solves_each_instance_once(tmp_path, monkeypatch):
+    rng, solved = np.random.default_rng(0), []
+    own = [generate(30, rng, "roads"), generate(90, rng), generate(30, rng).with_route(open=True)]
+    monkeypatch.setattr(
+        "learnopt.tsp.training.guide.solve", lambda *args: solved.append(args[0]) or solve(*args)
+    )
+    settings = {"width": 16, "rounds": 1}
+    run = Run("tsp", TrainOptions(steps=3, size=40), tmp_path / "m.safetensors", "", None, settings)
+    assert guide(run, Sources(own, own[:1], own[1:])).results["instances"] == 2
+    assert sorted(map(id, solved)) == sorted(map(id, own))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
@@ -11,7 +13,8 @@ from learnopt.tsp.metrics import Metric
 from learnopt.tsp.search.assignment import cheapest_assignment
 from learnopt.tsp.search.costs import FORBIDDEN, edge_costs
 from learnopt.tsp.search.cycle import as_cycle
-from learnopt.tsp.search.graph import MOST_NEIGHBOURS, NEAREST, build_graph, find_edges
+from learnopt.tsp.search.graph import graph_of, neighbours_of
+from learnopt.tsp.search.kdtree import MOST_NEIGHBOURS, NEAREST
 
 
 def slow_neighbours(squares, city):
@@ -31,9 +34,24 @@ def test_the_tree_and_the_scan_find_the_neighbours_that_sorting_does(shape, as_m
     instance = generate(150, np.random.default_rng(1), shape)
     costs = instance.cost_matrix()
     cycle = as_cycle(TSP.from_matrix(costs) if as_matrix else instance)
-    pairs = np.argsort(cycle.city_of)[find_edges(cycle.costs, cycle.tree, Budget())]
-    for stop in range(150):
-        assert pairs[pairs[:, 0] == stop, 1].tolist() == slow_neighbours(costs**2, stop)
+    stop_of = np.argsort(cycle.city_of)
+    for stop, row in zip(stop_of, neighbours_of(cycle, Budget()), strict=True):
+        assert stop_of[row[row >= 0]].tolist() == slow_neighbours(costs**2, stop)
+
+
+@pytest.mark.parametrize("shape", ["lines", "changeovers"])
+def test_the_graph_holds_each_neighbour_and_fixed_edge_once_from_the_shortest(shape):
+    instance = replace(generate(60, np.random.default_rng(1), shape), fixed_edges=((3, 40), (4, 5)))
+    cycle = as_cycle(instance)
+    graph, fixed = graph_of(cycle, Budget()), {frozenset(e) for e in cycle.fixed_edges.tolist()}
+    rows = neighbours_of(cycle, Budget()).tolist()
+    near = {frozenset((a, b)) for a, row in enumerate(rows) for b in row if b >= 0}
+    assert sorted(graph.ends.tolist()) == sorted(map(sorted, near | fixed))
+    assert set(map(frozenset, graph.ends[graph.fixed].tolist())) == fixed
+    assert np.array_equal(graph.lengths, edge_costs(cycle.costs, graph.ends) * ~graph.fixed)
+    assert (np.diff(graph.lengths) >= 0).all()
+    for city, sides in enumerate(np.split(graph.sides, graph.first[1:-1])):
+        assert sides.tolist() == np.flatnonzero(graph.ends.ravel() == city).tolist()
 
 
 @pytest.mark.parametrize(
@@ -48,7 +66,7 @@ def test_kernels_round_as_the_instance_does(metric):
 
 def test_slack_is_what_an_edge_adds_to_the_shortest_spanning_tree():
     cycle = as_cycle(generate(40, np.random.default_rng(3), "clustered"))
-    graph = build_graph(cycle.costs, find_edges(cycle.costs, cycle.tree, Budget()), cycle.fixed)
+    graph = graph_of(cycle, Budget())
     lengths = np.zeros((40, 40))
     lengths[tuple(graph.ends.T)] = graph.lengths
     shortest = minimum_spanning_tree(lengths).sum()

@@ -3,6 +3,7 @@ import math
 import threading
 import tracemalloc
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from learnopt.core.budget import Budget
 from learnopt.core.options import Job, SolveOptions
 from learnopt.tsp.generator import SHAPES, generate
 from learnopt.tsp.metrics import Metric
-from learnopt.tsp.search import method, rounds
+from learnopt.tsp.search import method, rounds, sweeps
 
 
 def brute_force(instance):
@@ -152,12 +153,31 @@ def test_no_tour_and_no_proof_is_unknown():
     assert learnopt.solve(TSP.from_matrix(costs)).status == "unknown"
 
 
-def test_the_answer_depends_on_the_seed_and_not_on_the_slices(monkeypatch):
+@pytest.mark.parametrize("threads", [1, 2, 3])
+def test_the_answer_depends_on_the_seed_and_not_on_the_slices(threads, monkeypatch):
     instance = generate(1500, np.random.default_rng(3))
-    first = learnopt.solve(instance, iterations=150, seed=1).solution
-    assert learnopt.solve(instance, iterations=150, seed=2).solution != first
+    solve = partial(learnopt.solve, instance, iterations=400, threads=threads)
+    first = solve(seed=1).solution
+    assert solve(seed=2).solution != first
     monkeypatch.setattr("learnopt.core.budget.SLICE_SECONDS", 1e-5)
-    assert learnopt.solve(instance, iterations=150, seed=1).solution == first
+    assert solve(seed=1).solution == first
+
+
+@pytest.mark.parametrize("kernel", ["found", "breed"])
+def test_threads_share_the_work_and_find_as_short_a_tour(kernel, monkeypatch):
+    instance, real, seen = generate(200, np.random.default_rng(3)), getattr(rounds, kernel), set()
+    alone = learnopt.solve(instance).objective
+    monkeypatch.setattr(
+        rounds, kernel, lambda *args: seen.add(threading.get_ident()) or real(*args)
+    )
+    assert learnopt.solve(instance, threads=2).objective == pytest.approx(alone, rel=0.003)
+    assert len(seen) == 2
+
+
+@pytest.mark.parametrize("iterations", [0, 5, 40])
+def test_more_threads_than_members(iterations):
+    instance = generate(100, np.random.default_rng(3))
+    assert learnopt.solve(instance, threads=1000, iterations=iterations).status == "feasible"
 
 
 def test_more_kicks_give_shorter_tours():
@@ -187,14 +207,14 @@ def test_a_budget_that_has_ended_still_gives_a_tour(shape):
 
 
 def test_many_points_need_no_matrix():
-    size = 45_000
+    size = 21_000
     instance = generate(size, np.random.default_rng(6))
     tracemalloc.start()
-    result = learnopt.solve(instance, iterations=1000)
+    result = learnopt.solve(instance, iterations=0)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 4000 * size
-    assert result.objective < 0.735 * math.sqrt(size)
+    assert result.objective < 0.73 * math.sqrt(size)
 
 
 @pytest.mark.parametrize(
@@ -217,8 +237,23 @@ def test_the_fixed_edge_of_a_published_file_is_kept(data):
 
 
 @pytest.mark.parametrize("kicks", [0, 7, 51, 1000])
-def test_iterations_counts_kicks(kicks, monkeypatch):
-    made, improve = [], rounds.improve
-    monkeypatch.setattr(rounds, "improve", lambda *args: (made.append(args[3]), improve(*args)))
+@pytest.mark.parametrize("regions", [False, True])
+def test_iterations_counts_kicks(kicks, regions, monkeypatch):
+    made, improve, found = [], rounds.improve, rounds.found
+    if regions:
+        monkeypatch.setattr(sweeps, "MOST_CITIES", 40)
+        monkeypatch.setattr(sweeps, "CELL", 40)
+    monkeypatch.setattr(rounds, "improve", lambda *args: made.append(args[3]) or improve(*args))
+    monkeypatch.setattr(
+        rounds, "found", lambda *args: made.append((args[3] > 0).sum() * args[4]) or found(*args)
+    )
     learnopt.solve(generate(100, np.random.default_rng(7)), iterations=kicks)
     assert sum(made) == kicks
+
+
+def test_a_limit_too_short_to_prepare_a_matrix_gives_the_nearest_neighbour_tour(monkeypatch):
+    monkeypatch.setattr(method, "_SECONDS_A_LEG", 1)
+    instance = generate(50, np.random.default_rng(7), "roads").with_route(start=3, end=9)
+    hurried = learnopt.solve(instance, time_limit=60).solution
+    assert hurried == learnopt.solve(instance, method="nearest").solution
+    assert hurried != learnopt.solve(instance).solution

@@ -5,26 +5,28 @@ import itertools
 import numba
 import numpy as np
 import pytest
+from learnopt.tsp.search.crew import Crew
+from learnopt.tsp.search.founding import found
 
 from learnopt.core.budget import Budget
 from learnopt.tsp.generator import generate
 from learnopt.tsp.guide.scores import edge_logits
-from learnopt.tsp.search import draft, kicks, moves, tour
+from learnopt.tsp.search import draft, kicks, lottery, moves, tour
 from learnopt.tsp.search.costs import edge_costs
 from learnopt.tsp.search.crossover import breed, new_nursery
 from learnopt.tsp.search.cycle import as_cycle
-from learnopt.tsp.search.graph import build_graph, find_edges
+from learnopt.tsp.search.graph import graph_of
 from learnopt.tsp.search.iterated import begin, improve
-from learnopt.tsp.search.lottery import draw_tour
 from learnopt.tsp.search.method import GEOMETRIC
-from learnopt.tsp.search.population import admit, new_population
-from learnopt.tsp.search.rounds import QUICK, THOROUGH, TourSearch
+from learnopt.tsp.search.population import new_population
+from learnopt.tsp.search.rounds import Setting, TourSearch
 
 flip = numba.njit(lambda t, a, b, c, d: tour.flip(t, a, b, c, d))
 look = numba.njit(
     lambda t, a, b, c: (tour.following(t, a), tour.preceding(t, a), tour.between(t, a, b, c))
 )
 find_move = numba.njit(lambda board, a, b, depth: moves.find_move(board, a, b, depth))
+draw_tour = numba.njit(lambda urn, costs, random: lottery.draw_tour(urn, costs, random))
 find_kick = numba.njit(lambda board, random: kicks.find_kick(board, random))
 
 
@@ -63,15 +65,17 @@ def length_of(board, order):
 
 def searching(shape, size, seed):
     cycle = as_cycle(generate(size, np.random.default_rng(seed), shape))
-    graph = build_graph(cycle.costs, find_edges(cycle.costs, cycle.tree, Budget()), cycle.fixed)
+    graph = graph_of(cycle, Budget())
     logits = edge_logits(graph, None, Budget())
-    return TourSearch(cycle, graph, logits, GEOMETRIC, seed, Budget(), lambda _: None), cycle
+    setting = Setting(np.random.default_rng(seed), Budget(), Crew(), lambda _: None)
+    return TourSearch(cycle, graph, logits, GEOMETRIC, setting), cycle
 
 
 def drawn(tours):
-    draw_tour(tours.lottery, tours.board.costs, tours.search.random)
-    begin(tours.search, tours.lottery.order)
-    return tours.lottery.order.tolist()
+    search, urn = tours.hands[0]
+    draw_tour(urn, tours.board.costs, search.random)
+    begin(search, urn.order)
+    return urn.order.tolist()
 
 
 def drafted(board, order, flips):
@@ -121,7 +125,7 @@ def test_a_move_gains_what_it_says_and_leaves_the_board_as_it_was(shape):
         order = drawn(tours)
         gains = board.links.gain.copy()
         for city, side in zip(*np.nonzero(gains > 0), strict=True):
-            gain, flips = find_move(board, city, board.links.city[city, side], 12)
+            gain, flips = find_move(board, city, int(board.links.city[city, side]), 12)
             after = drafted(board, order, flips)
             assert length_of(board, order) - length_of(board, after) == gain
             assert (gain > 0) == (flips > 0)
@@ -138,7 +142,7 @@ def test_a_thorough_descent_leaves_no_2_opt_or_3_opt_move(seed):
     order = np.random.default_rng(seed).permutation(9).astype(np.uint32)
     for _ in range(5):
         begin(tours.search, order)
-        improve(tours.search, THOROUGH, 10**6, 0)
+        improve(tours.search, True, 10**6, 0)
         order = tours.best.copy()
     order = order.tolist()
     for i, j, k in itertools.combinations(range(1, 10), 3):
@@ -166,7 +170,7 @@ def test_kicks_never_leave_a_longer_tour():
     tours, _ = searching("clustered", 300, 3)
     lengths = [length_of(tours.board, tours.best)]
     for _ in range(200):
-        improve(tours.search, QUICK, 0, 1)
+        improve(tours.search, False, 0, 1)
         lengths.append(length_of(tours.board, tours.best))
     assert lengths == sorted(lengths, reverse=True)
     assert lengths[-1] < lengths[0]
@@ -178,19 +182,33 @@ def test_kicks_never_leave_a_longer_tour():
 
 @pytest.mark.parametrize("shape", ["uniform", "lines", "changeovers"])
 def test_every_child_is_one_shorter_tour(shape):
-    tours, cycle = searching(shape, 80, 4)
-    population, nursery = new_population(6, cycle.size), new_nursery(cycle.size)
-    for member in range(6):
-        drawn(tours)
-        admit(population, member, tours.board)
-    founders = population.lengths.copy()
+    tours, cycle = searching(shape, 300, 4)
+    population, flock = new_population(6, cycle.size), np.arange(6)
+    found(*tours.hands[0], population, flock, 0)
+    nursery, founders = new_nursery(cycle.size, tours.search.random, 8), population.lengths.copy()
     for turn in range(90):
         before = population.lengths.copy()
-        breed(population, nursery, tours.board, tours.search.random, turn, turn + 1, 1000)
+        breed(population, nursery, tours.board, flock, turn, turn + 1)
         assert (population.lengths <= before).all()
-        order = population.order[turn % 6]
+        order, links = population.order[turn % 6], population.links[turn % 6].tolist()
+        assert np.array_equal(population.place[turn % 6], np.argsort(order))
+        assert {frozenset((a, b)) for a, pair in enumerate(links) for b in pair} == edges_of(order)
         assert sorted(order) == list(range(cycle.size))
         assert length_of(tours.board, order) == population.lengths[turn % 6]
         assert set(map(frozenset, cycle.fixed_edges.tolist())) <= edges_of(order)
-    assert population.lengths.max() < founders.min()
+    assert population.lengths.max() <= founders.min() < founders.max()
+    assert nursery.heat[0] == 0
     assert np.array_equal(population.census, np.hstack(population.links))
+
+
+def test_heat_keeps_the_population_varied():
+    edges_left = []
+    for heat in (0.0, 3.0):
+        tours, cycle = searching("uniform", 300, 5)
+        population, flock = new_population(10, cycle.size), np.arange(10)
+        found(*tours.hands[0], population, flock, 0)
+        nursery = new_nursery(cycle.size, tours.search.random, 100)
+        nursery.heat[0] = heat
+        breed(population, nursery, tours.board, flock, 0, 60)
+        edges_left.append(len(set().union(*map(edges_of, population.order))))
+    assert edges_left[1] > edges_left[0] + 30

@@ -24,7 +24,9 @@ from learnopt.tsp.exact.cuts import broken_limits
 from learnopt.tsp.exact.graph import FIXED, Graph
 from learnopt.tsp.exact.one_tree import held_karp
 from learnopt.tsp.instance import TSP
-from learnopt.tsp.search.method import default_kicks, search
+from learnopt.tsp.reach import why_infeasible
+from learnopt.tsp.search.method import search
+from learnopt.tsp.search.schedule import default_kicks
 
 FIRST_EDGES = 40_000
 """SCIP gets only the most promising edges at first. If that proves nothing, four times as many."""
@@ -42,7 +44,7 @@ def exact(instance: TSP, job: Job) -> Answer:
     proof = _Proof(Graph.of(Circuit.of(instance, "exact")), job.budget)
     # A shorter first tour saves far more time later than it takes.
     options = replace(job.options, iterations=2 * default_kicks(instance))
-    start = search(instance, Job(options, job.models, _share(job.budget, 1 / 3)))
+    start = search(instance, Job(options, job.models, job.budget.part(job.budget.remaining / 3)))
     if start.proven or job.budget.stop.is_set():
         return start
     if start.solution is not None:
@@ -54,11 +56,6 @@ def exact(instance: TSP, job: Job) -> Answer:
         if job.budget.exhausted:
             break
     return proof.answer()
-
-
-def _share(budget: Budget, share: float) -> Budget:
-    seconds = None if budget.time_limit is None else budget.remaining * share
-    return Budget(seconds, budget.stop, lambda _, best: budget.report(best))
 
 
 class _Proof:
@@ -86,7 +83,8 @@ class _Proof:
 
     def attempt(self, most_edges: int) -> None:
         """Raise the bound, with at most so many edges in SCIP's program."""
-        floor, surcharges = held_karp(self.graph.costs, self.length, _share(self.budget, 1 / 2))
+        half = self.budget.part(self.budget.remaining / 2)
+        floor, surcharges = held_karp(self.graph.costs, self.length, half)
         self.bound = max(self.bound, floor)
         if self.complete or self.budget.exhausted:
             return
@@ -133,8 +131,10 @@ class _Proof:
         self.budget.report(None if self.route is None else self.length + self.graph.offset)
 
     def answer(self) -> Answer:
+        if self.complete and self.route is None:
+            return no_tour(why_infeasible(self.instance))
         if self.complete:
-            return no_tour(self.instance) if self.route is None else Answer(self.route, proven=True)
+            return Answer(self.route, proven=True)
         bound = self.bound * (1 - 1e-9)
         bound = (math.ceil(bound) if self.graph.whole else bound) + self.graph.offset
         reason = "No tour was found in time." if self.route is None else None

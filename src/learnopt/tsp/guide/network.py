@@ -4,6 +4,7 @@ Edges and cities each hold a vector. In a round, every city sums its edges and u
 every edge is updated from itself and its two cities.
 """
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from learnopt.compiled.dense import dense
 from learnopt.compiled.jit import inlined, kernel
-from learnopt.compiled.lanes import LANES, load, maximum, splat, store
+from learnopt.compiled.lanes import LANES, load, maximum, splat, store, total
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.budget import Budget
 from learnopt.core.errors import InputError
@@ -24,18 +25,15 @@ _TILE = 64
 _EDGES_AT_ONCE = 2**14
 
 
-class Round(NamedTuple):
-    """Dense layers, each with its bias as its last row."""
+class Weights(NamedTuple):
+    """Dense layers, each with its bias as its last row. The rounds' are stacked on a first axis."""
 
+    embed: Floats
     city: Floats
     send: Floats
     edge: Floats
-
-
-class Weights(NamedTuple):
-    embed: Floats
-    rounds: list[Round]
     score: Floats
+    """Shape (1, width + 1)."""
 
 
 class State(NamedTuple):
@@ -54,21 +52,20 @@ def network_logits(graph: Graph, measured: Survey, model: Model, budget: Budget)
     weights = _weights(model)
     width, edges, cities = weights.embed.shape[1], len(graph.ends), len(graph.first) - 1
     shapes = (edges, width), (cities, 2 * width), (cities, width), (_TILE, width), (_TILE, width)
-    state = State(*(np.zeros(shape, np.float32) for shape in shapes))
+    state = State(*(_aligned_zeros(*shape) for shape in shapes))
     for first in range(0, edges, _EDGES_AT_ONCE):
         if budget.exhausted:
             return None
         features = side_features(graph, measured, first, min(edges, first + _EDGES_AT_ONCE))
         _embed(state, weights.embed, features, first)
-    for layers in weights.rounds:
-        if budget.exhausted:
-            return None
-        _pass_messages(state, layers, graph.ends)
-    # einsum, unlike a matrix product, stays on this thread.
-    logits: Floats = np.einsum(
-        "ew,w->e", np.maximum(state.edges, 0, out=state.edges), weights.score[:-1, 0]
-    )
-    logits += weights.score[-1, 0]
+    logits = np.empty(edges, np.float32)
+    rounds, done = len(weights.edge), 0
+    for first, done in budget.ranges(rounds, first=1 + _EDGES_AT_ONCE // (edges + 1)):
+        _pass_messages(state, weights, graph.ends, first, done, logits)
+    if done < rounds:
+        return None
+    if not np.isfinite(logits).all():
+        raise InputError(f"The model {model.name} is damaged: its scores are not finite.")
     return logits
 
 
@@ -84,26 +81,43 @@ def _weights(model: Model) -> Weights:
 
     def layer(name: str, inputs: int, outputs: int) -> Floats:
         model.check_shapes({f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)})
-        stacked = np.vstack([model.weights[f"{name}.weight"].T, model.weights[f"{name}.bias"]])
-        return np.ascontiguousarray(stacked, np.float32)
+        return np.vstack([model.weights[f"{name}.weight"].T, model.weights[f"{name}.bias"]])
+
+    def of_rounds(name: str, inputs: int) -> Floats:
+        return np.stack([layer(f"rounds.{index}.{name}", inputs, width) for index in range(rounds)])
 
     return Weights(
-        layer("embed", FEATURES, width),
-        [
-            Round(
-                layer(f"rounds.{index}.city", 2 * width, width),
-                layer(f"rounds.{index}.send", width, width),
-                layer(f"rounds.{index}.edge", width, width),
-            )
-            for index in range(rounds)
-        ],
-        layer("score", width, 1),
+        *map(
+            _aligned,
+            (
+                layer("embed", FEATURES, width),
+                of_rounds("city", 2 * width),
+                of_rounds("send", width),
+                of_rounds("edge", width),
+                layer("score", width, 1).T,
+            ),
+        )
     )
+
+
+def _aligned_zeros(*shape: int) -> Floats:
+    """Starts at a cache line, so that no vector straddles two."""
+    size = math.prod(shape)
+    room = np.zeros(size + LANES, np.float32)
+    first = -room.__array_interface__["data"][0] // room.itemsize % LANES
+    return room[first : first + size].reshape(shape)
+
+
+def _aligned(values: Floats) -> Floats:
+    copy = _aligned_zeros(*values.shape)
+    copy[...] = values
+    return copy
 
 
 @inlined
 def _relu(matrix: Floats, row: int, column: int) -> Floats:
-    return maximum(load(matrix, row, column), splat(0.0))  # type: ignore[no-any-return]
+    """In this order it passes on a NaN, which tells of a damaged model."""
+    return maximum(splat(0.0), load(matrix, row, column))  # type: ignore[no-any-return]
 
 
 @kernel
@@ -119,10 +133,21 @@ def _embed(state: State, layer: Floats, features: Floats, first_edge: int) -> No
 
 
 @kernel
-def _pass_messages(state: State, layers: Round, ends: Ints) -> None:
-    _sum_edges(state, ends)
-    _update_cities(state, layers)
-    _update_edges(state, layers, ends)
+def _pass_messages(
+    state: State, weights: Weights, ends: Ints, first: int, last: int, logits: Floats
+) -> None:
+    """Run these rounds. After the network's last, fill in `logits`."""
+    for index in range(first, last):
+        _sum_edges(state, ends)
+        _update_cities(state, weights.city[index], weights.send[index])
+        _update_edges(state, weights.edge[index], ends)
+    if last == len(weights.edge):
+        width = state.edges.shape[1]
+        for edge in range(len(ends)):
+            sums = splat(0.0)
+            for column in range(0, width, LANES):
+                sums = sums + _relu(state.edges, edge, column) * load(weights.score, 0, column)
+            logits[edge] = total(sums) + weights.score[0, width]
 
 
 @inlined
@@ -142,27 +167,27 @@ def _sum_edges(state: State, ends: Ints) -> None:
 
 
 @inlined
-def _update_cities(state: State, layers: Round) -> None:
+def _update_cities(state: State, update: Floats, send: Floats) -> None:
     width = state.edges.shape[1]
     for first in range(0, len(state.cities), _TILE):
         rows = min(_TILE, len(state.cities) - first)
-        dense(state.cities[first:], layers.city, state.product, rows)
+        dense(state.cities[first:], update, state.product, rows)
         for row in range(rows):
             for column in range(0, width, LANES):
                 store(state.cities, first + row, column, _relu(state.product, row, column))
                 store(state.cities, first + row, width + column, splat(0.0))
-        dense(state.cities[first:], layers.send, state.sent[first:], rows)
+        dense(state.cities[first:], send, state.sent[first:], rows)
 
 
 @inlined
-def _update_edges(state: State, layers: Round, ends: Ints) -> None:
+def _update_edges(state: State, update: Floats, ends: Ints) -> None:
     width = state.edges.shape[1]
     for first in range(0, len(ends), _TILE):
         rows = min(_TILE, len(ends) - first)
         for row in range(rows):
             for column in range(0, width, LANES):
                 store(state.tile, row, column, _relu(state.edges, first + row, column))
-        dense(state.tile, layers.edge, state.product, rows)
+        dense(state.tile, update, state.product, rows)
         for row in range(rows):
             edge = first + row
             for column in range(0, width, LANES):

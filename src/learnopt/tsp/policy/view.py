@@ -22,7 +22,7 @@ from learnopt.tsp.instance import TSP
 from learnopt.tsp.policy.forest import new_forest
 from learnopt.tsp.policy.kernel import FEATURES, VIEW, Atlas, Traveller, measure_crowding, travel
 from learnopt.tsp.search.cycle import as_cycle
-from learnopt.tsp.search.graph import build_graph, find_edges
+from learnopt.tsp.search.graph import graph_of
 
 _PREFIX = "guide."
 _WORK_AT_ONCE = 1_000_000
@@ -97,7 +97,7 @@ def tour_lengths(instance: TSP, tours: Ints) -> Floats:
 
 def _survey(instance: TSP, guide: Model | None, plan: Plan) -> Survey:
     cycle, budget = as_cycle(instance), plan.budget or Budget()
-    graph = build_graph(cycle.costs, find_edges(cycle.costs, cycle.tree, budget), cycle.fixed)
+    graph = graph_of(cycle, budget)
     logits = edge_logits(graph, guide, budget)
     plan.check_time()
     odds = np.repeat(0.5 + 0.5 * np.tanh(logits / 2, dtype=float), 2)

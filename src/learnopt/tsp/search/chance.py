@@ -6,8 +6,9 @@ from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Ints
 
 
-def new_random(seed: int) -> Ints:
-    return np.random.SeedSequence(seed).generate_state(1, np.uint64)
+def new_random(generator: np.random.Generator) -> Ints:
+    """With a cache line to itself, as threads would otherwise fight over it."""
+    return np.asarray(generator.bit_generator.random_raw(16))[8:9]
 
 
 @inlined

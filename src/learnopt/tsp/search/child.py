@@ -6,6 +6,7 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Bools, Ints
+from learnopt.tsp.search.candidates import LONG_SHOT, WIDTH
 from learnopt.tsp.search.costs import NOBODY, cost
 from learnopt.tsp.search.exchange import (
     MOST_CUTS,
@@ -14,9 +15,12 @@ from learnopt.tsp.search.exchange import (
     joined_to,
     new_exchange,
 )
-from learnopt.tsp.search.links import holds
+from learnopt.tsp.search.links import UNCUTTABLE, holds
 from learnopt.tsp.search.moves import Board
 from learnopt.tsp.search.tour import Tour, steps, widen
+
+_MOST_TRIED = 200
+"""Of a loop's cities. A loop that is longer can be joined cheaply in many places."""
 
 
 class Edits(NamedTuple):
@@ -36,6 +40,18 @@ class Loops(NamedTuple):
     cities: Ints
     """The cities of the loop that is being joined to another."""
     inside: Bools
+    ways_out: Ints
+    """The slots of one city's candidates that lead out of that loop."""
+
+
+class Join(NamedTuple):
+    """Swaps a-b in one loop and c-d in another for a-c and b-d."""
+
+    price: int
+    a: int
+    b: int
+    c: int
+    d: int
 
 
 class Child(NamedTuple):
@@ -44,14 +60,12 @@ class Child(NamedTuple):
     edits: Edits
 
 
-def new_edits() -> Edits:
-    return Edits(np.zeros((6 * MOST_CUTS, 3), np.int64), np.zeros(1, np.int64))
-
-
 def new_child(size: int) -> Child:
     of_end, sizes = np.zeros((2, 2 * MOST_CUTS), np.int64)
-    loops = Loops(of_end, sizes, np.zeros(size, np.int64), np.zeros(size, bool))
-    return Child(new_exchange(), loops, new_edits())
+    cities, ways_out = np.empty(size, np.uint32), np.empty(WIDTH, np.uint32)
+    loops = Loops(of_end, sizes, cities, np.zeros(size, bool), ways_out)
+    edits = Edits(np.empty((6 * MOST_CUTS, 3), np.int64), np.zeros(1, np.int64))
+    return Child(new_exchange(), loops, edits)
 
 
 @inlined
@@ -68,6 +82,15 @@ def _edit(edits: Edits, links: Ints, city: int, old: int, new: int) -> None:
 
 
 @inlined
+def list_edits(child: Child, k: int) -> None:
+    """Write `child.move` as edits, which are not yet made."""
+    rows, t = child.edits.rows, child.move.t
+    for end in range(2 * k):
+        rows[end, 0], rows[end, 1], rows[end, 2] = t[end], t[end ^ 1], t[joined_to(end, k)]
+    child.edits.length[0] = 2 * k
+
+
+@inlined
 def undo_edits(edits: Edits, links: Ints) -> None:
     for row in range(edits.length[0] - 1, -1, -1):
         relink(links, edits.rows[row, 0], edits.rows[row, 2], edits.rows[row, 1])
@@ -75,14 +98,14 @@ def undo_edits(edits: Edits, links: Ints) -> None:
 
 @inlined
 def make_child(child: Child, mother: Tour, links: Ints, board: Board, k: int, gain: int) -> int:
-    """Make `child.move` in the mother's links. Return what is left of its `gain` in one cycle.
+    """Make the listed move in the mother's links. Return what is left of `gain` in one cycle.
 
     If that is not above 0, the links may be left as several loops.
     """
     move, loops = child.move, child.loops
-    child.edits.length[0] = 0
-    for end in range(2 * k):
-        _edit(child.edits, links, move.t[end], move.t[end ^ 1], move.t[joined_to(end, k)])
+    rows = child.edits.rows
+    for row in range(2 * k):
+        relink(links, rows[row, 0], rows[row, 1], rows[row, 2])
     find_stretches(mother, move, k)
     for remaining in range(_label_loops(loops, mother, move, k), 1, -1):
         smallest = 0
@@ -135,29 +158,46 @@ def _list_cities(loops: Loops, mother: Tour, move: Exchange, k: int, loop: int) 
 
 
 @inlined
-def _cheapest_join(
-    loops: Loops, count: int, links: Ints, board: Board, limit: int
-) -> tuple[int, int, int, int, int]:
-    """The price, up to `limit`, of swapping a-b in the loop and c-d outside for a-c and b-d."""
-    costs, candidates, fixed = board.costs, board.candidates, board.links.fixed
-    best = (limit, 0, 0, 0, 0)
-    for index in range(count):
-        a = loops.cities[index]
+def _cheapest_join(loops: Loops, count: int, links: Ints, board: Board, limit: int) -> Join:
+    """The cheapest join of the listed loop to another, if there is one below `limit`."""
+    candidates, best = board.candidates, Join(limit, 0, 0, 0, 0)
+    for index in range(min(count, _MOST_TRIED)):
+        a, ways_out = widen(loops.cities[index]), 0
         for slot in range(candidates.number[a]):
-            c = candidates.city[a, slot]
-            if loops.inside[c]:
-                continue
-            for a_side in range(2):
-                b = widen(links[a, a_side])
-                outlay = candidates.cost[a, slot] - cost(costs, a, b)
-                for c_side in range(2):
-                    d = widen(links[c, c_side])
-                    price = outlay + cost(costs, b, d) - cost(costs, c, d)
-                    if price < best[0] and not (holds(fixed, a, b) or holds(fixed, c, d)):
-                        best = (price, a, b, c, d)
+            loops.ways_out[ways_out] = slot
+            outside = ~loops.inside[candidates.city[a, slot]]
+            ways_out += outside & (candidates.grade[a, slot] != LONG_SHOT)
+        if ways_out:
+            best = _cheapest_join_at(loops, links, board, a, ways_out, best)
     for index in range(count):
         loops.inside[loops.cities[index]] = False
     return best
+
+
+@inlined
+def _cheapest_join_at(
+    loops: Loops, links: Ints, board: Board, a: int, ways_out: int, best: Join
+) -> Join:
+    saved = _saving(board, a, widen(links[a, 0])), _saving(board, a, widen(links[a, 1]))
+    for way in range(ways_out):
+        slot = loops.ways_out[way]
+        c, outlay = widen(board.candidates.city[a, slot]), board.candidates.cost[a, slot]
+        for c_side in range(2):
+            d = widen(links[c, c_side])
+            half = outlay - _saving(board, c, d)
+            # If b-d is cheaper than a-c, the join is also met from b.
+            if half + outlay - max(saved[0], saved[1]) < best.price:
+                for a_side in range(2):
+                    b = widen(links[a, a_side])
+                    price = half + cost(board.costs, b, d) - saved[a_side]
+                    if price < best.price:
+                        best = Join(price, a, b, c, d)
+    return best
+
+
+@inlined
+def _saving(board: Board, a: int, b: int) -> int:
+    return UNCUTTABLE if holds(board.links.fixed, a, b) else cost(board.costs, a, b)
 
 
 @inlined

@@ -31,10 +31,6 @@ class Costs(NamedTuple):
     hub: int
     """A city that costs nothing to reach, which closes a path into a cycle; or NOBODY."""
 
-    def among(self, cities: Ints) -> "Costs":
-        """The costs between some of the points, numbered in this order."""
-        return self._replace(points=self.points[cities], hub=NOBODY)
-
 
 def point_costs(rule: int, points: Floats, rounding: float = 0.5, radius: float = 0.0) -> Costs:
     padded = np.zeros((len(points), 3))
@@ -72,8 +68,13 @@ def cost(costs: Costs, a: int, b: int) -> int:
 def edge_costs(costs: Costs, ends: Ints) -> Ints:
     """The cost of each row of `ends`, of shape (edges, 2)."""
     result = np.empty(len(ends), np.int64)
-    _fill_costs(costs, ends, result)
+    _fill_costs(costs, ends.astype(np.int64, copy=False), result)
     return result
+
+
+def leg_costs(costs: Costs, order: Ints) -> Ints:
+    """The cost of the edge after each place of a tour."""
+    return edge_costs(costs, np.column_stack([order, np.roll(order, -1)]))
 
 
 @kernel

@@ -13,7 +13,7 @@ import numpy as np
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.budget import Budget
 from learnopt.tsp import metrics
-from learnopt.tsp.circuit import fixed_legs
+from learnopt.tsp.circuit import fillers_in, fixed_legs
 from learnopt.tsp.instance import TSP
 from learnopt.tsp.metrics import Metric
 from learnopt.tsp.search import costs as rules
@@ -49,8 +49,9 @@ class Cycle:
 
     def stops(self, order: Ints) -> Ints:
         """The round trip through the stops, and a path's hub, that an order of the cities gives."""
-        place = np.empty(len(order), np.int64)
-        place[order] = np.arange(len(order))
+        if len(self.city_of) == self.size:
+            return _inverse(self.city_of)[order]
+        place = _inverse(order)
         if self.costs.rule == rules.DIRECTED and order[place[0] - 1] == self.size // 2:
             place = -place
         return np.argsort(place[self.city_of], kind="stable")
@@ -73,7 +74,7 @@ def _cycle_of_points(instance: TSP, legs: Ints) -> Cycle:
     costs = _point_costs(instance)
     kept, index = _distinct(costs.points, legs[legs < instance.size])
     tree = build_tree(costs.points[kept])
-    city_of = np.argsort(tree.source)[index]
+    city_of = _inverse(tree.source)[index]
     if instance.open:
         city_of, costs = np.append(city_of, len(kept)), costs._replace(hub=len(kept))
     size = len(kept) + instance.open
@@ -113,6 +114,10 @@ def _remove_prices(matrix: Ints, budget: Budget) -> None:
 
 def _distinct(points: Floats, special: Ints) -> tuple[Ints, Ints]:
     """One point from each place, and each point's index among those. Special ones stay apart."""
+    order = points[:, 1].argsort()
+    heights = points[order, 1]
+    if (heights[1:] != heights[:-1]).all():
+        return order, _inverse(order)
     keys = np.column_stack([points, np.zeros(len(points))])
     keys[special, -1] = special + 1
     order = np.lexsort(keys.T)
@@ -121,6 +126,12 @@ def _distinct(points: Floats, special: Ints) -> tuple[Ints, Ints]:
     index = np.empty(len(points), np.int64)
     index[order] = fresh.cumsum() - 1
     return order[fresh], index
+
+
+def _inverse(permutation: Ints) -> Ints:
+    inverse = np.empty(len(permutation), np.int64)
+    inverse[permutation] = np.arange(len(permutation))
+    return inverse
 
 
 def _dearest_leg(stops: int) -> float:
@@ -164,10 +175,6 @@ def _whole_numbers(costs: Floats) -> Ints:
 
 def _shrink_fillers(values: Floats) -> None:
     """Bring costs such as 1e30 down to a few whole tours, or they would round the others to 0."""
-    cheapest = np.min(values, axis=1, where=values > 0, initial=np.inf)
-    ceiling = np.median(cheapest) * 2**20
-    if values.max() > ceiling:
-        fillers = values > ceiling
+    if (fillers := fillers_in(values, 2**20)) is not None:
         enough = 4 * len(values) * values[~fillers].max()
-        if (least := values[fillers].min()) > enough:
-            values[fillers] = enough * (1 + np.log2(values[fillers] / least))
+        values[fillers] = enough * (1 + np.log2(values[fillers] / values[fillers].min()))

@@ -11,6 +11,7 @@ import numpy as np
 from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Ints
 from learnopt.tsp.search.costs import Costs, cost
+from learnopt.tsp.search.links import holds
 from learnopt.tsp.search.tour import Tour, between, following
 
 MOST_CUTS = 256
@@ -36,11 +37,23 @@ def joined_to(end: int, k: int) -> int:
 
 
 @inlined
-def gain_of(costs: Costs, move: Exchange, k: int) -> int:
-    gain, t = 0, move.t
+def fits(links: Ints, move: Exchange, k: int) -> bool:
+    """Whether the tour holds every edge that is cut, and none that is joined."""
+    t, right = move.t, True
     for end in range(0, 2 * k, 2):
-        gain += cost(costs, t[end], t[end + 1]) - cost(costs, t[end], t[joined_to(end, k)])
-    return gain
+        right &= holds(links, t[end], t[end + 1]) & ~holds(links, t[end], t[joined_to(end, k)])
+    return right
+
+
+@inlined
+def weigh(costs: Costs, move: Exchange, k: int) -> tuple[int, float]:
+    """The move's gain, and the cost of the edges that it cuts."""
+    gain, cut, t = 0, 0.0, move.t
+    for end in range(0, 2 * k, 2):
+        saved = cost(costs, t[end], t[end + 1])
+        gain += saved - cost(costs, t[end], t[joined_to(end, k)])
+        cut += saved
+    return gain, cut
 
 
 @inlined

@@ -6,16 +6,19 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined, kernel, subroutine
 from learnopt.core.arrays import Ints
+from learnopt.tsp.search.candidates import is_likely
 from learnopt.tsp.search.chance import new_random
 from learnopt.tsp.search.costs import NOBODY
 from learnopt.tsp.search.draft import MOST_FLIPS
 from learnopt.tsp.search.kicks import find_kick
-from learnopt.tsp.search.links import holds, refresh
+from learnopt.tsp.search.links import holds, neighbour, refresh
 from learnopt.tsp.search.moves import Board, find_move
 from learnopt.tsp.search.queue import Queue, dequeue, enqueue, new_queue
 from learnopt.tsp.search.tour import arrange, flip
 
 _JOURNAL = 2048
+_QUICK_DEPTH, _THOROUGH_DEPTH = 12, 16
+"""The most steps in a move."""
 
 
 class Search(NamedTuple):
@@ -28,22 +31,31 @@ class Search(NamedTuple):
     random: Ints
 
 
-class Effort(NamedTuple):
-    depth: int
-    """The most steps in a move."""
-    thorough: bool
-    """Whether a descent also starts from the edges that are trusted or likely."""
-
-
-def new_search(board: Board, seed: int) -> Search:
+def new_search(board: Board, generator: np.random.Generator) -> Search:
     size = len(board.links.city)
-    journal = np.zeros((_JOURNAL, 4), np.int64)
-    return Search(board, new_queue(size), np.full((size, 2), NOBODY), journal, new_random(seed))
+    journal = np.empty((_JOURNAL, 4), np.int64)
+    return Search(
+        board, new_queue(size), np.full((size, 2), NOBODY), journal, new_random(generator)
+    )
 
 
 @kernel
 def begin(search: Search, order: Ints) -> None:
-    """Take up a tour, with every city waiting for a visit."""
+    take_up(search, order)
+
+
+@kernel
+def improve(search: Search, thorough: bool, visits: int, kicks: int) -> None:
+    """Descend for up to `visits` of the waiting cities. If that leaves none, go on to kick."""
+    descend(search, thorough, visits)
+    if not search.queue.length[0]:
+        for _ in range(kicks):
+            kick(search)
+
+
+@inlined
+def take_up(search: Search, order: Ints) -> None:
+    """Put a tour on the board, with every city waiting for a visit."""
     board = search.board
     arrange(board.tour, order)
     for city in range(len(order)):
@@ -51,23 +63,20 @@ def begin(search: Search, order: Ints) -> None:
         enqueue(search.queue, city)
 
 
-@kernel
-def improve(search: Search, effort: Effort, visits: int, kicks: int) -> None:
-    """Descend for up to `visits` of the waiting cities. If that leaves none, go on to kick."""
+@inlined
+def descend(search: Search, thorough: bool, visits: int) -> None:
+    """A thorough descent goes deeper, and also starts from edges that are trusted or likely."""
     if search.queue.length[0]:
         for _ in range(visits):
-            _visit(search, effort.depth, effort.thorough, 0)
+            _visit(search, _THOROUGH_DEPTH if thorough else _QUICK_DEPTH, thorough, 0)
             if not search.queue.length[0]:
                 for city in range(len(search.trusted)):
                     _trust(search, city)
                 break
-    if not search.queue.length[0]:
-        for _ in range(kicks):
-            _kick(search, effort.depth)
 
 
 @inlined
-def _kick(search: Search, depth: int) -> None:
+def kick(search: Search) -> None:
     board, journal = search.board, search.journal
     gain, flips = find_kick(board, search.random)
     written = _make(search, flips, 0)
@@ -76,7 +85,7 @@ def _kick(search: Search, depth: int) -> None:
             dequeue(search.queue)
         else:
             # A tour that beats the old one is new ground, and deserves a full look.
-            gained, written = _visit(search, depth, gain > 0, written)
+            gained, written = _visit(search, _QUICK_DEPTH, gain > 0, written)
             gain += gained
     if gain < 0:
         for row in range(written - 1, -1, -1):
@@ -93,8 +102,8 @@ def _visit(search: Search, depth: int, thorough: bool, written: int) -> tuple[in
     """Make a move from the next city, if it has one. Return the gain and the journal's length."""
     board, city = search.board, dequeue(search.queue)
     for side in range(2):
-        other = board.links.city[city, side]
-        settled = holds(search.trusted, city, other) | holds(board.candidates.likely, city, other)
+        other = neighbour(board.links, city, side)
+        settled = holds(search.trusted, city, other) | is_likely(board.candidates, city, other)
         if board.links.gain[city, side] > 0 and (thorough or not settled):
             gain, flips = find_move(board, city, other, depth)
             if flips:

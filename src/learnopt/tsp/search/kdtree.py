@@ -11,9 +11,10 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined, kernel
 from learnopt.core.arrays import Floats, Ints
-from learnopt.tsp.search.costs import NOBODY
 
 _LEAF = 8
+NEAREST = 8
+MOST_NEIGHBOURS = 16
 HIDERS = 2
 
 
@@ -92,70 +93,76 @@ def _select(tree: Tree, axis: int, low: int, high: int, middle: int) -> None:
 class Query(NamedTuple):
     """Scratch space for one city's search."""
 
+    cities: Ints
+    """The nearest cities in sight, from the nearest."""
     squares: Floats
-    """The squared distance of each neighbour found."""
+    """Their squared distances."""
+    hiders: Floats
+    """Shape (2, 3, MOST_NEIGHBOURS): each neighbour's point, and the vector from it to the city."""
     stack: Ints
 
 
-def new_query(width: int) -> Query:
-    return Query(np.empty(width), np.empty(128, np.int64))
+def new_query() -> Query:
+    hiders = np.zeros((2, 3, MOST_NEIGHBOURS))
+    return Query(np.empty(NEAREST, np.int64), np.empty(NEAREST), hiders, np.empty(128, np.int64))
 
 
 @kernel
 def find_neighbours(
-    tree: Tree, query: Query, found: Ints, nearest: int, most: int, first: int, last: int
+    tree: Tree, query: Query, found: Ints, most: int, first: int, last: int
 ) -> None:
-    """Fill these cities' rows of `found`, so far NOBODY: `nearest` cities, then unhidden ones."""
+    """Fill these cities' rows of `found`, so far NOBODY: the nearest cities, then unhidden ones."""
     for city in range(first, last):
-        known, wanted = 0, nearest
-        while wanted <= most:
-            _search(tree, query, found, city, known, wanted)
-            if found[city, wanted - 1] == NOBODY:
-                break
-            known, wanted = wanted, wanted + 1
+        known, seen = 0, NEAREST
+        while known < most and seen == NEAREST:
+            seen, all_count = _search(tree, query, city, known), known == 0
+            for slot in range(seen):
+                other = query.cities[slot]
+                if known < most and (all_count or not _hides_point(tree, query, known, other)):
+                    found[city, known] = other
+                    for axis in range(3):
+                        query.hiders[0, axis, known] = corner = tree.points[other, axis]
+                        query.hiders[1, axis, known] = tree.points[city, axis] - corner
+                    known += 1
 
 
 @inlined
-def _search(tree: Tree, query: Query, found: Ints, city: int, known: int, wanted: int) -> None:
-    """Fill the slots from `known` to `wanted` with the nearest cities that are not hidden."""
-    for slot in range(known, wanted):
-        query.squares[slot] = np.inf
+def _search(tree: Tree, query: Query, city: int, known: int) -> int:
+    """List the nearest cities that the `known` neighbours do not hide, and return how many."""
+    points, squares, seen = tree.points, query.squares, 0
+    for slot in range(NEAREST):
+        squares[slot] = np.inf
     query.stack[0], height = 1, 1
     while height:
         height -= 1
         node = query.stack[height]
-        reach = query.squares[wanted - 1]
-        if _square_to_box(tree, city, node) >= reach or _hides_box(tree, found, city, known, node):
+        # Cities are in the tree's order, so this goes down the city's own side first.
+        while tree.run[node, 0] <= city < tree.run[node, 1] and 2 * node < len(tree.run):
+            node = 2 * node + (city >= tree.run[2 * node, 1])
+            query.stack[height], height = node ^ 1, height + 1
+        if _square_to_box(tree, city, node) >= squares[NEAREST - 1]:
+            continue
+        if known and _hides_box(tree, query, known, node):
             continue
         if 2 * node < len(tree.run):
-            # Cities are in the tree's order, so this opens the city's own side first.
             near = 2 * node + (city >= tree.run[2 * node, 1])
             query.stack[height], query.stack[height + 1] = near ^ 1, near
             height += 2
             continue
         for other in range(tree.run[node, 0], tree.run[node, 1]):
-            square = _dot(tree.points, other, city, city)
-            if other == city or square >= query.squares[wanted - 1]:
+            square = 0.0
+            for axis in range(3):
+                square += (points[city, axis] - points[other, axis]) ** 2
+            if other == city or square >= squares[NEAREST - 1]:
                 continue
-            if _hides_point(tree, found, city, known, other):
+            if known and _hides_point(tree, query, known, other):
                 continue
-            slot = wanted - 1
-            while slot > known and query.squares[slot - 1] > square:
-                query.squares[slot], found[city, slot] = (
-                    query.squares[slot - 1],
-                    found[city, slot - 1],
-                )
+            slot, seen = min(seen, NEAREST - 1), min(seen + 1, NEAREST)
+            while slot and squares[slot - 1] > square:
+                squares[slot], query.cities[slot] = squares[slot - 1], query.cities[slot - 1]
                 slot -= 1
-            query.squares[slot], found[city, slot] = square, other
-
-
-@inlined
-def _dot(points: Floats, corner: int, a: int, b: int) -> float:
-    """The dot product of the vectors from `corner` to a and to b."""
-    total = 0.0
-    for axis in range(3):
-        total += (points[a, axis] - points[corner, axis]) * (points[b, axis] - points[corner, axis])
-    return total
+            squares[slot], query.cities[slot] = square, other
+    return seen
 
 
 @inlined
@@ -168,29 +175,30 @@ def _square_to_box(tree: Tree, city: int, node: int) -> float:
     return total
 
 
-@inlined
-def _hides_point(tree: Tree, found: Ints, city: int, known: int, other: int) -> bool:
-    in_the_way = 0
-    for slot in range(known):
-        neighbour = found[city, slot]
-        in_the_way += (_dot(tree.points, neighbour, city, other) <= 0) + (neighbour == other)
-        if in_the_way >= HIDERS:
-            return True
-    return False
+# These two look at every slot and never leave early, so that they compile to vector instructions.
 
 
 @inlined
-def _hides_box(tree: Tree, found: Ints, city: int, known: int, node: int) -> bool:
-    in_the_way = 0
-    for slot in range(known):
+def _hides_point(tree: Tree, query: Query, known: int, other: int) -> bool:
+    """A known neighbour hides itself."""
+    x, y, z = tree.points[other, 0], tree.points[other, 1], tree.points[other, 2]
+    at, in_the_way = query.hiders, 0
+    for slot in range(MOST_NEIGHBOURS):
+        dx, dy, dz = x - at[0, 0, slot], y - at[0, 1, slot], z - at[0, 2, slot]
+        dot = at[1, 0, slot] * dx + at[1, 1, slot] * dy + at[1, 2, slot] * dz
+        itself = (dx == 0) & (dy == 0) & (dz == 0)
+        in_the_way += (slot < known) * (int(dot <= 0) + int(itself))
+    return in_the_way >= HIDERS
+
+
+@inlined
+def _hides_box(tree: Tree, query: Query, known: int, node: int) -> bool:
+    at, in_the_way = query.hiders, 0
+    for slot in range(MOST_NEIGHBOURS):
         most = 0.0
         for axis in range(3):
-            corner = tree.points[found[city, slot], axis]
-            back = tree.points[city, axis] - corner
-            most += max(
-                back * (tree.box[node, 0, axis] - corner), back * (tree.box[node, 1, axis] - corner)
-            )
-        in_the_way += most <= 0
-        if in_the_way >= HIDERS:
-            return True
-    return False
+            corner, back = at[0, axis, slot], at[1, axis, slot]
+            side = tree.box[node, 1, axis] if back > 0 else tree.box[node, 0, axis]
+            most += back * (side - corner)
+        in_the_way += (slot < known) & (most <= 0)
+    return in_the_way >= HIDERS

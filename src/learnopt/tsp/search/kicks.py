@@ -11,10 +11,11 @@ from learnopt.tsp.search.chance import random_below
 from learnopt.tsp.search.costs import cost
 from learnopt.tsp.search.links import UNCUTTABLE, side_of
 from learnopt.tsp.search.moves import Board
-from learnopt.tsp.search.tour import between, following
+from learnopt.tsp.search.tour import between, following, widen
 
 _WALK = 12
 _TRIES = 16
+_MOST_RIVALS = 16
 
 
 @inlined
@@ -45,12 +46,12 @@ def find_kick(board: Board, random: Ints) -> tuple[int, int]:
 @inlined
 def _choose_tails(board: Board, random: Ints, tails: Ints) -> bool:
     """Four cities of a random walk, in tour order, whose next edges may be cut."""
-    tour, links, found = board.tour, board.links, 0
-    city = random_below(random, len(links.city))
+    tour, found = board.tour, 0
+    city = _choose_start(board, random)
     for _ in range(_TRIES):
-        if links.gain[city, side_of(links, city, following(tour, city))] == UNCUTTABLE:
+        if _next_edge(board, city) == UNCUTTABLE:
             city = following(tour, city)
-        usable = links.gain[city, side_of(links, city, following(tour, city))] != UNCUTTABLE
+        usable = _next_edge(board, city) != UNCUTTABLE
         for index in range(found):
             usable &= tails[index] != city
         if usable:
@@ -66,9 +67,30 @@ def _choose_tails(board: Board, random: Ints, tails: Ints) -> bool:
 
 
 @inlined
+def _choose_start(board: Board, random: Ints) -> int:
+    """The longest edge of a few: where clusters are joined, moves alone choose worst."""
+    size = len(board.links.city)
+    city = random_below(random, size)
+    for _ in range(random_below(random, _MOST_RIVALS)):
+        rival = random_below(random, size)
+        city = rival if _next_edge(board, rival) > _next_edge(board, city) else city
+    return city
+
+
+@inlined
+def _next_edge(board: Board, city: int) -> int:
+    """What cutting the edge after the city gains."""
+    return int(board.links.gain[city, side_of(board.links, city, following(board.tour, city))])
+
+
+@inlined
 def _wander(board: Board, random: Ints, city: int) -> int:
     for _ in range(_WALK):
-        choices = board.candidates.number[city]
+        choices = widen(board.candidates.number[city])
         slot = random_below(random, choices + 1)
-        city = board.candidates.city[city, slot] if slot < choices else following(board.tour, city)
+        city = (
+            widen(board.candidates.city[city, slot])
+            if slot < choices
+            else following(board.tour, city)
+        )
     return city

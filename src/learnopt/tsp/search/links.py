@@ -6,8 +6,8 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Ints
-from learnopt.tsp.search.costs import NOBODY, Costs, cost
-from learnopt.tsp.search.tour import Tour, following, preceding
+from learnopt.tsp.search.costs import Costs, cost
+from learnopt.tsp.search.tour import Tour, following, preceding, widen
 
 UNCUTTABLE = -(2**61)
 """As what cutting an edge gains, this sinks any move."""
@@ -23,12 +23,12 @@ class Links(NamedTuple):
 
 
 def new_links(fixed: Ints) -> Links:
-    return Links(np.full(fixed.shape, NOBODY), np.zeros(fixed.shape, np.int64), fixed)
+    return Links(np.zeros(fixed.shape, np.uint32), np.zeros(fixed.shape, np.int64), fixed)
 
 
 @inlined
-def side_of(links: Links, city: int, neighbour: int) -> int:
-    return int(links.city[city, 0] != neighbour)
+def side_of(links: Links, city: int, other: int) -> int:
+    return int(links.city[city, 0] != other)
 
 
 @inlined
@@ -42,14 +42,14 @@ def set_gain(links: Links, a: int, b: int, gain: int) -> None:
 
 
 @inlined
+def neighbour(links: Links, city: int, side: int) -> int:
+    return widen(links.city[city, side])
+
+
+@inlined
 def refresh(links: Links, tour: Tour, costs: Costs, city: int) -> None:
     """Bring a city's links up to date with the tour."""
-    before, after = preceding(tour, city), following(tour, city)
-    if links.city[city, 0] == after or links.city[city, 1] == before:
-        before, after = after, before
     for side in range(2):
-        other = after if side else before
-        if links.city[city, side] != other:
-            links.city[city, side] = other
-            fixed = holds(links.fixed, city, other)
-            links.gain[city, side] = UNCUTTABLE if fixed else cost(costs, city, other)
+        links.city[city, side] = other = following(tour, city) if side else preceding(tour, city)
+        fixed = holds(links.fixed, city, other)
+        links.gain[city, side] = UNCUTTABLE if fixed else cost(costs, city, other)

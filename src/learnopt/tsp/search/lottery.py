@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnopt.compiled.jit import inlined, kernel
+from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Floats, Ints
 from learnopt.tsp.search.chance import random_below
 from learnopt.tsp.search.costs import NOBODY, Costs
@@ -34,11 +34,14 @@ class Lottery(NamedTuple):
 
 
 def new_lottery(size: int, edges: Ints, logits: Floats) -> Lottery:
-    """A fixed edge has infinite log-odds. The noise has a scale of 1."""
-    grades = np.clip(_GRADES // 2 - _PER_UNIT * logits, _MARGIN, _GRADES - _MARGIN - 1)
+    """The fixed edges come first, and have no log-odds. The noise has a scale of 1."""
+    grades = np.zeros(len(edges), np.int64)
+    grades[len(edges) - len(logits) :] = np.minimum(
+        np.maximum(_GRADES // 2 - _PER_UNIT * logits, _MARGIN), _GRADES - _MARGIN - 1
+    )
     return Lottery(
         edges,
-        np.where(logits == np.inf, 0, grades).astype(np.int64),
+        grades,
         np.empty(len(edges), np.int64),
         np.empty(_GRADES + 1, np.int64),
         np.empty_like(edges),
@@ -48,7 +51,7 @@ def new_lottery(size: int, edges: Ints, logits: Floats) -> Lottery:
     )
 
 
-@kernel
+@inlined
 def draw_tour(lottery: Lottery, costs: Costs, random: Ints) -> None:
     fragments, size = lottery.fragments, len(lottery.order)
     _rank_edges(lottery, random)

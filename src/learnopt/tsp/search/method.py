@@ -1,67 +1,94 @@
 """The default method: build the graph, let the guide score it, and search."""
 
 import math
-from collections.abc import Callable
+from contextlib import closing
 
 import numpy as np
 
 from learnopt.core.arrays import Ints
 from learnopt.core.budget import Budget
+from learnopt.core.model import Model
 from learnopt.core.options import Job
 from learnopt.core.result import Answer
+from learnopt.tsp.baselines import nearest
 from learnopt.tsp.circuit import FEW, checked_answer, no_tour, route_of, try_every_order
 from learnopt.tsp.guide.scores import edge_logits
 from learnopt.tsp.instance import TSP
 from learnopt.tsp.reach import why_infeasible
+from learnopt.tsp.search import sweeps
+from learnopt.tsp.search.candidates import Trust
+from learnopt.tsp.search.crew import Crew
 from learnopt.tsp.search.cycle import Cycle, as_cycle
-from learnopt.tsp.search.graph import Graph, build_graph, find_edges
-from learnopt.tsp.search.rounds import TourSearch, Tuning
-from learnopt.tsp.search.schedule import spend, usual_kicks
+from learnopt.tsp.search.graph import graph_of
+from learnopt.tsp.search.rounds import Setting, TourSearch, Tuning, Watch
+from learnopt.tsp.search.schedule import default_kicks, spend
 
-GUIDED = Tuning(likely=-1.5, noise=1.0, edges_a_city=2)
-GEOMETRIC = Tuning(likely=-1.0, noise=0.8, edges_a_city=3)
+GUIDED = Tuning(Trust(likely=-3.0, most_likely=8, plausible=-4.0), noise=1.0, edges_a_city=3)
+GEOMETRIC = Tuning(Trust(likely=-1.0, most_likely=2, plausible=-2.0), noise=0.8, edges_a_city=3)
 _REPORT_SECONDS = 0.2
+_SECONDS_A_LEG = 6e-8
+"""About what a matrix takes to prepare. With less time, the tour goes to the nearest stop."""
 
 
 def search(instance: TSP, job: Job) -> Answer:
     if instance.size <= FEW:
         return try_every_order(instance)
-    if why_infeasible(instance):
-        return no_tour(instance)
+    if reason := why_infeasible(instance):
+        return no_tour(reason)
+    preparation = 0 if instance.costs is None else _SECONDS_A_LEG * instance.costs.size
+    if job.budget.time_limit and job.budget.remaining < preparation and not instance.fixed_edges:
+        answer = nearest(instance, job)
+        if answer.solution is not None:
+            return answer
     cycle = as_cycle(instance, job.budget)
-    graph = build_graph(cycle.costs, find_edges(cycle.costs, cycle.tree, job.budget), cycle.fixed)
-    return checked_answer(instance, cycle.stops(shortest_cycle(cycle, graph, job)), "search")
+    return checked_answer(instance, cycle.stops(shortest_cycle(cycle, job)), "search")
 
 
-def default_kicks(instance: TSP) -> int:
-    return usual_kicks(instance.size)
-
-
-def shortest_cycle(cycle: Cycle, graph: Graph, job: Job) -> Ints:
+def shortest_cycle(cycle: Cycle, job: Job) -> Ints:
     """The best order of the cycle's cities that the job's budget finds."""
-    budget, kicks = job.budget, job.options.iterations
     if cycle.size <= 3:
         return np.arange(cycle.size)
-    # The guide takes about twice as long as all before it, and pays only if a search follows.
-    guide = job.models[0] if job.models and budget.remaining > 4 * budget.elapsed else None
-    logits = edge_logits(graph, guide, budget)
-    tuning = GEOMETRIC if guide is None else GUIDED
-    tours = TourSearch(cycle, graph, logits, tuning, job.seed, budget, _reporter(cycle, budget))
+    budget, kicks, guide = job.budget, job.options.iterations, next(iter(job.models), None)
     if kicks is None and budget.time_limit is None:
         kicks = default_kicks(cycle.instance)
-    spend(tours, cycle.instance.size, kicks)
-    return tours.best.astype(np.int64)
+    with closing(Crew(job.options.threads or 1)) as crew:
+        setting = Setting(np.random.default_rng(job.seed), budget, crew, _reporter(cycle, budget))
+
+        def search_region(region: Cycle, share: Budget, kicks: int | None) -> Ints:
+            own = setting._replace(budget=share, watch=lambda *_: None)
+            tours = _begin(region, guide, own)
+            tours.offer(region.city_of)
+            spend(tours, int(region.size / 1.15), kicks)
+            return tours.best
+
+        if cycle.tree is not None and cycle.size > sweeps.MOST_CITIES:
+            return sweeps.sweep_regions(cycle, search_region, setting, kicks)
+        tours = _begin(cycle, guide, setting)
+        spend(tours, cycle.instance.size, kicks)
+        return tours.best
 
 
-def _reporter(cycle: Cycle, budget: Budget) -> Callable[[Ints], None]:
+def _begin(cycle: Cycle, guide: Model | None, setting: Setting) -> TourSearch:
+    budget = setting.budget
+    graph = graph_of(cycle, budget)
+    # The guide takes about as long as all before it, and pays only if a search follows.
+    guide = guide if budget.remaining > 4 * budget.elapsed else None
+    logits = edge_logits(graph, guide, budget)
+    return TourSearch(cycle, graph, logits, GEOMETRIC if guide is None else GUIDED, setting)
+
+
+def _reporter(cycle: Cycle, budget: Budget) -> Watch:
     """Reports a tour's length in the user's units, seldom enough to cost next to nothing."""
     due = _REPORT_SECONDS if budget.progress else math.inf
 
-    def watch(order: Ints) -> None:
+    def watch(order: Ints, share: float | None = None) -> None:
         nonlocal due
         if due < math.inf and (began := budget.elapsed) > due:
             route = route_of(cycle.instance, cycle.stops(order))
-            budget.report(None if route is None else cycle.instance.evaluate(route))
+            budget.report(
+                None if route is None else cycle.instance.evaluate(route),
+                share if budget.time_limit is None else None,
+            )
             due = budget.elapsed + max(_REPORT_SECONDS, 50 * (budget.elapsed - began))
 
     return watch

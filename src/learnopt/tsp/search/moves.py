@@ -28,8 +28,16 @@ from learnopt.tsp.search.draft import (
     open_path,
     pencil_flip,
 )
-from learnopt.tsp.search.links import UNCUTTABLE, Links, holds, new_links, set_gain, side_of
-from learnopt.tsp.search.tour import Tour, following, new_tour
+from learnopt.tsp.search.links import (
+    UNCUTTABLE,
+    Links,
+    holds,
+    neighbour,
+    new_links,
+    set_gain,
+    side_of,
+)
+from learnopt.tsp.search.tour import Tour, following, new_tour, widen
 
 MOST_STEPS = MOST_FLIPS // 3
 
@@ -106,14 +114,15 @@ def _best_step(board: Board, path: Path, t2: int, gain: int) -> Step:
     candidates, links = board.candidates, board.links
     best = Step(0, False, NOBODY, NOBODY, NOBODY, NOBODY)
     for slot in range(candidates.number[t2]):
-        t3, joined = candidates.city[t2, slot], gain - candidates.cost[t2, slot]
+        t3, joined = widen(candidates.city[t2, slot]), gain - candidates.cost[t2, slot]
         if joined <= 0:
             break
         if holds(links.city, t2, t3):
             continue
         rank, onward = _onward(board, path, t3)
         for loops in range(2):
-            t4, cut = links.city[t3, onward ^ loops], joined + links.gain[t3, onward ^ loops]
+            side = onward ^ loops
+            t4, cut = neighbour(links, t3, side), joined + links.gain[t3, side]
             if cut <= 0:
                 continue
             closed = 0 if loops else cut - cost(board.costs, t4, path.anchor)
@@ -131,7 +140,7 @@ def _best_second_half(
 ) -> Step:
     candidates, links = board.candidates, board.links
     for slot in range(candidates.number[t4]):
-        t5, joined = candidates.city[t4, slot], gain - candidates.cost[t4, slot]
+        t5, joined = widen(candidates.city[t4, slot]), gain - candidates.cost[t4, slot]
         if joined <= 0:
             break
         if holds(links.city, t4, t5):
@@ -140,7 +149,7 @@ def _best_second_half(
         beyond = int(rank > t3_rank)
         for turn in range(2 * beyond if loops else 1):
             side = onward ^ beyond ^ turn
-            t6, cut = links.city[t5, side], joined + links.gain[t5, side]
+            t6, cut = neighbour(links, t5, side), joined + links.gain[t5, side]
             closed = cut - cost(board.costs, t6, path.anchor)
             if closed > 0:
                 return Step(closed, True, t3, t4, t5, t6)

@@ -1,112 +1,168 @@
 """The search as Python drives it: the kernels are called in slices, and the best tour is kept."""
 
 import sys
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.budget import Budget
 from learnopt.tsp.search.assignment import cheapest_assignment
-from learnopt.tsp.search.candidates import choose_candidates
-from learnopt.tsp.search.costs import DIRECTED
-from learnopt.tsp.search.crossover import breed, new_nursery
+from learnopt.tsp.search.candidates import Trust, choose_candidates
+from learnopt.tsp.search.costs import DIRECTED, leg_costs
+from learnopt.tsp.search.crew import Crew
+from learnopt.tsp.search.crossover import COLD, HOT, PATIENCE, Nursery, breed, new_nursery
 from learnopt.tsp.search.cycle import Cycle
+from learnopt.tsp.search.founding import found
 from learnopt.tsp.search.graph import Graph
-from learnopt.tsp.search.iterated import Effort, begin, improve, new_search
-from learnopt.tsp.search.lottery import draw_tour, new_lottery
+from learnopt.tsp.search.iterated import Search, begin, improve, new_search
+from learnopt.tsp.search.lottery import Lottery, new_lottery
 from learnopt.tsp.search.moves import new_board
-from learnopt.tsp.search.population import Population, admit, new_population
+from learnopt.tsp.search.population import Population, fittest, new_population
 from learnopt.tsp.search.start import greedy_tour
 
-QUICK = Effort(depth=12, thorough=False)
-THOROUGH = Effort(depth=16, thorough=True)
+_SMALLEST_FLOCK = 5
+_COOLING_SHARE = 0.7
+"""Of the time that is left for breeding. If it is short, the clock cools the population."""
 
 
 class Tuning(NamedTuple):
     """How far the search trusts a source of log-odds."""
 
-    likely: float
-    """A quick descent does not start by cutting a city's two best edges, if they are above this."""
+    trust: Trust
     noise: float
     """The scale of the noise on the log-odds when a tour is drawn."""
     edges_a_city: int
     """How many of the best edges a drawn tour is made from."""
 
 
+class Watch(Protocol):
+    def __call__(self, order: Ints, share: float | None = None, /) -> None:
+        """Is shown the best tour after each slice, and the share done if no slices tell it."""
+
+
+class Setting(NamedTuple):
+    """What a search runs under."""
+
+    random: np.random.Generator
+    budget: Budget
+    crew: Crew
+    watch: Watch
+
+
+class Hand(NamedTuple):
+    """One thread's own state."""
+
+    search: Search
+    lottery: Lottery
+
+
 class TourSearch:
-    """Starts with the greedy tour, descended. `watch` is shown the best tour after each slice."""
+    """Starts with the greedy tour, descended."""
 
     def __init__(
-        self,
-        cycle: Cycle,
-        graph: Graph,
-        logits: Floats,
-        tuning: Tuning,
-        seed: int,
-        budget: Budget,
-        watch: Callable[[Ints], None],
+        self, cycle: Cycle, graph: Graph, logits: Floats, tuning: Tuning, setting: Setting
     ) -> None:
-        self.budget, self.watch, self.size = budget, watch, cycle.size
-        candidates = choose_candidates(graph, logits, cycle.costs.hub, tuning.likely)
-        self.board = new_board(cycle.costs, candidates, cycle.fixed)
-        self.search = new_search(self.board, seed)
-        best_first = np.argsort(-logits)[: tuning.edges_a_city * cycle.size]
+        self.random, self.budget, self.crew, self.watch = setting
+        self.size = cycle.size
+        candidates = choose_candidates(graph, logits, cycle.costs.hub, tuning.trust)
+        best_first = (-logits).argsort()[: tuning.edges_a_city * cycle.size]
         edges = np.concatenate([cycle.fixed_edges, graph.ends[best_first]])
-        odds = np.concatenate([np.full(len(cycle.fixed_edges), np.inf), logits[best_first]])
-        self.lottery = new_lottery(cycle.size, edges, odds / tuning.noise)
+        odds = logits[best_first] / tuning.noise
+        self.hands = [
+            Hand(
+                new_search(new_board(cycle.costs, candidates, cycle.fixed), self.random),
+                new_lottery(cycle.size, edges, odds),
+            )
+            for _ in range(self.crew.size)
+        ]
+        self.search, self.board = self.hands[0].search, self.hands[0].search.board
         if cycle.costs.rule == DIRECTED:
-            assigned = cheapest_assignment(cycle.costs.matrix, budget)
+            assigned = cheapest_assignment(cycle.costs.matrix, self.budget)
             edges = np.concatenate([cycle.fixed_edges, assigned, edges])
-        self._descend(greedy_tour(cycle.costs, cycle.size, edges, budget), QUICK)
+        first = greedy_tour(cycle.costs, cycle.size, edges)
+        began = self.budget.elapsed
+        self.descend(first, thorough=False)
+        self.descent_seconds = self.budget.elapsed - began
 
     @property
     def best(self) -> Ints:
         """Between calls, the board holds the best tour: no descent or kick leaves it longer."""
         return self.board.tour.order
 
-    def kick(self, kicks: int | None) -> None:
-        """Kick and repair the best tour so many times, or until the time is up."""
-        self._descend(self.best.copy(), THOROUGH)
-        for count in self.budget.slices(kicks, first=8):
-            improve(self.search, QUICK, 0, count)
-            self.watch(self.best)
+    def offer(self, order: Ints) -> None:
+        """Go on from this tour, if it is shorter."""
+        if leg_costs(self.board.costs, order).sum() < leg_costs(self.board.costs, self.best).sum():
+            self.descend(order.astype(np.uint32), thorough=False)
 
-    def evolve(self, members: int, kicks_each: int) -> None:
-        """Recombine the best tour with so many new local optima, until none of them improves."""
-        population = new_population(members + 1, self.size)
-        admit(population, 0, self.board)
-        for member in range(1, members + 1):
-            if self.budget.exhausted:
-                break
-            draw_tour(self.lottery, self.board.costs, self.search.random)
-            begin(self.search, self.lottery.order)
-            improve(self.search, QUICK, sys.maxsize, kicks_each)
-            admit(population, member, self.board)
-            self.watch(population.order[0])
-        self._breed(population)
-        self._descend(_fittest(population), THOROUGH)
-
-    def _descend(self, order: Ints, effort: Effort) -> None:
+    def descend(self, order: Ints, thorough: bool) -> None:
         begin(self.search, order)
-        for visits in self.budget.slices(first=1000):
-            improve(self.search, effort, visits, 0)
+        for visits in self.budget.slices(first=4000):
+            improve(self.search, thorough, visits, 0)
             if not self.search.queue.length[0]:
                 break
             self.watch(self.best)
 
-    def _breed(self, population: Population) -> None:
-        nursery, random = new_nursery(self.size), self.search.random
-        turn, until = 0, 2 * len(population.lengths)
-        for turns in self.budget.slices(first=1 + 50_000 // self.size):
-            until = breed(population, nursery, self.board, random, turn, turn + turns, until)
-            turn += turns
-            if turn >= until:
-                break
-            self.watch(_fittest(population))
+    def kick(self, kicks: int | None) -> None:
+        """Kick and repair the best tour so many times, or until the time is up."""
+        for count in self.budget.slices(kicks, first=8):
+            improve(self.search, False, sys.maxsize, count)
+            self.watch(self.best)
+
+    def evolve(self, members: int, kicks_each: int) -> None:
+        """Recombine the best tour with so many new local optima, until none of them improves."""
+        flocks = max(1, min(self.crew.size, members // _SMALLEST_FLOCK))
+        population = new_population(members + 1, self.size, threaded=flocks > 1)
+        self._found(population, kicks_each)
+        if not self.budget.exhausted:
+            self._breed(population, flocks)
+        if population.lengths[0] < np.inf:
+            self.descend(fittest(population), thorough=True)
+
+    def _found(self, population: Population, kicks_each: int) -> None:
+        def work(hand: int, budget: Budget) -> None:
+            members = np.arange(hand, len(population.lengths), self.crew.size)
+            for first, last in budget.ranges(len(members), first=1 + 4000 // self.size):
+                found(*self.hands[hand], population, members[first:last], kicks_each)
+                if hand == 0:
+                    self.watch(population.order[0])
+
+        self.crew.run(work, self.crew.size, self.budget)
+
+    def _breed(self, population: Population, flocks: int) -> None:
+        """Each thread breeds a flock. The members are dealt out anew every few generations."""
+        hands, allowed = self.hands[:flocks], _COOLING_SHARE * self.budget.remaining
+        generations = _generations(self.size)
+        nurseries = [new_nursery(self.size, hand.search.random, generations) for hand in hands]
+        members = np.arange(len(population.lengths))
+
+        def work(hand: int, budget: Budget) -> bool:
+            flock, nursery = members[hand::flocks].copy(), nurseries[hand]
+            turns = sys.maxsize if flocks == 1 else PATIENCE * len(flock)
+            nursery.failures[0] = 0
+            for first, last in budget.ranges(turns, first=1 + 100_000 // self.size):
+                if not breed(population, nursery, self.board, flock, first, last):
+                    return False
+                _cool_by_the_clock(nursery, budget.remaining, allowed)
+                if flocks == 1:
+                    self.watch(fittest(population))
+            return not budget.exhausted
+
+        while True:
+            if flocks > 1:
+                self.random.shuffle(members)
+                np.copyto(population.published, population.census)
+                self.watch(fittest(population))
+            if not any(self.crew.run(work, flocks, self.budget)):
+                return
 
 
-def _fittest(population: Population) -> Ints:
-    order: Ints = population.order[population.lengths.argmin()]
-    return order
+def _generations(size: int) -> int:
+    """How many it takes to cool. Few cities leave few cycles to choose among."""
+    return max(1, min(20, size // 25))
+
+
+def _cool_by_the_clock(nursery: Nursery, remaining: float, allowed: float) -> None:
+    if 0 < allowed < np.inf:
+        done = 1 / _COOLING_SHARE - remaining / allowed
+        nursery.heat[0] = min(nursery.heat[0], HOT * (COLD / HOT) ** done) if done < 1 else 0

@@ -2,22 +2,24 @@
 
 import math
 
+from learnopt.tsp.instance import TSP
 from learnopt.tsp.search.rounds import TourSearch
 
 _STOPS_A_KICK = 64
 """Each new member is kicked once for so many stops."""
-_FEWEST_MEMBERS = 4
+_FEWEST_MEMBERS = 3
 _FIRST_MEMBERS = 10
 _MOST_MEMBERS = 400
-_MOST_CELLS = 10**7
+_MOST_CELLS = 5 * 10**6
 """Members times cities, at 24 bytes each."""
-_MOST_CITIES = 40_000
-"""A mating takes time in proportion to the cities. Past this many, kicks alone gain more."""
-_GROWTH = 1.25
+_DESCENTS_A_MEMBER = 3
+"""Founding a member and breeding it take about as long as so many descents of the greedy tour."""
+_GROWTH = 1.1
 """A round's time grows about as this power of its members."""
 
 
-def usual_kicks(stops: int) -> int:
+def default_kicks(instance: TSP) -> int:
+    stops = instance.size
     members = min(48.0, 18 * (stops / 100) ** 0.43, 24 * (10_000 / stops) ** 0.5)
     return _kicks_each(stops) * max(_FIRST_MEMBERS, round(members))
 
@@ -30,22 +32,23 @@ def spend(tours: TourSearch, stops: int, kicks: int | None) -> None:
     """
     budget, each = tours.budget, _kicks_each(stops)
     left = math.inf if kicks is None else kicks // each
-    largest = min(_MOST_MEMBERS, _MOST_CELLS // tours.size) if tours.size <= _MOST_CITIES else 0
-    # Ahead of a long or timed run, a small round gives a good tour to stop with.
-    brief = budget.time_limit is None and left <= _MOST_MEMBERS / 2
-    most = largest if brief else min(largest, _FIRST_MEMBERS)
-    # A member costs less than the preparation did, and breeding adds to that as the size grows.
-    members, seconds = _FIRST_MEMBERS, budget.elapsed * (3 + tours.size / 2000)
+    largest, rounds = min(_MOST_MEMBERS, _MOST_CELLS // tours.size), 0
+    members = _FIRST_MEMBERS
+    seconds = members * _DESCENTS_A_MEMBER * tours.descent_seconds / tours.crew.size
     while True:
-        affordable = members * (0.85 * budget.remaining / seconds) ** (1 / _GROWTH)
-        members, began = int(min(most, left, affordable)), budget.elapsed
+        affordable = members * (0.95 * budget.remaining / max(seconds, 1e-6)) ** (1 / _GROWTH)
+        members, began = int(min(largest, left, affordable)), budget.elapsed
         if members < _FEWEST_MEMBERS:
             break
+        # Ahead of a long run, a small round gives a good tour to stop with, and times the next.
+        if not rounds and members > (200 if budget.time_limit is None else 100):
+            members = _FIRST_MEMBERS
         tours.evolve(members, each)
-        seconds, left = budget.elapsed - began, left - members
-        most = min(largest, 10 * members)
+        seconds, left, rounds = budget.elapsed - began, left - members, rounds + 1
     rest = None if kicks is None else int(left) * each + kicks % each
     if rest != 0 and not budget.exhausted:
+        if not rounds:
+            tours.descend(tours.best.copy(), thorough=True)
         tours.kick(rest)
 
 

@@ -6,12 +6,10 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined, kernel
 from learnopt.core.arrays import Ints
-from learnopt.core.budget import Budget
-from learnopt.tsp.search.costs import NOBODY, Costs, cost, edge_costs
-from learnopt.tsp.search.graph import find_edges
-from learnopt.tsp.search.kdtree import build_tree
+from learnopt.tsp.search.costs import NOBODY, Costs, cost
 
 _FEW_ENDS = 1000
+SHORT_REACH = 32
 
 
 class Fragments(NamedTuple):
@@ -27,27 +25,15 @@ def new_fragments(size: int) -> Fragments:
     return Fragments(np.full((size, 2), NOBODY), np.arange(size))
 
 
-def greedy_tour(costs: Costs, size: int, edges: Ints, budget: Budget) -> Ints:
+def greedy_tour(costs: Costs, size: int, edges: Ints) -> Ints:
     """The cities in visiting order. The rows of `edges` are the fixed, then the rest by merit."""
-    fragments = new_fragments(size)
+    fragments, order = new_fragments(size), np.empty(size, np.uint32)
     join(fragments, edges)
-    ends = np.flatnonzero(fragments.links[:, 1] == NOBODY)
-    while len(ends) > _FEW_ENDS and len(costs.points) and budget.remaining > budget.elapsed / 4:
-        join(fragments, _edges_among(costs, ends[ends != costs.hub], budget))
-        before, ends = len(ends), np.flatnonzero(fragments.links[:, 1] == NOBODY)
-        if len(ends) == before:
-            break
-    order = np.empty(size, np.uint32)
-    # With many points left loose, time has run out, and the next few in memory are near enough.
-    hurried = len(ends) > _FEW_ENDS and len(costs.points)
-    chain(costs, fragments, ends, 16 if hurried else size, order)
+    (ends,) = (fragments.links[:, 1] == NOBODY).nonzero()
+    # With most points left loose, time has run out, and the next few in memory are near enough.
+    hurried = len(ends) > max(_FEW_ENDS, size / 4) and len(costs.points)
+    chain(costs, fragments, ends, SHORT_REACH if hurried else size, order)
     return order
-
-
-def _edges_among(costs: Costs, cities: Ints, budget: Budget) -> Ints:
-    tree = build_tree(costs.points[cities])
-    edges = cities[tree.source][find_edges(costs, tree, budget)]
-    return edges[np.argsort(edge_costs(costs, edges), kind="stable")]
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Generated instances, each labelled with the best tour that the search finds."""
+"""Instances, each labelled with the best tour that the search finds."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from learnopt.core.arrays import Bools, Floats, Ints
+from learnopt.core.budget import Budget
 from learnopt.core.model import Model
 from learnopt.core.options import Job, SolveOptions
 from learnopt.tsp.guide.features import side_features, survey
 from learnopt.tsp.instance import TSP
-from learnopt.tsp.search.cycle import as_cycle
-from learnopt.tsp.search.graph import build_graph, find_edges
+from learnopt.tsp.search.cycle import Cycle, as_cycle
+from learnopt.tsp.search.graph import graph_of
 from learnopt.tsp.search.method import shortest_cycle
+from learnopt.tsp.search.regions import Region
 
 
 class Example(NamedTuple):
@@ -26,20 +28,34 @@ class Example(NamedTuple):
     size: int
 
 
-def label(instance: TSP, guide: Model | None, kicks: int) -> Example:
-    job = Job(SolveOptions(iterations=kicks), (guide,) if guide else ())
-    cycle = as_cycle(instance)
-    graph = build_graph(cycle.costs, find_edges(cycle.costs, cycle.tree, job.budget), cycle.fixed)
-    place = np.argsort(shortest_cycle(cycle, graph, job))
-    apart = np.abs(place[graph.ends[:, 0]] - place[graph.ends[:, 1]])
-    features = side_features(graph, survey(graph), 0, len(graph.ends))
-    return Example(
-        features.reshape(len(graph.ends), 2, -1),
-        graph.ends.astype(np.int32),
-        (apart == 1) | (apart == cycle.size - 1),
-        ~graph.fixed,
-        cycle.size,
-    )
+class Solved(NamedTuple):
+    cycle: Cycle
+    order: Ints
+
+    def example(self) -> Example:
+        graph, size = graph_of(self.cycle, Budget()), self.cycle.size
+        place = np.argsort(self.order)
+        apart = np.abs(place[graph.ends[:, 0]] - place[graph.ends[:, 1]])
+        features = side_features(graph, survey(graph), 0, len(graph.ends))
+        return Example(
+            features.reshape(len(graph.ends), 2, features.shape[1]),
+            graph.ends.astype(np.int32),
+            (apart == 1) | (apart == size - 1),
+            ~graph.fixed,
+            len(graph.first) - 1,
+        )
+
+    def region(self, cities: int, rng: np.random.Generator) -> "Solved":
+        """So many points around a random one, as the search of a large instance meets them."""
+        points = self.cycle.costs.points
+        nearest = np.linalg.norm(points - rng.choice(points), axis=1).argsort()[:cities]
+        cycle = Region.around(self.cycle, self.order, np.argsort(self.order)[nearest]).cycle
+        return Solved(cycle, cycle.city_of)
+
+
+def solve(instance: TSP, guide: Model | None, kicks: int) -> Solved:
+    cycle, job = as_cycle(instance), Job(SolveOptions(iterations=kicks), (guide,) if guide else ())
+    return Solved(cycle, shortest_cycle(cycle, job))
 
 
 def merge(examples: Sequence[Example]) -> Example:
