@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from learnopt.core.arrays import Floats
+from learnopt.core.arrays import Floats, Ints
 from learnopt.core.clock import clock
 from learnopt.core.config import Run, positive
 from learnopt.core.errors import InputError
@@ -29,8 +29,9 @@ _JUDGING_SHARES = (0.2, 0.4)
 """Of the time, for each of validation and the test: as a rule, and at most when heats are long."""
 _WRAP_UP_SECONDS = 1.5
 """The loop's last validation and its curves come after its time limit."""
-_USEFUL_TRAINING_SECONDS = 20.0
+_USEFUL_SECONDS = 30.0
 _HEATS_AN_INSTANCE = 5
+_VARIANT_SHARE = 0.9
 _MOST_GENERATED = 400
 _MOST_GENERATED_ITEMS = 10**6
 
@@ -63,6 +64,9 @@ class Craft(Protocol):
 
     def content(self, instance: Any) -> Hashable:
         """Equal for instances that are the same under other names."""
+
+    def subset(self, instance: Any, kept: Ints) -> Any:
+        """The instance with only these of its stops or items."""
 
     def train(self, run: Run, parts: Split[Any], rate: float, stop: threading.Event) -> Model: ...
 
@@ -151,64 +155,67 @@ class _Contest:
 
     def challenge(self, start: Model) -> None:
         campaign, part = self.campaign, self.craft.part
-        judging = self._judging_seconds(start)
-        seconds = campaign.remaining - 2 * judging - _WRAP_UP_SECONDS
+        validation, test = self._judging_seconds(start)
+        seconds = campaign.remaining - validation - test - _WRAP_UP_SECONDS
         campaign.check_stop()
         if seconds < _WRAP_UP_SECONDS and not campaign.run.options.resume:
             campaign.conclude(part, "not tried: too little time was left for it")
             return
         candidate = campaign.train_part(part, max(seconds, 0.1), start, self._train)
-        costs = self._race(
-            self.parts.validation,
-            [start, candidate],
-            campaign.remaining / 2,
-            self.config.heats,
-            lambda so_far: is_settled(_verdict(so_far)),
-        )
+        seconds = campaign.remaining * validation / (validation + test or 1)
+        costs = self._race([start, candidate], seconds, validating=True)
         campaign.decide(part, candidate, _verdict(costs))
 
     def test(self) -> list[tuple[str, list[float]]]:
-        campaign, instances = self.campaign, self.parts.test
-        costs = self._race(
-            instances, campaign.models(), campaign.remaining, self.craft.test_seeds, lambda _: False
-        )
-        return [(instances[number].name, row) for number, row in costs.items()]
+        costs = self._race(self.campaign.models(), self.campaign.remaining, validating=False)
+        return [(self.parts.test[number].name, row) for number, row in costs.items()]
 
     def _train(self, run: Run) -> Model:
         options = replace(run.options, steps=self.config.steps or None)
         run = replace(run, options=options, threads=self.campaign.run.threads)
         return self.craft.train(run, self.parts, self.config.learning_rate, self.campaign.stop)
 
-    def _judging_seconds(self, start: Model) -> float:
-        """What to set aside for each of validation and the test, going by a typical heat."""
+    def _judging_seconds(self, start: Model) -> tuple[float, float]:
+        """What to set aside for validation, and for the test."""
         campaign, (usual, most) = self.campaign, _JUDGING_SHARES
-        by_size = sorted(self.parts.train, key=lambda instance: instance.size)
-        began, allowed = clock.now(), campaign.remaining / 20
-        alarm = _Alarm(lambda: campaign.stop.is_set() or clock.now() - began > allowed)
-        self.craft.heat(by_size[len(by_size) // 2], [start], 0, alarm)
-        heat, cut_off = 2 * (clock.now() - began), alarm.is_set()
+        heat, cut_off = self._probe(start)
         fewest = heat * max(1.5, 2 * LEAST_TO_JUDGE / campaign.workers) * (1 + cut_off)
-        why = (
-            f"comparing two models takes {'over' if cut_off else 'about'} {heat:.2g} s an instance"
-        )
-        if fewest / usual < _USEFUL_TRAINING_SECONDS:
-            why = f"training needs {_USEFUL_TRAINING_SECONDS:g} s or so to show a gain"
+        why = f"comparing models takes {'over' if cut_off else 'about'} {heat:.2g} s an instance"
+        if fewest / usual < _USEFUL_SECONDS:
+            why = "training needs longer to show a gain"
         if not campaign.run.options.resume:
-            campaign.warn_if_short(max(fewest / usual, 1.5 * _USEFUL_TRAINING_SECONDS), why)
-        enough = 1.5 * heat * self.config.heats / campaign.workers
-        seconds = campaign.remaining
-        return min(max(min(enough, usual * seconds), fewest), most * seconds)
+            campaign.warn_if_short(max(fewest / usual, _USEFUL_SECONDS), why)
+        seconds, heats = campaign.remaining, self.config.heats
+
+        def reserve(heats: int) -> float:
+            enough = 1.5 * heat * heats / campaign.workers
+            return min(max(min(enough, usual * seconds), fewest), most * seconds)
+
+        return reserve(heats), reserve(min(heats, len(self.parts.test) * self.craft.test_seeds))
+
+    def _probe(self, start: Model) -> tuple[float, bool]:
+        """The seconds of a typical heat, and whether that is only where it was cut off."""
+        campaign, by_size = self.campaign, sorted(self.parts.train, key=lambda one: one.size)
+        ends = [clock.now()]
+        deadline = ends[0] + campaign.remaining / 20
+        alarm = _Alarm(lambda: campaign.stop.is_set() or clock.now() > deadline)
+        # The first call pays for imports, so there are more if they are cheap.
+        while len(ends) == 1 or (len(ends) < 4 and 2 * ends[-1] - ends[0] < deadline):
+            self.craft.heat(by_size[len(by_size) // 2], [start], 0, alarm)
+            ends.append(clock.now())
+        return 2 * (ends[-1] - ends[-2]), alarm.is_set()
 
     def _race(
-        self,
-        instances: Sequence[Any],
-        models: Sequence[Model],
-        seconds: float,
-        seeds: int,
-        enough: Callable[[dict[int, list[float]]], bool],
+        self, models: Sequence[Model], seconds: float, validating: bool
     ) -> dict[int, list[float]]:
-        """Each model's cost on each instance that there was time for, in rounds of one seed."""
+        """Each model's cost on each instance that there was time for, in rounds of one seed.
+
+        Whether a model suits one instance is largely luck, which seeds do not average out. So in
+        validation, later rounds leave out some stops or items. The test takes instances whole.
+        """
         most = self.config.heats
+        instances = self.parts.validation if validating else self.parts.test
+        seeds = most if validating else self.craft.test_seeds
         instances = instances[: max(LEAST_TO_JUDGE, most // min(seeds, _HEATS_AN_INSTANCE))]
         left, rounds = self.campaign.deadline(seconds), max(1, min(seeds, most // len(instances)))
         alarm = _Alarm(lambda: left() <= 0)
@@ -216,9 +223,14 @@ class _Contest:
         def heat(seed: int, number: int) -> Floats | None:
             if alarm.is_set():
                 return None
+            instance = instances[number]
+            if validating and seed:
+                shuffled = np.random.default_rng([seed, number]).permutation(instance.size)
+                kept = np.sort(shuffled[: round(_VARIANT_SHARE * instance.size)])
+                instance = self.craft.subset(instance, kept)
             # Whichever model goes second finds the caches warm, so they take turns.
             order = slice(None, None, -1 if (seed + number) % 2 else 1)
-            found = self.craft.heat(instances[number], models[order], seed, alarm)[order]
+            found = self.craft.heat(instance, models[order], seed, alarm)[order]
             return None if alarm.is_set() else found
 
         heats: dict[int, list[Floats]] = defaultdict(list)
@@ -231,7 +243,7 @@ class _Contest:
                         heats[number].append(found)
                         costs[number] = self.craft.costs(np.stack(heats[number]))
                     show(max(seed / rounds, 1 - left() / (seconds or 1)), f"{len(costs)} instances")
-                if alarm.is_set() or enough(costs):
+                if alarm.is_set() or (validating and is_settled(_verdict(costs))):
                     break
         return costs
 

@@ -27,7 +27,7 @@ from learnopt.learn.fine_tuning import fine_tune
 from learnopt.learn.loop import fit
 
 _KEPT_SHARE = 0.85
-"""Of the items, in a variant of an instance."""
+"""Of the items, that a piece is cut from."""
 _ITEMS_BEFORE_THE_BREAK = (12, 40)
 _EXACT_SECONDS = 1.0
 _LEAST_GAP_PERCENT = 1e-4
@@ -43,6 +43,7 @@ class PolicyCraft:
     measure = "the greedy gap to the optimum (%)"
     idle = "has room for every item that is of use"
     test_seeds = 1
+    """Greedy decoding leaves nothing to chance."""
 
     def generate(self, size: int, rng: np.random.Generator) -> Knapsack:
         return Packing().generate(size, rng)
@@ -53,6 +54,9 @@ class PolicyCraft:
     def content(self, instance: Knapsack) -> tuple[float, bytes]:
         items = np.column_stack([instance.weights, instance.values])
         return instance.capacity, hashlib.sha256(items[np.lexsort(items.T)].tobytes()).digest()
+
+    def subset(self, instance: Knapsack, kept: Ints) -> Knapsack:
+        return _part(instance, kept, instance.capacity)
 
     def train(self, run: Run, parts: Split[Knapsack], rate: float, stop: threading.Event) -> Model:
         """The loop validates on pieces of the training instances too: to choose weights by their
@@ -75,11 +79,6 @@ class PolicyCraft:
     def heat(
         self, instance: Knapsack, models: Sequence[Model], seed: int, stop: threading.Event
     ) -> Floats:
-        """Greedy decoding has no seed, and one gap is largely luck. So seeds after the first,
-        which only validation uses, leave out some items."""
-        if seed:
-            kept = np.random.default_rng(seed).random(instance.size) < _KEPT_SHARE
-            instance = _part(instance, np.flatnonzero(kept), instance.capacity)
         answers = [greedy(instance, Job(models=(m,), budget=Budget(stop=stop))) for m in models]
         answers.append(exact(instance, Job(budget=Budget(_EXACT_SECONDS, stop))))
         values = [0.0 if a.solution is None else instance.evaluate(a.solution) for a in answers]
