@@ -11,7 +11,14 @@ from learnopt.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RUNNABLE = ["README.md", "docs/tours.md", "docs/search.md", "docs/knapsack.md", "docs/policies.md"]
+RUNNABLE = [
+    "README.md",
+    "docs/tours.md",
+    "docs/search.md",
+    "docs/knapsack.md",
+    "docs/policies.md",
+    "docs/milp.md",
+]
 
 
 def blocks(page, language):
@@ -49,3 +56,15 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_example_of_an_environment():
+    [example] = blocks("docs/branching.md", "python")
+    exec(example, names := {})
+    assert names["terminated"]
+
+
+def test_the_map_of_methods_names_real_files():
+    paths = re.findall(r"`(\w+/[\w/.]*)`", (ROOT / "docs/methods.md").read_text())
+    assert len(paths) > 30
+    assert [p for p in paths if not (ROOT / "src/learnopt" / p).exists()] == ["src/learnopt/"]

@@ -82,14 +82,20 @@ class Campaign:
             logging.getLogger("learnopt").warning(message)
 
     def train_part(
-        self, part: str, seconds: float, init: Model, train: Callable[[Run], Model]
+        self,
+        part: str,
+        seconds: float,
+        init: Model,
+        train: Callable[[Run], Model],
+        most_steps: int | None = None,
     ) -> Model:
         """Give `train` a run of its own in this one's folder, or resume the one that is there."""
         output = self._parts / f"{part}{SUFFIX}"
         checkpoint = RunFolder(output).last
         if checkpoint.exists() and read_record(checkpoint).finished:
             return load_model(output)
-        options = replace(self.run.options, time_limit=seconds, resume=checkpoint.exists())
+        resume = checkpoint.exists()
+        options = replace(self.run.options, time_limit=seconds, steps=most_steps, resume=resume)
         return train(replace(self.run, options=options, output=output, init=init, threads=1))
 
     def decide(self, part: str, candidate: Model, verdict: Verdict) -> None:

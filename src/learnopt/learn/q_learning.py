@@ -41,6 +41,8 @@ class QConfig(LoopConfig):
     """For these first steps, only the value of a state is learned."""
     spread: float = positive(1.0)
     """What a unit of score is worth in Q."""
+    anchor: float = 0.0
+    """The weight of a penalty on moving away from the first scorer's ranking."""
     validations: int = positive(8)
 
 
@@ -97,6 +99,8 @@ class QLearning:
         for name in ("episodes", "updates", "reward_unit"):
             self.progress.register_buffer(name, torch.zeros((), dtype=torch.float64))
         self.networks = {"online": self.online, "target": self.target, "progress": self.progress}
+        if config.anchor:
+            self.networks["anchor"] = deepcopy(self.target.scorer)
         self.drawn = 0
 
     def loss(self, rng: np.random.Generator) -> tuple[Tensor, Figures]:
@@ -108,11 +112,13 @@ class QLearning:
         slots, transitions, weights = self.replay.sample(config.batch, rng)
         settled = self._count("updates") >= config.settling_steps
         self.online.scorer.requires_grad_(settled)
-        values = self.online(Batch([transition.state for transition in transitions], self.device))
+        states = Batch([transition.state for transition in transitions], self.device)
+        values = self.online(states)
         actions = [transition.action for transition in transitions]
         errors = values[range(len(actions)), actions] - self.targets(transitions)
         self.replay.learned(slots, errors.detach().cpu().numpy())
-        return (self._tensor(weights) * errors.square()).mean(), figures
+        loss = (self._tensor(weights) * errors.square()).mean()
+        return loss + config.anchor * self._drift(states) if config.anchor else loss, figures
 
     @torch.no_grad()
     def targets(self, transitions: Sequence[Transition]) -> Tensor:
@@ -143,6 +149,14 @@ class QLearning:
         for transition in transitions:
             self.replay.add(transition)
         return {**figures, "epsilon": epsilon, "episodes": episodes + 1}
+
+    def _drift(self, states: Batch) -> Tensor:
+        """TD errors say little of the candidates that are never taken, and those would wander."""
+        then, now = (
+            states.table(scorer(states)[:, 0], -1e9).log_softmax(dim=1)
+            for scorer in (self.networks["anchor"], self.online.scorer)
+        )
+        return torch.nn.functional.kl_div(now, then, reduction="batchmean", log_target=True)
 
     @torch.no_grad()
     def _soft_update(self) -> None:

@@ -74,7 +74,7 @@ class PrioritisedReplay(Replay):
 
 
 class SumTree:
-    """Entry i is the sum of entries 2i and 2i + 1. The root is entry 1, and the leaves come last."""
+    """Entry i is the sum of entries 2i and 2i + 1. The root is entry 1, and leaves come last."""
 
     def __init__(self, capacity: int) -> None:
         self.levels = (capacity - 1).bit_length()

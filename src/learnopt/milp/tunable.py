@@ -20,16 +20,16 @@ _TUNABLE = re.compile(
     | constraints/\w+/(sepafreq|maxprerounds|presolpairwise)
     | constraints/(setppc/cliquelifting|logicor/implications)
     | heuristics/\w+/(freq|maxlpiterofs|maxlpiterquot)
+    | heuristics/(alns|crossover|rens)/(minfixingrate|nodesofs|nodesquot|nwaitingnodes)
+    | heuristics/(alns/trustregion/active|crossover/dontwaitatroot)
     | lp/(pricing|scaling|rowrepswitch)
     | misc/usesymmetry
     | nodeselection/(childsel|\w+/stdpriority|estimate/(maxplungequot|bestnodefreq))
     | presolving/(maxrounds|maxrestarts|\w+/maxrounds)
     | propagating/\w+/(freq|maxprerounds)
     | separating/(maxrounds|maxroundsroot|maxcutsroot|maxstallroundsroot|maxbounddist)
-    | separating/\w+/(freq|maxrounds|maxroundsroot|maxsepacutsroot|maxbounddist)
-    | separating/aggregation/(maxfails|maxfailsroot|maxaggrsroot|maxtries|maxtriesroot)
-    | separating/aggregation/(maxslackroot|densityoffset|maxrowdensity|maxtestdelta)
-    | separating/mcf/(maxtestdelta|trynegscaling|maxsepacuts)
+    | separating/\w+/(freq|maxroundsroot|maxsepacutsroot)
+    | separating/aggregation/(maxaggrsroot|maxtriesroot)
     | timing/statistictiming
     """,
     re.VERBOSE,

@@ -28,6 +28,8 @@ _FEWEST_EPISODES = {"branch": 3, "node": 20, "cut": 40}
 _FEWEST_SOLVES = 40
 """The solves by default SCIP that a budget should pay for."""
 _SHALLOW = 6
+_MOST_STEPS = 10_000
+"""A scorer this small learns no more after that."""
 
 
 @dataclass(frozen=True)
@@ -166,7 +168,11 @@ class _Plan:
         config = replace(usual_config(method, decision, bool(warm)), lean=False, test_instances=0)
         workshop = Workshop(judge.corpus, judge.executor, campaign.stop)
         return campaign.train_part(
-            decision, seconds, init, lambda run: workshop.train(method, decision, config, run)
+            decision,
+            seconds,
+            init,
+            lambda run: workshop.train(method, decision, config, run),
+            _MOST_STEPS,
         )
 
     def _why_idle(self, decision: str, model: Model) -> str | None:

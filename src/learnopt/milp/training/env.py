@@ -227,7 +227,7 @@ def _observation_space(decision: str) -> spaces.Dict:
         else spaces.Box(-1.001, 1.001, (width,), kind)
         for name, (width, kind) in _tables(decision).items()
     }
-    rows["action_mask"] = spaces.Box(0, 1, (), np.int8)
+    rows["action_mask"] = spaces.Discrete(2, dtype=np.int8)
     return spaces.Dict({name: spaces.Sequence(row, stack=True) for name, row in rows.items()})
 
 

@@ -25,6 +25,7 @@ CHALLENGERS = 5
 MOST_HEATS = 400
 _PATIENCE = 2.0
 _MOST_HEATS_OF_A_TRIAL = 6
+_TURNS = 6
 _SPACE = {knob: optuna.distributions.CategoricalDistribution([*at]) for knob, at in KNOBS.items()}
 
 
@@ -33,6 +34,8 @@ class _Challenger:
     trial: optuna.Trial
     positions: Positions
     model: Model
+    entered: int
+    """The number of heats before it."""
 
 
 class Tuner:
@@ -45,13 +48,13 @@ class Tuner:
         self.efforts: list[list[Any]] = notes.setdefault("efforts", [])
         """The champion's, in each heat."""
         self.curve: list[float] = notes.setdefault("curve", [])
-        """After each heat, the champion's speed-up as the heats that crowned it suggest."""
+        """After each heat, the champion's speed-up by the knobs' effects."""
         self.rng = np.random.default_rng([seed, len(self.heats)])
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
         sampler = optuna.samplers.TPESampler(seed=seed % 2**32, multivariate=True)
         self.study = optuna.create_study(sampler=sampler)
         self.racing: list[_Challenger] = []
-        self._gain = math.log(self.curve[-1]) if self.curve else 0.0
+        self.effects = Effects(self.heats)
 
     def tune(self, seconds: float, after_heat: Callable[[], None]) -> None:
         deadline = self.judge.campaign.deadline(seconds)
@@ -79,13 +82,14 @@ class Tuner:
             costs = [math.log(cost + 0.02) for cost in costs_of(efforts, penalty=1.2)]
             self.heats.append(list(zip(line_ups.pop(id(duel)), costs, strict=False)))
             self.efforts.append(list(efforts[0]))
+            self.effects.add(self.heats[-1])
             self._review()
-            self.curve.append(math.exp(self._gain))
+            self.curve.append(math.exp(-self.effects.log_cost(self.champion)))
             after_heat()
 
     def finalists(self) -> list[Positions]:
         """The champion and, if it differs, what the knobs' effects suggest."""
-        suggested = Effects(self.heats).best(self.champion)
+        suggested = self.effects.best(self.champion)
         found = [self.champion, *[suggested] * (suggested != self.champion)]
         return [positions for positions in found if positions != DEFAULT]
 
@@ -102,33 +106,34 @@ class Tuner:
         tried = [positions for heat in self.heats for positions, _ in heat]
         tried += [self.champion, *(challenger.positions for challenger in self.racing)]
         proposals = [opening for opening in map(tidied, OPENINGS) if opening not in tried]
-        if not proposals and len(self.study.trials) % 6:
-            effects = Effects(self.heats)
-            proposals = [effects.best(self.champion), effects.guess(self.champion, self.rng)]
-            proposals = proposals[proposals[0] in tried or len(self.study.trials) % 6 > 1 :]
+        turn = len(self.study.trials) % _TURNS
+        if turn == 1 and (best := self.effects.best(self.champion)) not in tried:
+            proposals.append(best)
+        if turn:
+            proposals.append(self.effects.guess(self.champion, self.rng))
         if proposals:
             self.study.enqueue_trial(dict(proposals[0]))
         trial = self.study.ask(dict(_SPACE))
         positions = tidied(trial.params)
-        return _Challenger(trial, positions, model_of([], settings_for(positions)))
+        return _Challenger(trial, positions, model_of([], settings_for(positions)), len(self.heats))
 
     def _review(self) -> None:
-        leads = {c.trial.number: self._differences(c.positions) for c in self.racing}
-        doubts = {number: _doubt(differences) for number, differences in leads.items()}
-        winner, margin = None, 0.0
-        for challenger in [c for c in self.racing if leads[c.trial.number]]:
-            differences, doubt = leads[challenger.trial.number], doubts[challenger.trial.number]
-            behind = fmean(differences)
-            challenger.trial.report(behind - self._gain, len(differences))
-            if len(differences) >= 2 and behind + 1.5 * doubt < margin:
-                winner, margin = challenger, behind + 1.5 * doubt
+        """Optuna hears each trial's cost against the defaults, by way of the champion's."""
+        reference, winners = self.effects.log_cost(self.champion), []
+        for challenger in list(self.racing):
+            if not (differences := self._differences(challenger.positions)):
+                continue
+            behind, doubt = fmean(differences), _doubt(differences)
+            challenger.trial.report(reference + behind, len(self.heats) - challenger.entered)
+            if len(differences) >= 2 and behind < -1.5 * doubt:
+                winners.append((behind, challenger))
             elif behind > 0.5 * doubt:
                 self._retire(challenger, None)
             elif len(differences) >= _MOST_HEATS_OF_A_TRIAL:
-                self._retire(challenger, behind - self._gain)
-        if winner is not None:
-            self._gain -= fmean(leads[winner.trial.number])
-            self._retire(winner, -self._gain)
+                self._retire(challenger, reference + behind)
+        if winners:
+            behind, winner = min(winners, key=lambda pair: pair[0])
+            self._retire(winner, reference + behind)
             self.champion = self.notes["champion"] = winner.positions
 
     def _retire(self, challenger: _Challenger, value: float | None) -> None:
@@ -149,4 +154,4 @@ class Tuner:
 def _doubt(differences: Sequence[float]) -> float:
     """The standard error of their mean, with a few differences not trusted to show the spread."""
     spread = stdev(differences) if len(differences) > 1 else 0.0
-    return max(spread, NOISE) / math.sqrt(len(differences) or 1)
+    return max(spread, NOISE) / math.sqrt(len(differences))
