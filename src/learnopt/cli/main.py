@@ -41,7 +41,7 @@ def learnopt(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Tours and knapsacks solved by learned heuristics, fast, on a plain CPU."""
+    """Tours, knapsacks and integer programs solved by learned heuristics, fast, on a plain CPU."""
 
 
 def main(arguments: list[str] | None = None) -> None:
