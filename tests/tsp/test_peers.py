@@ -9,7 +9,7 @@ from learnopt.core.options import Job
 from learnopt.tsp import lkh_process
 from learnopt.tsp.exact import exact
 from learnopt.tsp.metrics import Metric
-from learnopt.tsp.peers import fast_tsp, lkh, ortools, run_lkh
+from learnopt.tsp.peers import fast_tsp, lkh, ortools, popmusic_lkh, run_lkh, tuned_lkh
 
 for package in ("elkai", "ortools", "fast_tsp"):
     pytest.importorskip(package)
@@ -48,6 +48,12 @@ def test_lkh_and_ortools_solve_every_variant(name):
     instance = (SYMMETRIC | OTHERS)[name]
     assert gap(lkh, instance) < 1e-5
     assert gap(ortools, instance) < 0.5
+
+
+@pytest.mark.parametrize("peer", [tuned_lkh, popmusic_lkh])
+@pytest.mark.parametrize("name", ["4 stops", "12 stops", "globe", "path", "one-way"])
+def test_the_tuned_settings_of_lkh(peer, name):
+    assert gap(peer, (SYMMETRIC | OTHERS)[name]) < 0.05
 
 
 @pytest.mark.parametrize("name", SYMMETRIC)

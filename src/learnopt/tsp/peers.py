@@ -14,6 +14,8 @@ from learnopt.tsp.instance import TSP
 from learnopt.tsp.metrics import Metric
 
 _SCALE = 10**6
+_MANY_CITIES = 50_000
+"""Above this, LKH takes minutes for its first trial."""
 _FAST_TSP_SCALE = 2**16 - 1
 _FAST_TSP_SECONDS = 2.0
 # LKH multiplies each cost by its PRECISION, and adds penalties, all in 32 bits.
@@ -55,8 +57,8 @@ def _quick_lkh(instance: TSP, job: Job, candidates: str) -> Answer:
     )
 
 
-def default_trials(_: TSP) -> int:
-    return 10
+def default_trials(instance: TSP) -> int:
+    return 10 if instance.size <= _MANY_CITIES else 1
 
 
 def run_lkh(instance: TSP, job: Job, **lkh_parameters: object) -> Answer:

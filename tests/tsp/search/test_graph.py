@@ -10,7 +10,7 @@ from learnopt.core.budget import Budget
 from learnopt.tsp.generator import generate
 from learnopt.tsp.guide.features import survey
 from learnopt.tsp.metrics import Metric
-from learnopt.tsp.search.assignment import cheapest_assignment
+from learnopt.tsp.search.assignment import cheapest_assignment, patched
 from learnopt.tsp.search.costs import FORBIDDEN, edge_costs
 from learnopt.tsp.search.cycle import as_cycle
 from learnopt.tsp.search.graph import graph_of, neighbours_of
@@ -85,3 +85,12 @@ def test_the_assignment_is_the_cheapest(largest):
     best = linear_sum_assignment(np.where(matrix < FORBIDDEN, matrix, np.inf))
     assert sorted(arrivals) == list(range(70))
     assert matrix[departures - 70, arrivals].sum() == matrix[best].sum()
+
+
+def test_patching_joins_the_loops_by_the_cheapest_exchanges():
+    after = np.array([1, 2, 0, 4, 3, 6, 7, 5])
+    matrix = np.full((8, 8), 50)
+    matrix[np.arange(8), after] = 0
+    matrix[[3, 1, 0, 6], [2, 4, 7, 1]] = 1
+    legs = patched(matrix, np.column_stack([np.arange(8) + 8, after]), Budget())
+    assert legs[:, 1].tolist() == [7, 4, 0, 2, 3, 6, 1, 5]

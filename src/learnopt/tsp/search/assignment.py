@@ -45,6 +45,28 @@ def cheapest_assignment(matrix: Ints, budget: Budget) -> Ints:
     return np.column_stack([rows + stops, destination[rows]])
 
 
+def patched(matrix: Ints, legs: Ints, budget: Budget) -> Ints:
+    """An assignment as one loop, by Karp's rule: the smallest loop joins where it costs least."""
+    stops, deadline = len(matrix), budget.elapsed + budget.remaining / 4
+    if len(legs) < stops:
+        return legs
+    after, loop = legs[:, 1].copy(), np.arange(stops)
+    # Each stop takes the lowest number on its loop, looking twice as far ahead each time.
+    ahead = after
+    for _ in range(stops.bit_length()):
+        loop, ahead = np.minimum(loop, loop[ahead]), ahead[ahead]
+    while loop.min() < loop.max() and budget.elapsed < deadline:
+        inside = loop == loop[np.bincount(loop)[loop].argmin()]
+        a, b = np.flatnonzero(inside)[:, None], np.flatnonzero(~inside)
+        price = (
+            matrix[a, after[b]] + matrix[b, after[a]] - matrix[a, after[a]] - matrix[b, after[b]]
+        )
+        row, column = divmod(int(price.argmin()), len(b))
+        pair = np.array([a[row, 0], b[column]])
+        after[pair], loop[inside] = after[pair[::-1]], loop[b[column]]
+    return np.column_stack([legs[:, 0], after])
+
+
 @kernel
 def _assign_rows(matrix: Ints, state: _Assignment, first: int, last: int) -> None:
     for row in range(first, last):

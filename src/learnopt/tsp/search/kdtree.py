@@ -115,10 +115,11 @@ def find_neighbours(
     for city in range(first, last):
         known, seen = 0, NEAREST
         while known < most and seen == NEAREST:
-            seen, all_count = _search(tree, query, city, known), known == 0
+            seen, sure = _search(tree, query, city, known), 1 if known else NEAREST
+            # Each new neighbour may hide those that follow, unless they are among the nearest.
             for slot in range(seen):
                 other = query.cities[slot]
-                if known < most and (all_count or not _hides_point(tree, query, known, other)):
+                if known < most and (slot < sure or not _hides_point(tree, query, known, other)):
                     found[city, known] = other
                     for axis in range(3):
                         query.hiders[0, axis, known] = corner = tree.points[other, axis]

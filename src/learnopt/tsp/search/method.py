@@ -23,8 +23,8 @@ from learnopt.tsp.search.graph import graph_of
 from learnopt.tsp.search.rounds import Setting, TourSearch, Tuning, Watch
 from learnopt.tsp.search.schedule import default_kicks, spend
 
-GUIDED = Tuning(Trust(likely=-3.0, most_likely=8, plausible=-4.0), noise=1.0, edges_a_city=3)
-GEOMETRIC = Tuning(Trust(likely=-1.0, most_likely=2, plausible=-2.0), noise=0.8, edges_a_city=3)
+GUIDED = Tuning(Trust(likely=-3.0, most_likely=8, plausible=-4.0), noise=1.4, edges_a_city=3)
+GEOMETRIC = Tuning(Trust(likely=-1.0, most_likely=3, plausible=-2.0), noise=1.2, edges_a_city=3)
 _REPORT_SECONDS = 0.2
 _SECONDS_A_LEG = 6e-8
 """About what a matrix takes to prepare. With less time, the tour goes to the nearest stop."""
@@ -54,11 +54,11 @@ def shortest_cycle(cycle: Cycle, job: Job) -> Ints:
     with closing(Crew(job.options.threads or 1)) as crew:
         setting = Setting(np.random.default_rng(job.seed), budget, crew, _reporter(cycle, budget))
 
-        def search_region(region: Cycle, share: Budget, kicks: int | None) -> Ints:
+        def search_region(region: Cycle, stops: int, share: Budget, kicks: int | None) -> Ints:
             own = setting._replace(budget=share, watch=lambda *_: None)
             tours = _begin(region, guide, own)
             tours.offer(region.city_of)
-            spend(tours, int(region.size / 1.15), kicks)
+            spend(tours, stops, kicks)
             return tours.best
 
         if cycle.tree is not None and cycle.size > sweeps.MOST_CITIES:

@@ -7,7 +7,7 @@ import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.budget import Budget
-from learnopt.tsp.search.assignment import cheapest_assignment
+from learnopt.tsp.search.assignment import cheapest_assignment, patched
 from learnopt.tsp.search.candidates import Trust, choose_candidates
 from learnopt.tsp.search.costs import DIRECTED, leg_costs
 from learnopt.tsp.search.crew import Crew
@@ -22,6 +22,8 @@ from learnopt.tsp.search.population import Population, fittest, new_population
 from learnopt.tsp.search.start import greedy_tour
 
 _SMALLEST_FLOCK = 5
+_FOUNDING_SHARE = 0.65
+"""Of the time that is left. The members that exist by then are bred."""
 _COOLING_SHARE = 0.7
 """Of the time that is left for breeding. If it is short, the clock cools the population."""
 
@@ -79,6 +81,7 @@ class TourSearch:
         self.search, self.board = self.hands[0].search, self.hands[0].search.board
         if cycle.costs.rule == DIRECTED:
             assigned = cheapest_assignment(cycle.costs.matrix, self.budget)
+            assigned = patched(cycle.costs.matrix, assigned, self.budget)
             edges = np.concatenate([cycle.fixed_edges, assigned, edges])
         first = greedy_tour(cycle.costs, cycle.size, edges)
         began = self.budget.elapsed
@@ -111,45 +114,48 @@ class TourSearch:
 
     def evolve(self, members: int, kicks_each: int) -> None:
         """Recombine the best tour with so many new local optima, until none of them improves."""
-        flocks = max(1, min(self.crew.size, members // _SMALLEST_FLOCK))
-        population = new_population(members + 1, self.size, threaded=flocks > 1)
+        population = new_population(members + 1, self.size, threaded=self.crew.size > 1)
         self._found(population, kicks_each)
-        if not self.budget.exhausted:
-            self._breed(population, flocks)
-        if population.lengths[0] < np.inf:
-            self.descend(fittest(population), thorough=True)
+        (founded,) = (population.lengths < np.inf).nonzero()
+        if len(founded) > 1:
+            self._breed(population, founded)
+        self.descend(fittest(population), thorough=True)
 
     def _found(self, population: Population, kicks_each: int) -> None:
         def work(hand: int, budget: Budget) -> None:
-            members = np.arange(hand, len(population.lengths), self.crew.size)
+            members = np.arange(1 + hand, len(population.lengths), self.crew.size)
             for first, last in budget.ranges(len(members), first=1 + 4000 // self.size):
                 found(*self.hands[hand], population, members[first:last], kicks_each)
                 if hand == 0:
-                    self.watch(population.order[0])
+                    self.watch(population.order[0], last / len(members) / 2)
 
-        self.crew.run(work, self.crew.size, self.budget)
+        found(*self.hands[0], population, np.zeros(1, np.int64), 0)
+        self.crew.run(
+            work, self.crew.size, self.budget.part(_FOUNDING_SHARE * self.budget.remaining)
+        )
 
-    def _breed(self, population: Population, flocks: int) -> None:
+    def _breed(self, population: Population, members: Ints) -> None:
         """Each thread breeds a flock. The members are dealt out anew every few generations."""
-        hands, allowed = self.hands[:flocks], _COOLING_SHARE * self.budget.remaining
-        generations = _generations(self.size)
-        nurseries = [new_nursery(self.size, hand.search.random, generations) for hand in hands]
-        members = np.arange(len(population.lengths))
+        flocks = max(1, min(self.crew.size, len(members) // _SMALLEST_FLOCK))
+        generations, allowed = _generations(self.size), _COOLING_SHARE * self.budget.remaining
+        nurseries = [
+            new_nursery(self.size, hand.search.random, generations) for hand in self.hands[:flocks]
+        ]
 
         def work(hand: int, budget: Budget) -> bool:
             flock, nursery = members[hand::flocks].copy(), nurseries[hand]
-            turns = sys.maxsize if flocks == 1 else PATIENCE * len(flock)
+            turns = sys.maxsize if self.crew.size == 1 else PATIENCE * len(flock)
             nursery.failures[0] = 0
-            for first, last in budget.ranges(turns, first=1 + 100_000 // self.size):
+            for first, last in budget.ranges(turns, first=1 + 50_000 // self.size):
                 if not breed(population, nursery, self.board, flock, first, last):
                     return False
                 _cool_by_the_clock(nursery, budget.remaining, allowed)
-                if flocks == 1:
+                if self.crew.size == 1:
                     self.watch(fittest(population))
             return not budget.exhausted
 
         while True:
-            if flocks > 1:
+            if self.crew.size > 1:
                 self.random.shuffle(members)
                 np.copyto(population.published, population.census)
                 self.watch(fittest(population))

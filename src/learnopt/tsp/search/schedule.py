@@ -14,13 +14,13 @@ _MOST_CELLS = 5 * 10**6
 """Members times cities, at 24 bytes each."""
 _DESCENTS_A_MEMBER = 3
 """Founding a member and breeding it take about as long as so many descents of the greedy tour."""
-_GROWTH = 1.1
+_GROWTH = 1.2
 """A round's time grows about as this power of its members."""
 
 
 def default_kicks(instance: TSP) -> int:
     stops = instance.size
-    members = min(48.0, 18 * (stops / 100) ** 0.43, 24 * (10_000 / stops) ** 0.5)
+    members = min(48.0, 17 * (stops / 100) ** 0.45, 48 * (10_000 / stops) ** 0.7)
     return _kicks_each(stops) * max(_FIRST_MEMBERS, round(members))
 
 

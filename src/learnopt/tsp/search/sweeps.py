@@ -35,8 +35,8 @@ _LEAST_SECONDS = 8e-6
 _FIRST_SWEEP_SECONDS = 2e-4
 """For each city. With twice as much time, a first sweep is cut down to a sixth of it."""
 
-Search = Callable[[Cycle, Budget, int | None], Ints]
-"""Gives the best order of a region's cycle, in that time and with so many kicks."""
+Search = Callable[[Cycle, int, Budget, int | None], Ints]
+"""Gives the best order of a region's cycle, given its cell's size, the time and the kicks."""
 
 
 class Cell(NamedTuple):
@@ -92,7 +92,7 @@ def _sweep(
         else:
             places = np.argpartition(leg_costs(cycle.costs, order), -size)[-size:]
         region = Region.around(cycle, order, places)
-        order, done = region.spliced(order, search(region.cycle, own, share)), done + size
+        order, done = region.spliced(order, search(region.cycle, size, own, share)), done + size
         setting.watch(order, done / total)
     return order
 
