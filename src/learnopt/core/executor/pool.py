@@ -1,25 +1,18 @@
-"""Running independent tasks: on threads, in worker processes, or on a Ray cluster."""
+"""Handing tasks to workers that may die, wherever they run."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
-from learnopt.core.errors import load_function
-
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
+from learnopt.core.executor.interface import Crashed, Executor, Outcome, Task
+from learnopt.core.executor.messages import pack_request, unpack_reply
 
 _ATTEMPTS = 2
 _LISTEN_SECONDS = 0.05
-
-
-class Crashed(RuntimeError):
-    """A task ended two workers in turn, or its solver gave up. Other tasks can go on."""
 
 
 class Lost(Exception):
@@ -41,71 +34,6 @@ class Worker(Protocol):
     def kill(self) -> None: ...
 
 
-def core_count() -> int:
-    """The cores that this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-def run_all(
-    work: Callable[[Task], Outcome], tasks: Iterable[Task], threads: int | None = None
-) -> Iterator[Outcome]:
-    """Yield each task's outcome in order, using every core unless `threads` says otherwise.
-
-    Kernels release the GIL, so for them threads are enough.
-    """
-    threads = threads or core_count()
-    if threads == 1:
-        yield from map(work, tasks)
-    else:
-        with ThreadPoolExecutor(threads) as pool:
-            yield from pool.map(work, tasks)
-
-
-class Executor:
-    """Runs each task at once in this process. Its subclass hands them to workers."""
-
-    workers = 1
-    """How many tasks run at once."""
-
-    def submit(self, function: Callable[[Task], Outcome], task: Task) -> Future[Outcome]:
-        future: Future[Outcome] = Future()
-        try:
-            future.set_result(function(task))
-        except Exception as error:
-            future.set_exception(error)
-        return future
-
-    def map(self, function: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
-        """Each task's outcome, in order."""
-        return map(function, tasks)
-
-
-@contextmanager
-def open_executor(
-    workers: int | None, cluster: str | None = None, stop: threading.Event | None = None
-) -> Iterator[Executor]:
-    """Worker processes, here or on a cluster: one for each core if None, and none at all if 0.
-
-    Workers ignore Ctrl-C, but a task may hold `stop`: it arrives as an event that is set when
-    `stop` is. Leaving the block ends the running tasks at once, and cancels the others.
-    """
-    if cluster is not None:
-        site = load_function("learnopt.core.executor_ray:open_cluster")(cluster)
-    elif workers != 0:
-        site = load_function("learnopt.core.executor_process:open_machine")()
-    else:
-        yield Executor()
-        return
-    with site as (start_worker, cores):
-        pool = _Pool(start_worker, workers or cores, stop or threading.Event())
-        try:
-            yield pool
-        finally:
-            pool.close()
-
-
 @dataclass
 class _Ticket:
     request: bytes
@@ -113,7 +41,7 @@ class _Ticket:
     attempts: int = 0
 
 
-class _Pool(Executor):
+class Pool(Executor):
     """A thread tends each worker, so it is always known which task a dead worker had."""
 
     def __init__(
@@ -129,8 +57,6 @@ class _Pool(Executor):
         threading.Thread(target=self._pass_on_stop, daemon=True).start()
 
     def submit(self, function: Callable[[Task], Outcome], task: Task) -> Future[Outcome]:
-        from learnopt.core.executor_messages import pack_request
-
         ticket = _Ticket(pack_request(function, task, self._stop))
         with self._change:
             if self._closed.is_set():
@@ -204,8 +130,6 @@ class _Pool(Executor):
                     self._attempt(worker, ticket)
 
     def _attempt(self, worker: Worker, ticket: _Ticket) -> None:
-        from learnopt.core.executor_messages import unpack_reply
-
         try:
             if self._stop.is_set():
                 worker.interrupt()

@@ -14,8 +14,9 @@ from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 from typing import IO, Any
 
-from learnopt.core.executor import Lost, Worker, core_count
-from learnopt.core.executor_messages import perform, worker_stop
+from learnopt.core.executor.messages import perform, worker_stop
+from learnopt.core.executor.pool import Lost, Worker
+from learnopt.core.executor.threads import core_count
 
 _START = (
     "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[1:];"

@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 import ray
 
 from learnopt.core.errors import InputError
-from learnopt.core.executor import Lost, Worker
-from learnopt.core.executor_messages import perform, worker_stop
+from learnopt.core.executor.messages import perform, worker_stop
+from learnopt.core.executor.pool import Lost, Worker
 
 _VERSION = version("learnopt")
 _CONNECT_SECONDS = 5
