@@ -5,6 +5,8 @@ limit should still search for a second.
 """
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import perf_counter
 
 
@@ -19,13 +21,22 @@ class _Clock(threading.local):
     def pause(self) -> None:
         """Stop the clock. Pauses may nest."""
         if not self.pauses:
-            self.paused_at = perf_counter()
+            self.paused_at = self.now()
         self.pauses += 1
 
     def resume(self) -> None:
         self.pauses -= 1
         if not self.pauses:
-            self.lost += perf_counter() - self.paused_at
+            # Not a sum: SCIP's thread may have handed back a part of this same pause.
+            self.lost = perf_counter() - self.paused_at
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self.pause()
+        try:
+            yield
+        finally:
+            self.resume()
 
 
 clock = _Clock()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from learnopt.core.clock import clock
 from learnopt.core.errors import InputError, load_function
 from learnopt.core.model import Model
 from learnopt.milp.tunable import checked_settings
@@ -22,8 +23,11 @@ def attach(model: Model, scip: Any, guard: Guard = unguarded) -> None:
     settings = checked_settings(model)
     # Settings alone need no kernels, which take a second to load.
     if model.architecture.get("decisions") != {}:
-        for policy in load_function("learnopt.milp.policy:policies_of")(model):
-            load_function("learnopt.milp.warm_up:warm_up")(policy.design.graph_width > 0)
+        with clock.paused():
+            policies_of = load_function("learnopt.milp.policy:policies_of")
+            warm_up = load_function("learnopt.milp.warm_up:warm_up")
+        for policy in policies_of(model):
+            warm_up(policy.design.graph_width > 0)
             policy.install(scip, guard)
     untouched = (name for name in settings if scip.getParam(name) == defaults()[name])
     scip.setParams({name: settings[name] for name in untouched})

@@ -12,7 +12,7 @@ from learnopt.scip.parameters import LEAN, parse_settings
 from learnopt.scip.session import open_session
 
 # Its LP has all three variables at a half.
-_TRIANGLE = b"Maximize\n a + b + c\nSubject To\n a + b <= 1\n b + c <= 1\n a + c <= 1\nBinary\n a b c\nEnd\n"
+_TRIANGLE = b"Max\n a + b + c\nST\n a + b <= 1\n b + c <= 1\n a + c <= 1\nBinary\n a b c\nEnd\n"
 _BARE = {**LEAN, "heuristics/emphasis": "off", "presolving/emphasis": "off"}
 
 
@@ -21,11 +21,7 @@ def warm_up(graph: bool) -> None:
     design = Design(width=16, graph_width=16 * graph)
     shapes = design.shape("branch").weight_shapes()
     policy = Policy("branch", design, {name: np.zeros(shape) for name, shape in shapes.items()})
-    clock.pause()
-    try:
-        with open_session(Budget(), parse_settings(_BARE)) as session:
-            load(session.model, _TRIANGLE, "lp")
-            policy.install(session.model, session.guard)
-            session.optimize()
-    finally:
-        clock.resume()
+    with clock.paused(), open_session(Budget(), parse_settings(_BARE)) as session:
+        load(session.model, _TRIANGLE, "lp")
+        policy.install(session.model, session.guard)
+        session.optimize()
