@@ -18,7 +18,7 @@ class Example(NamedTuple):
 
 
 class Arena(Protocol):
-    """Weights are a scorer's. Collecting raises NothingToLearn if no episode has a decision."""
+    """Weights are a scorer's. Collecting raises StopTraining if time or decisions run out."""
 
     @property
     def shape(self) -> ScorerShape: ...

@@ -84,12 +84,14 @@ def fit(
     config: LoopConfig,
     run: Run,
     stop: threading.Event | None = None,
+    fresh: bool = False,
 ) -> Model:
     """Train, and leave the weights that validated best in the output file.
 
     `build` runs with torch seeded and on the run's clock. It loads `run.init` itself.
     After Ctrl-C, the checkpoint and the model are written before KeyboardInterrupt is raised.
-    A caller that listens for Ctrl-C itself gives its `stop`.
+    A caller that listens for Ctrl-C itself gives its `stop`. With `fresh`, the first weights are
+    random even if there is a `run.init`, which then brings other things.
     """
     check_choice("optimizer", config.optimizer, OPTIMIZERS)
     device = find_device(run.options.device)
@@ -97,7 +99,7 @@ def fit(
     began = clock.now() - record.seconds
     with computing(run.threads), torch.random.fork_rng(devices=[]):
         torch.manual_seed(run.seed)
-        loop = _Loop(build(device), config, run, record, began)
+        loop = _Loop(build(device), config, run, record, began, fresh or not record.inherited)
         with closing(loop.log), stop_on_interrupt() as heard:
             model = loop.finish(complete=loop.train(stop or heard))
     if not record.finished:
@@ -107,10 +109,16 @@ def fit(
 
 class _Loop:
     def __init__(
-        self, trainer: Trainer, config: LoopConfig, run: Run, record: Record, began: float
+        self,
+        trainer: Trainer,
+        config: LoopConfig,
+        run: Run,
+        record: Record,
+        began: float,
+        fresh: bool,
     ) -> None:
         self.trainer, self.config, self.run, self.record = trainer, config, run, record
-        self.began = began
+        self.began, self.fresh = began, fresh
         self.folder = RunFolder(run.output)
         networks = torch.nn.ModuleDict(trainer.networks)
         optimizer = OPTIMIZERS[config.optimizer](networks.parameters(), lr=config.learning_rate)
@@ -207,8 +215,9 @@ class _Loop:
         self.log.add(record.step, record.seconds, "validation", figures)
         score = next(iter(figures))
         # Random weights can win a short, noisy validation, and are never what a user wants.
-        untrained = record.best_step == 0 and not record.inherited
-        if not record.best or untrained or figures[score] <= record.best[score]:
+        untrained = record.best_step == 0 and self.fresh
+        # With more time or less, a resumed run may validate by another score.
+        if score not in record.best or untrained or figures[score] <= record.best[score]:
             record.best, record.best_step = figures, record.step
             self.state.save(self.folder.best)
             self._publish({})

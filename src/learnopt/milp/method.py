@@ -51,7 +51,7 @@ def scip(instance: MILP, job: Job, preset: Mapping[str, Any] | None = None) -> A
             attach(job.models[0], session.model, session.guard)
             session.model.setParams(settings)
         ending = session.optimize(progress=True)
-        effort = _effort(session, ending, session.plain(settings.get("limits/time", math.inf)))
+        effort = _effort(session, session.plain(settings.get("limits/time", math.inf)))
         answer = replace(_answer(session, ending), effort=effort)
     if ending == "infeasible-or-unbounded":
         return _settled(instance, budget, settings, answer)
@@ -78,9 +78,8 @@ def _answer(session: Session, ending: Ending) -> Answer:
     return Answer(None, bound=bound, reason=_INEXACT)
 
 
-def _effort(session: Session, ending: Ending, own_limit: float) -> Effort:
-    model, seconds = session.model, session.budget.elapsed
-    finished = ending != "stopped" or model.getStatus() == "gaplimit"
+def _effort(session: Session, own_limit: float) -> Effort:
+    model, seconds, finished = session.model, session.budget.elapsed, session.finished
     limit = min(session.budget.time_limit or math.inf, own_limit)
     counted = seconds if finished or limit == math.inf else limit
     # The gap is whole until SCIP starts, and stays as it was left until the time limit.

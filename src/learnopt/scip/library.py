@@ -51,6 +51,9 @@ def interrupt_lp(model: Any) -> None:
 
 
 def strong_branching_lps(model: Any) -> int:
+    """SCIP refuses to say while it presolves, so a solve stopped there counts none."""
+    if model.getStageName() not in ("PRESOLVED", "SOLVING", "SOLVED"):
+        return 0
     return int(library.SCIPgetNStrongbranchs(ctypes.c_void_p(pointer_of(model))))
 
 

@@ -82,6 +82,11 @@ class Session:
         """The proven bound on the objective, which may be infinite."""
         return self.plain(self.model.getDualbound())
 
+    @property
+    def finished(self) -> bool:
+        """Whether it proved its answer, or reached the gap that was asked for."""
+        return self.model.getStatus() in (*_ENDINGS, "gaplimit")
+
     def plain(self, number: float) -> float:
         """One of SCIP's numbers, with its infinity as Python's."""
         return math.copysign(math.inf, number) if self.model.isInfinity(abs(number)) else number

@@ -26,10 +26,9 @@ from learnopt.milp.instance import MILP
 from learnopt.milp.method import settings_of
 from learnopt.milp.policy import DECISIONS
 from learnopt.milp.training.corpus import Entry, generated
-from learnopt.milp.training.episodes import is_finished, recording
+from learnopt.milp.training.episodes import lean_settings, recording
 from learnopt.milp.training.rewards import find_reward
 from learnopt.milp.training.trail import Mark, payments
-from learnopt.scip.parameters import LEAN, parse_settings
 
 Arrays = dict[str, Any]
 
@@ -74,7 +73,7 @@ class _Solve:
             with recording(entry, settings, decision, graph, act, self._stop) as (session, trail):
                 session.optimize()
                 trail.end()
-                last = _Turn(news(), finished=is_finished(session.model))
+                last = _Turn(news(), finished=session.finished)
             self.turns.put(last)
         except BaseException as error:
             self.turns.put(error)
@@ -95,7 +94,6 @@ class _Candidates(spaces.Discrete[np.int64]):
 
 class _DecisionEnv(gymnasium.Env[Arrays, Any]):
     decision: ClassVar[str]
-    usual_settings: ClassVar[Mapping[str, Any]] = LEAN
 
     def __init__(
         self,
@@ -113,7 +111,7 @@ class _DecisionEnv(gymnasium.Env[Arrays, Any]):
         check_count("size", size, least=1)
         check_positive("time_limit", time_limit)
         self._entries, self._reward = _entries_of(source, size), find_reward(reward)
-        self._settings = parse_settings(self.usual_settings)
+        self._settings = lean_settings(self.decision)
         self._settings |= settings_of(SolveOptions(set=set, gap=gap))
         self._settings |= {"limits/time": time_limit} if time_limit else {}
         self._solve: _Solve | None = None
@@ -194,7 +192,6 @@ class CutSelectionEnv(_DecisionEnv):
     """An action is one of up to eight bundles of this round's cuts."""
 
     decision = "cut"
-    usual_settings: ClassVar[Mapping[str, Any]] = {**LEAN, "separating/emphasis": "fast"}
 
 
 def _entries_of(source: Any, size: int | None) -> Sequence[Entry]:

@@ -17,6 +17,7 @@ from learnopt.milp.training.corpus import Entry, opened
 from learnopt.milp.training.trail import Mark, Trail
 from learnopt.milp.warm_up import warm_up
 from learnopt.scip.files import load
+from learnopt.scip.parameters import LEAN, parse_settings
 from learnopt.scip.session import Session, open_session
 
 Act = Callable[[Decision, Observation], int | None]
@@ -54,6 +55,11 @@ class Episode(NamedTuple):
     """1 if the solve ended, or else SCIP's estimate of how many times larger the tree would get."""
 
 
+def lean_settings(decision: str) -> dict[str, Any]:
+    """What episodes are usually played under. A cut selector needs cuts to choose from."""
+    return parse_settings({**LEAN, "separating/emphasis": "fast"} if decision == "cut" else LEAN)
+
+
 @contextmanager
 def recording(
     entry: Entry, settings: Mapping[str, Any], decision: str, graph: bool, act: Act, stop: Event
@@ -85,20 +91,17 @@ def play(outing: Outing) -> Episode:
         for other in outing.others:
             other.install(session.model, session.guard)
         session.optimize()
-        unfinished, growth = trail.end(), _growth(session.model)
+        unfinished, growth = trail.end(), _growth(session)
     labelled = [(state, merits) for state, merits in player.labelled if np.ptp(merits) > 0]
     return Episode(
         trail.marks, trail.parents, player.states, player.actions, labelled, unfinished, growth
     )
 
 
-def is_finished(model: Any) -> bool:
-    return model.getStatus() in ("optimal", "infeasible", "unbounded", "inforunbd", "gaplimit")
-
-
-def _growth(model: Any) -> float:
-    if is_finished(model):
+def _growth(session: Session) -> float:
+    if session.finished:
         return 1.0
+    model = session.model
     searching = model.getStageName() == "SOLVING" and model.getNNodes()
     return max(2.0, model.getTreesizeEstimation() / model.getNNodes() if searching else 0.0)
 

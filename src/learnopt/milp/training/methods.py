@@ -25,11 +25,11 @@ from learnopt.milp.method import settings_of
 from learnopt.milp.policy import DECISIONS, Design, Policy, model_of, policies_of
 from learnopt.milp.training.arena import ArenaConfig, ScipArena
 from learnopt.milp.training.corpus import Entry, corpus_of
+from learnopt.milp.training.episodes import lean_settings
 from learnopt.milp.training.rewards import Reward, find_reward
 from learnopt.milp.training.transitions import TARGETS
 from learnopt.milp.tunable import checked_settings
 from learnopt.milp.warm_up import warm_up
-from learnopt.scip.parameters import LEAN, parse_settings
 
 _TEST_SHARE = 0.1
 
@@ -83,8 +83,7 @@ class Workshop:
         base, rule = run.init or model_of([]), stopping_rule(run)
         design = _design(config, decision, base)
         if not checked_settings(base) and config.lean:
-            lean = {**LEAN, "separating/emphasis": "fast"} if decision == "cut" else LEAN
-            rule = parse_settings(lean) | rule
+            rule = lean_settings(decision) | rule
         warm_up(design.graph_width > 0)
         whole, share = run.options.time_limit, _TEST_SHARE * bool(config.test_instances)
         limit = whole and whole * (1 - share)
@@ -95,9 +94,10 @@ class Workshop:
             reward=reward or find_reward("nodes" if decision == "branch" else "time"),
         )
         run = replace(run, options=replace(run.options, time_limit=limit), threads=1)
+        fresh = arena.initial_weights is None
         if isinstance(config, QSettings):
-            return fit(partial(QLearning, method, arena, config), config, run, self.stop)
-        return fit(partial(Imitation, arena, config), config, run, self.stop)
+            return fit(partial(QLearning, method, arena, config), config, run, self.stop, fresh)
+        return fit(partial(Imitation, arena, config), config, run, self.stop, fresh)
 
 
 def train_decision(run: Run) -> Model:

@@ -1,4 +1,4 @@
-"""A solve's counters at each node and each decision, and the decision that each stretch is due to."""
+"""A solve's counters at each node and decision, and the decision that each stretch is due to."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -49,6 +49,9 @@ class Trail:
         if model.getStageName() == "SOLVING":
             waiting = (node.getParent() for group in model.getOpenNodes() for node in group)
             unfinished |= {self._heirs[node.getNumber()] for node in waiting if node is not None}
+        elif model.getStageName() != "SOLVED":
+            # It stopped in a restart, which had thrown the tree away.
+            unfinished = set(range(len(self.parents)))
         return unfinished
 
     def _enter(self, node: Any) -> None:
