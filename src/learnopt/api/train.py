@@ -50,6 +50,11 @@ def train(source: Any, **options: Any) -> Model:
     chosen = replace(chosen, method=method, seed=chosen.seed or 0)
     _refuse_idle_options(subject, chosen)
     init = _initial_model(chosen, subject.problem, output)
+    test = () if chosen.test is None else instances_in(chosen.test, subject.problem)
+    # With other test instances the folder is split anew, and those trained on would be tested.
+    if saved is not None and (had := saved.get("tests", 0)) != len(test):
+        way_out = f"give --test again, with its {had} instances" if had else "leave out --test"
+        raise InputError(f"--resume: {way_out}, as in the run's first command.")
     run = Run(
         subject.source,
         chosen,
@@ -57,8 +62,8 @@ def train(source: Any, **options: Any) -> Model:
         command,
         init,
         read_settings(chosen.config),
-        identity=saved or _identity(subject, chosen, init),
-        test=() if chosen.test is None else instances_in(chosen.test, subject.problem),
+        identity=saved or _identity(subject, chosen, init) | {"tests": len(test)},
+        test=test,
         threads=chosen.workers or 1,
         began=began,
     )

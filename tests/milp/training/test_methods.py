@@ -155,3 +155,31 @@ def test_the_command_line_trains_on_a_family(capsys, tmp_path):
     assert stopped.value.code == 0
     assert report["model"] == "auction.safetensors"
     assert "--set limits/nodes=50" in report["training"]["command"]
+
+
+def test_a_resumed_run_needs_its_test_instances_again(programs):
+    learnopt.train(programs[:4], method="imitation", test=programs[4:], steps=1, config=TINY)
+    with pytest.raises(InputError, match="give --test again, with its 2 instances"):
+        learnopt.train(programs[:4], resume=True, steps=2)
+    model = learnopt.train(programs[:4], test=programs[4:], resume=True, steps=2)
+    assert model.training["steps"] == 2
+
+
+def test_a_resumed_run_may_validate_by_another_score(programs, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("learnopt.milp.training.arena.ScipArena.held_out_examples", lambda *_: [])
+        first = learnopt.train(programs, method="imitation", steps=1, config=TINY)
+    second = learnopt.train(programs, resume=True, steps=2)
+    assert "lp_iterations" in first.training["validation"]
+    assert "cross_entropy" in second.training["validation"]
+
+
+def test_random_weights_do_not_compete_when_init_lacks_the_decision(programs, monkeypatch):
+    scores = iter([1.0, 2.0])
+    monkeypatch.setattr(
+        "learnopt.learn.imitation.Imitation.validate", lambda _: {"cost": next(scores)}
+    )
+    model = learnopt.train(
+        programs, decision="node", init="milp", output="both.safetensors", steps=1, config=TINY
+    )
+    assert model.training["best_step"] == 1
