@@ -9,7 +9,6 @@ from dataclasses import asdict, replace
 from time import monotonic
 from typing import Any
 
-from learnopt.core.budget import stop_on_interrupt
 from learnopt.core.config import Run
 from learnopt.core.errors import InputError
 from learnopt.core.executor import core_count
@@ -19,6 +18,7 @@ from learnopt.core.proof import Proof, Verdict
 from learnopt.core.proof_page import write_page
 from learnopt.learn.checkpoint import read_record, write_record
 from learnopt.learn.folder import RunFolder, open_record, read_log
+from learnopt.learn.hardware import find_device
 
 USUAL_SECONDS = 600.0
 _REPORT_SECONDS = 2.5
@@ -28,8 +28,10 @@ _SAVE_SECONDS = 10.0
 class Campaign:
     """Its clock runs from the start of `train`, so the limit covers reading and compiling."""
 
-    def __init__(self, run: Run, plain: Model, config: Any, stop: threading.Event) -> None:
-        """`plain` is the model before anything is learned."""
+    def __init__(
+        self, run: Run, plain: Model, start: Model, config: Any, stop: threading.Event
+    ) -> None:
+        """`plain` is the model before anything is learned, and `start` has the first weights."""
         self.run, self.config, self.stop, self.folder = run, config, stop, RunFolder(run.output)
         if run.options.resume and read_record(self.folder.last).finished:
             raise InputError(f"The run in {self.folder.path} has ended. Start a new one.")
@@ -46,6 +48,7 @@ class Campaign:
             with writing(self._parts):
                 if self._parts.exists():
                     shutil.rmtree(self._parts)
+            start.save(self.folder.start)
             self.publish(plain)
         self.save()
 
@@ -171,13 +174,23 @@ class Campaign:
         return curves
 
 
+def first_model(run: Run, usual: Callable[[], Model]) -> Model:
+    """What learning starts from: --init or the usual model, or on --resume the run's own copy."""
+    return load_model(RunFolder(run.output).start) if run.options.resume else run.init or usual()
+
+
 @contextmanager
-def open_campaign(run: Run, plain: Model, config: Any) -> Iterator[Campaign]:
-    """However the block ends, the checkpoint is up to date."""
-    with stop_on_interrupt() as stop:
-        campaign = Campaign(run, plain, config, stop)
-        try:
-            yield campaign
-        except KeyboardInterrupt:
-            campaign.save()
-            raise
+def open_campaign(
+    run: Run, plain: Model, start: Model, config: Any, stop: threading.Event
+) -> Iterator[Campaign]:
+    """However the block ends, the checkpoint is up to date.
+
+    This replaces the output and begins a run, so whatever can be refused should be before.
+    """
+    find_device(run.options.device)
+    campaign = Campaign(run, plain, start, config, stop)
+    try:
+        yield campaign
+    except KeyboardInterrupt:
+        campaign.save()
+        raise

@@ -11,17 +11,16 @@ from typing import Any, Protocol
 import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
+from learnopt.core.budget import stop_on_interrupt
 from learnopt.core.clock import clock
 from learnopt.core.config import Run, positive
 from learnopt.core.errors import InputError
 from learnopt.core.executor import run_all
-from learnopt.core.model import SUFFIX, Model, load_model
+from learnopt.core.model import Model, load_model
 from learnopt.core.progress import progress_bar
 from learnopt.core.proof import Proof, Verdict, is_settled, verdict_on
 from learnopt.core.split import LEAST_TO_JUDGE, Split, split
-from learnopt.learn.campaign import Campaign, open_campaign
-from learnopt.learn.folder import RunFolder
-from learnopt.learn.hardware import find_device
+from learnopt.learn.campaign import Campaign, first_model, open_campaign
 
 SHIFT = 1.0
 """Against costs in milliseconds or percent."""
@@ -84,12 +83,9 @@ class Craft(Protocol):
 
 def fine_tune(run: Run, craft: Craft) -> Model:
     config = run.configure(FineTuningConfig())
-    find_device(run.options.device)
-    start_file = RunFolder(run.output).path / f"start{SUFFIX}"
-    start = load_model(start_file) if run.options.resume else _start(run, craft)
+    start = _start(run, craft)
     parts = _parts(run, craft, config.size)
-    with open_campaign(run, start, config) as campaign:
-        start.save(start_file)
+    with stop_on_interrupt() as stop, open_campaign(run, start, start, config, stop) as campaign:
         whose = f"the {craft.part} of --init" if run.init else f"the shipped {craft.part}"
         baseline = campaign.notes.setdefault("baseline", whose)
         contest = _Contest(campaign, craft, parts, config)
@@ -102,12 +98,13 @@ def fine_tune(run: Run, craft: Craft) -> Model:
 
 def _start(run: Run, craft: Craft) -> Model:
     shipped = load_model(craft.shipped)
-    if run.init and run.init.kind != shipped.kind:
+    start = first_model(run, lambda: shipped)
+    if start.kind != shipped.kind:
         raise InputError(
-            f"--init: {run.init.name} is a {run.init.kind} network, and --method auto needs a "
+            f"--init: {start.name} is a {start.kind} network, and --method auto needs a "
             f"{shipped.kind} one, such as {craft.shipped}."
         )
-    return run.init or shipped
+    return start
 
 
 def _parts(run: Run, craft: Craft, size: int) -> Split[Any]:

@@ -24,6 +24,7 @@ class RunFolder:
         self.path = model.with_suffix(".run")
         self.last = self.path / "last.safetensors"
         self.best = self.path / "best.safetensors"
+        self.start = self.path / "start.safetensors"
         self.page = self.path / "report.html"
 
     def write_report(self, report: Mapping[str, Any]) -> None:

@@ -154,3 +154,19 @@ def test_a_bad_folder_is_refused_before_anything_is_written(folder, tmp_path):
     (folder / "b.lp").write_text("")
     refused(r"(?s)a\.mps.*b\.lp")
     assert not list(tmp_path.glob("*.run"))
+
+
+@pytest.mark.parametrize("option", [{"cluster": "nowhere"}, {"device": "abacus"}])
+def test_a_wrong_place_to_compute_leaves_the_old_model_and_no_run(folder, monkeypatch, option):
+    def opened(workers, cluster, stop):
+        if cluster:
+            raise InputError("--cluster nowhere: cannot reach it.")
+        return open_executor(0)
+
+    monkeypatch.setattr(auto, "open_executor", opened)
+    output = folder.with_suffix(".safetensors")
+    output.write_bytes(b"yesterday's")
+    with pytest.raises(InputError, match=r"nowhere|abacus"):
+        learnopt.train(folder, **option)
+    assert output.read_bytes() == b"yesterday's"
+    assert not output.with_suffix(".run").exists()

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from statistics import median
 
+from learnopt.core.budget import stop_on_interrupt
 from learnopt.core.config import Run
 from learnopt.core.executor import open_executor
 from learnopt.core.files import replacing
@@ -11,8 +12,8 @@ from learnopt.core.model import Model, load_model
 from learnopt.core.progress import progress_bar
 from learnopt.core.proof import Proof
 from learnopt.core.split import LEAST_TO_JUDGE
-from learnopt.learn.campaign import Campaign, open_campaign
-from learnopt.milp.policy import model_of, policies_of
+from learnopt.learn.campaign import first_model, open_campaign
+from learnopt.milp.policy import Policy, model_of, policies_of
 from learnopt.milp.training.corpus import corpus_of
 from learnopt.milp.training.judge import SHIFT, Judge
 from learnopt.milp.training.knobs import described, settings_for
@@ -42,18 +43,21 @@ class AutoConfig:
 def auto(run: Run) -> Model:
     config, rule = run.configure(AutoConfig()), stopping_rule(run)
     corpus = corpus_of(run.source, run.test, config.size, run.seed, LEAST_TO_JUDGE)
+    start = first_model(run, lambda: load_model("milp") if config.warm_start else model_of([]))
+    policies = policies_of(start)
     with (
-        open_campaign(run, model_of([]), config) as campaign,
-        open_executor(run.options.workers, run.options.cluster, campaign.stop) as executor,
+        stop_on_interrupt() as stop,
+        open_executor(run.options.workers, run.options.cluster, stop) as executor,
+        open_campaign(run, model_of([]), start, config, stop) as campaign,
     ):
         affordable = campaign.seconds * min(executor.workers / _FEWEST_SOLVES, 1 / 12)
         judge = Judge(
             campaign, corpus, executor, rule, min(affordable, rule.get("limits/time", math.inf))
         )
         if not run.options.resume:
-            _keep_start(campaign, config)
             _check_budget(judge)
-        plan = _Plan(judge, Tuner(judge, campaign.notes.setdefault("tuning", {}), run.seed))
+        tuner = Tuner(judge, campaign.notes.setdefault("tuning", {}), run.seed)
+        plan = _Plan(judge, tuner, start, policies)
         if "settings" not in campaign.outcomes:
             plan.learn_settings()
         for decision in ("branch", "node", "cut"):
@@ -63,12 +67,6 @@ def auto(run: Run) -> Model:
     with replacing(campaign.folder.path / "settings.set") as scratch:
         scratch.write_text(as_set_file(model.settings), encoding="utf-8")
     return model
-
-
-def _keep_start(campaign: Campaign, config: AutoConfig) -> None:
-    """The weights that decisions start from go in the run's folder, for --resume."""
-    start = campaign.run.init or (load_model("milp") if config.warm_start else model_of([]))
-    start.save(campaign.folder.path / "start.safetensors")
 
 
 def _check_budget(judge: Judge) -> None:
@@ -86,6 +84,8 @@ def _check_budget(judge: Judge) -> None:
 class _Plan:
     judge: Judge
     tuner: Tuner
+    start: Model
+    start_policies: list[Policy]
 
     def learn_settings(self) -> None:
         campaign, tuner = self.judge.campaign, self.tuner
@@ -160,10 +160,9 @@ class _Plan:
 
     def _train(self, decision: str, present: Model, seconds: float) -> Model:
         judge, campaign = self.judge, self.judge.campaign
-        start = load_model(campaign.folder.path / "start.safetensors")
-        warm = [policy for policy in policies_of(start) if policy.decision == decision]
+        warm = [policy for policy in self.start_policies if policy.decision == decision]
         init = model_of([*policies_of(present), *warm], present.settings)
-        init = replace(init, training=start.training if warm else {})
+        init = replace(init, training=self.start.training if warm else {})
         method = "ddqn-per" if decision == "cut" else "imitation"
         config = replace(usual_config(method, decision, bool(warm)), lean=False, test_instances=0)
         workshop = Workshop(judge.corpus, judge.executor, campaign.stop)
