@@ -2,6 +2,8 @@ import csv
 import json
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 from dataclasses import dataclass
@@ -205,3 +207,18 @@ def test_miplib(data, name):
     result = learnopt.solve(next(folder.glob(f"{name}.*")))
     assert result.status == listed["status"]
     assert (result.objective or 0) == pytest.approx(float(listed["optimum"] or 0))
+
+
+def test_bench_names_a_peer_model_that_is_wrong(run):
+    architecture = {"kind": "scip", "decisions": {}}
+    Model("", "milp", architecture, {}, settings={"limits/gap": 0.5}).save("bad.safetensors")
+    status, _, err = run("bench", "plan.lp", "--against", "bad.safetensors")
+    assert status == 2
+    assert "no model may set" in err
+
+
+def test_plain_scip_starts_without_numba(run):
+    command = [sys.executable, "-X", "importtime", "-m", "learnopt", "solve", "plan.lp"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "pyscipopt" in imported
+    assert "numba" not in imported

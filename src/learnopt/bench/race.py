@@ -121,6 +121,9 @@ def _attempt(
     try:
         return contender.task(instance, product_seconds).run(stop)
     except InputError:
+        # SCIP takes every program, so the fault is in a peer's model.
+        if instance.problem == "milp":
+            raise
         return None
 
 

@@ -60,7 +60,10 @@ class Batch:
         """Solve what was prepared, and return the exit status."""
         if not self.entries:
             return BAD_INPUT
-        announce_compiling()
+        # This imports Numba, which SCIP needs only for learned decisions.
+        tasks = (entry.task for entry in self.entries)
+        if any(t.instance.problem != "milp" or any(m.weights for m in t.models) for t in tasks):
+            announce_compiling()
         with stop_on_interrupt() as stop:
             self._solve(stop)
         if stop.is_set():
