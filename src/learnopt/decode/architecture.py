@@ -1,5 +1,6 @@
 """A network's sizes, as a model file gives them."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, fields
 from typing import Any, TypeVar
 
@@ -43,6 +44,6 @@ def linear_shapes(name: str, inputs: int, outputs: int) -> dict[str, tuple[int, 
     return {f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)}
 
 
-def linear_layer(weights: dict[str, Floats], name: str) -> Floats:
+def linear_layer(weights: Mapping[str, Floats], name: str) -> Floats:
     """A torch Linear in the form that `compiled.dense` takes."""
     return np.ascontiguousarray(np.vstack([weights[f"{name}.weight"].T, weights[f"{name}.bias"]]))

@@ -9,6 +9,7 @@ import numpy as np
 from learnopt.compiled.bipartite import FILTERS, Graph, Half, convolve
 from learnopt.compiled.perceptron import Perceptron, score
 from learnopt.core.arrays import Floats, Ints
+from learnopt.decode.architecture import linear_layer, linear_shapes
 
 Weights = Mapping[str, Floats]
 
@@ -56,7 +57,7 @@ class ScorerShape:
     def weight_shapes(self) -> dict[str, tuple[int, ...]]:
         shapes: dict[str, tuple[int, ...]] = {}
         for name, (inputs, outputs) in self.layers().items():
-            shapes |= {f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)}
+            shapes |= linear_shapes(name, inputs, outputs)
         return shapes
 
 
@@ -66,10 +67,7 @@ class Scorer:
     def __init__(self, shape: ScorerShape, weights: Weights) -> None:
         self.shape = shape
         self._layers = {
-            name: np.ascontiguousarray(
-                np.vstack([weights[f"{name}.weight"].T, weights[f"{name}.bias"]]), np.float32
-            )
-            for name in shape.layers()
+            name: linear_layer(weights, name).astype(np.float32) for name in shape.layers()
         }
         self._last = np.ascontiguousarray(weights["last.weight"], np.float32)
         self._make_room(1)

@@ -86,7 +86,8 @@ class SumTree:
         return float(self.sums[1])
 
     def get(self, slots: Ints) -> Floats:
-        return np.take(self.sums, self.first_leaf + slots)
+        values: Floats = np.take(self.sums, self.first_leaf + slots)
+        return values
 
     def set(self, slots: Ints, values: Floats) -> None:
         entries = self.first_leaf + slots

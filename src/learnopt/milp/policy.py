@@ -6,6 +6,7 @@ from typing import Any
 from learnopt.compiled.lanes import LANES
 from learnopt.core.errors import InputError
 from learnopt.core.model import Model
+from learnopt.decode.architecture import WIDEST
 from learnopt.decode.scorer import Scorer, ScorerShape, Weights
 from learnopt.milp.decisions.branch import Branching
 from learnopt.milp.decisions.branch_graph import COLUMN_FEATURES, ROW_FEATURES
@@ -19,7 +20,6 @@ DECISIONS: dict[str, type[Decision]] = {
     "node": NodeSelection,
     "cut": CutSelection,
 }
-WIDEST = 1024
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from learnopt.core.model import Model
 from learnopt.core.proof import Verdict, is_settled, verdict_on
 from learnopt.core.result import Effort
 from learnopt.core.split import Split
+from learnopt.core.statistics import shifted_geometric_mean
 from learnopt.learn.campaign import Campaign
 from learnopt.milp.training.corpus import Entry
 from learnopt.milp.training.duel import Duel, costs_of, run_duels
@@ -107,8 +108,4 @@ class Judge:
 
 
 def _typical(repeats: Sequence[Sequence[float]]) -> list[float]:
-    """The shifted geometric mean of each column."""
-    means: list[float] = (
-        SHIFT * np.expm1(np.log1p(np.array(repeats) / SHIFT).mean(axis=0))
-    ).tolist()
-    return means
+    return [shifted_geometric_mean(column, SHIFT) for column in zip(*repeats, strict=True)]
