@@ -33,6 +33,9 @@ class Trees:
             made.append(Transition(state(height), action, -1.0 - action, successors))
         return made, {}
 
+    def note_step(self):
+        pass
+
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_each_agent_finds_the_true_values(agent):

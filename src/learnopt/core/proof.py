@@ -21,12 +21,17 @@ class Verdict(NamedTuple):
     low: float
     high: float
     instances: int
+    failures: int = 0
+    """Instances that it could not finish, though the present model soon did."""
 
     @property
     def wins(self) -> bool:
-        return self.instances >= LEAST_TO_JUDGE and self.low > 1 and self.ratio > LEAST_GAIN
+        enough = self.instances >= LEAST_TO_JUDGE and not self.failures
+        return enough and self.low > 1 and self.ratio > LEAST_GAIN
 
     def __str__(self) -> str:
+        if self.failures:
+            return "not kept: it did not finish a validation instance that is easy without it"
         if self.instances < LEAST_TO_JUDGE:
             return f"not kept: time ran out after {self.instances} validation instances"
         return (
@@ -44,7 +49,7 @@ def verdict_on(present: Sequence[float], candidate: Sequence[float], shift: floa
 def is_settled(verdict: Verdict) -> bool:
     """Whether more instances would be a waste. The margin pays for having looked after each."""
     clear = verdict.low > 1.2 or verdict.high < 1
-    return clear and verdict.instances >= 2 * LEAST_TO_JUDGE
+    return verdict.failures > 0 or (clear and verdict.instances >= 2 * LEAST_TO_JUDGE)
 
 
 @dataclass(frozen=True)

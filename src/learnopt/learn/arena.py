@@ -36,6 +36,9 @@ class Arena(Protocol):
 
     def held_out_examples(self, weights: Weights) -> list[Example]: ...
 
+    def note_step(self) -> None:
+        """Hear that there was enough experience for a gradient step."""
+
     def validate(self, weights: Weights) -> Figures: ...
 
     def test(self, weights: Weights) -> dict[str, Any]: ...

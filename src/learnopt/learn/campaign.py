@@ -141,17 +141,20 @@ class Campaign:
         model.save(self.run.output)
         return model
 
-    def finish(self, proof: Proof) -> Model:
+    def finish(self, proof: Proof, fault: str | None = None) -> Model:
         """Add the parts' outcomes and curves, and write the report and the model.
 
-        A model that the test shows to be worse than the plain one is not handed over.
+        A model that the test shows to be worse than the plain one, or to have a `fault`, is not
+        handed over.
         """
         self.check_stop()
         notes, curves = [*proof.notes], {**proof.curves, **self._curves()}
         notes += [self.notes["warning"]] if "warning" in self.notes else []
         proof = replace(proof, parts=self.outcomes, kept=self.kept, notes=notes, curves=curves)
         if proof.costs and (proof.results()["high"] or 1) < 1:
-            lost = f"What won in validation lost the test: {proof.results()['speedup']:.2f}x."
+            fault = f"it reached {proof.results()['speedup']:.2f}x"
+        if fault:
+            lost = f"What won in validation was dropped after the test, where {fault}."
             proof = replace(proof, kept=(), costs=(), notes=[lost, *notes])
         write_page(proof, self.run.output.stem, self.folder.page)
         model = self.publish(self.models()[len(proof.kept)], proof.results())

@@ -49,6 +49,7 @@ class Imitation:
             examples = self.arena.examples(weights_of(self.scorer), rng)
             self.examples += examples
             self.collected += len(examples)
+        self.arena.note_step()
         drawn = rng.integers(len(self.examples), size=config.batch)
         loss, merit = self._compare([self.examples[index] for index in drawn])
         return loss, {"merit": merit, "states": self.collected}

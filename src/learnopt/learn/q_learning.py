@@ -109,6 +109,7 @@ class QLearning:
         self.drawn += config.batch
         while self.replay.added < config.batch + self.drawn / config.reuse:
             figures = self._play(rng)
+        self.arena.note_step()
         slots, transitions, weights = self.replay.sample(config.batch, rng)
         settled = self._count("updates") >= config.settling_steps
         self.online.scorer.requires_grad_(settled)

@@ -9,7 +9,8 @@ import learnopt
 from learnopt.cli.main import main
 from learnopt.core.errors import InputError
 from learnopt.core.executor import Crashed, open_executor
-from learnopt.milp.training import auto, duel, tuning
+from learnopt.milp.training import auto, duel, timetable, tuning
+from learnopt.milp.training.corpus import corpus_of
 from learnopt.scip.parameters import defaults
 
 NO_TREES = dict.fromkeys(("branch", "node", "cut"), 10**9)
@@ -51,7 +52,7 @@ def cuts_are_dear(instance, job, effort):
 
 
 def test_a_part_that_wins_is_kept_and_proven(folder, monkeypatch, capsys):
-    monkeypatch.setattr(auto, "_FEWEST_NODES", NO_TREES)
+    monkeypatch.setattr(timetable, "FEWEST_NODES", NO_TREES)
     gaps = set()
     charge(
         monkeypatch,
@@ -81,7 +82,7 @@ def test_a_decision_is_trained_under_the_settings_and_kept_if_it_wins(folder, mo
         return cuts_are_dear(instance, job, effort) / (1 + learned)
 
     charge(monkeypatch, price)
-    monkeypatch.setattr(auto, "_FEWEST_NODES", NO_TREES | {"branch": 0})
+    monkeypatch.setattr(timetable, "FEWEST_NODES", NO_TREES | {"branch": 0})
     monkeypatch.setattr(auto, "_MOST_STEPS", 2)
     model = learnopt.train(folder)
     assert model.results["kept"] == ["settings", "branch"]
@@ -92,7 +93,7 @@ def test_a_decision_is_trained_under_the_settings_and_kept_if_it_wins(folder, mo
 
 
 def test_with_no_gain_the_model_is_plain_scip(folder, monkeypatch, capsys, caplog):
-    monkeypatch.setattr(auto, "_FEWEST_NODES", NO_TREES)
+    monkeypatch.setattr(timetable, "FEWEST_NODES", NO_TREES)
     charge(monkeypatch, lambda *_: 100.0)
     with pytest.raises(SystemExit):
         main(["train", str(folder)])
@@ -103,8 +104,30 @@ def test_with_no_gain_the_model_is_plain_scip(folder, monkeypatch, capsys, caplo
     assert (model.settings, model.weights, model.results["speedup"]) == ({}, {}, 1)
 
 
+@pytest.mark.parametrize("part", [1, 2], ids=["validation", "test"])
+def test_settings_that_fail_on_one_instance_are_not_handed_over(folder, monkeypatch, part):
+    monkeypatch.setattr(timetable, "FEWEST_NODES", NO_TREES)
+    victim = corpus_of(learnopt.read_all(folder), (), 0, 0, 4)[part][-1].name
+    real = duel.scip
+
+    def solve(instance, job):
+        answer, tuned = real(instance, job), bool(job.models and job.models[0].settings)
+        fails = tuned and instance.name == victim
+        seconds = 15.0 if fails else 0.01 if tuned else 2.0
+        effort = answer.effort._replace(
+            seconds=seconds, counted_seconds=seconds, finished=not fails
+        )
+        vars(answer)["effort"] = effort
+        return answer
+
+    monkeypatch.setattr(duel, "scip", solve)
+    model = learnopt.train(folder)
+    assert (model.settings, model.results["kept"]) == ({}, [])
+    assert "did not finish" in json.dumps(model.results)
+
+
 def test_ctrl_c_leaves_the_best_so_far_and_resume_goes_on(folder, monkeypatch):
-    monkeypatch.setattr(auto, "_FEWEST_NODES", NO_TREES)
+    monkeypatch.setattr(timetable, "FEWEST_NODES", NO_TREES)
     solves = []
 
     def price(*arguments):
@@ -125,7 +148,7 @@ def test_ctrl_c_leaves_the_best_so_far_and_resume_goes_on(folder, monkeypatch):
 
 
 def test_an_instance_that_crashes_is_reported_and_skipped(folder, monkeypatch, caplog):
-    monkeypatch.setattr(auto, "_FEWEST_NODES", NO_TREES)
+    monkeypatch.setattr(timetable, "FEWEST_NODES", NO_TREES)
     victims = []
 
     def price(instance, job, effort):

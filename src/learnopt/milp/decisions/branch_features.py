@@ -88,7 +88,7 @@ def _press(row: Floats, dual: float, size: float, move: float, side: Floats) -> 
     side[4] += excess * price
     side[5] += excess * dual
     side[6] += 1 / row[r.UNFIXED]
-    side[7] += tightness * (row[r.FRACTIONAL] - 1)
+    side[7] += tightness * max(0.0, row[r.FRACTIONAL] - 1)
     side[8] += tightness * row[r.FRACTIONAL_COST]
     side[9] += tightness / row[r.FRACTIONAL] if row[r.FRACTIONAL] else 0.0
 

@@ -73,6 +73,7 @@ class ScipArena:
     _playing: deque[tuple[Entry, Future[Episode]]] = field(default_factory=deque)
     _barren: int = 0
     _fruitful: bool = False
+    _stepped: bool = False
 
     def __post_init__(self) -> None:
         policies = {policy.decision: policy for policy in policies_of(self.base)}
@@ -107,6 +108,9 @@ class ScipArena:
             for entry in entries
         )
         return [Example(*pair) for episode in self._play_all(outings) for pair in episode.labelled]
+
+    def note_step(self) -> None:
+        self._stepped = True
 
     def validate(self, weights: Weights) -> Figures:
         """LP iterations follow the time closely, and are the same on any machine."""
@@ -148,8 +152,8 @@ class ScipArena:
         }
 
     def export(self, weights: Weights) -> Model:
-        """Weights that never met a decision are random, and SCIP is better off without them."""
-        learned = self._fruitful or self.initial_weights is not None
+        """Weights that never took a step are random, and SCIP is better off without them."""
+        learned = self._stepped or self.initial_weights is not None
         own = [Policy(self.decision, self.design, weights)] if learned else []
         return model_of([*self._others, *own], self.base.settings)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,15 @@ from learnopt.milp.training.duel import Duel, costs_of, run_duels
 SHIFT = 1.0
 MOST_INSTANCES = 40
 MOST_SEEDS = 3
+PATIENCE = 4.0
+"""Cutting a solve off at this many times the fastest hides only how great a win is."""
+
+
+class Tested(NamedTuple):
+    name: str
+    costs: list[float]
+    too_hard: bool
+    failed: bool
 
 
 @dataclass
@@ -51,34 +60,35 @@ class Judge:
     ) -> tuple[int, Verdict]:
         """The fastest candidate, and whether it beats the present model by more than the noise."""
         costs: dict[int, list[list[float]]] = defaultdict(list)
+        failures = [0] * len(candidates)
         best, verdict = 0, verdict_on([], [], SHIFT)
-        # Cutting a solve off at four times the fastest hides only how great a win is.
-        heats = self._heats(
-            self.corpus.validation, [*candidates, present], seconds, 4, lambda: is_settled(verdict)
-        )
-        for number, efforts in heats:
-            costs[number].append(costs_of(efforts[::-1], penalty=1.5))
-            theirs, *ours = np.array([_typical(repeats) for repeats in costs.values()]).T.tolist()
-            verdicts = [verdict_on(theirs, column, SHIFT) for column in reversed(ours)]
-            best, verdict = max(enumerate(verdicts), key=lambda pair: pair[1].ratio)
+        entries, models = self.corpus.validation, [*candidates, present]
+        heats = self._heats(entries, models, seconds, PATIENCE, lambda: is_settled(verdict))
+        for number, (*ours, theirs) in heats:
+            costs[number].append(costs_of([theirs, *ours], penalty=1.5))
+            before, *after = np.array([_typical(repeats) for repeats in costs.values()]).T.tolist()
+            failures = [n + _fails(own, theirs) for n, own in zip(failures, ours, strict=True)]
+            verdicts = [
+                verdict_on(before, column, SHIFT)._replace(failures=count)
+                for column, count in zip(after, failures, strict=True)
+            ]
+            best, verdict = max(enumerate(verdicts), key=lambda v: (not v[1].failures, v[1].ratio))
         return best, verdict
 
-    def test(
-        self, models: Sequence[Model | None], seconds: float
-    ) -> dict[int, tuple[list[float], bool]]:
-        """For each test instance, each model's cost, and whether it was too hard to finish."""
-        heats = defaultdict(list)
-        for number, efforts in self._heats(
-            self.corpus.test, models, seconds, np.inf, lambda: False
-        ):
+    def test(self, models: Sequence[Model], seconds: float) -> list[Tested]:
+        """The first model is the baseline, and the last is the one to hand over."""
+        heats, entries = defaultdict(list), self.corpus.test
+        for number, efforts in self._heats(entries, models, seconds, np.inf, lambda: False):
             heats[number].append(efforts)
-        return {
-            number: (
+        return [
+            Tested(
+                entries[number].name,
                 _typical([costs_of(efforts) for efforts in repeats]),
-                not any(effort.finished for efforts in repeats for effort in efforts),
+                too_hard=not any(effort.finished for efforts in repeats for effort in efforts),
+                failed=any(_fails(efforts[-1], efforts[0]) for efforts in repeats),
             )
             for number, repeats in sorted(heats.items())
-        }
+        ]
 
     def _heats(
         self,
@@ -109,3 +119,8 @@ class Judge:
 
 def _typical(repeats: Sequence[Sequence[float]]) -> list[float]:
     return [shifted_geometric_mean(column, SHIFT) for column in zip(*repeats, strict=True)]
+
+
+def _fails(ours: Effort, theirs: Effort) -> bool:
+    """A mean hides one such instance, but without a time limit its solve might never end."""
+    return theirs.finished and not ours.finished and ours.counted_seconds > 3 * theirs.seconds + 1

@@ -142,6 +142,11 @@ def settings_for(positions: Positions) -> dict[str, Any]:
     return {name: v for name, v in parse_settings(wanted).items() if v != defaults()[name]}
 
 
+def makes_cuts(settings: Mapping[str, Any]) -> bool:
+    """No position but `cuts off` switches this separator off."""
+    return bool(settings.get("separating/impliedbounds/freq") != -1)
+
+
 def described(positions: Positions) -> str:
     changed = [f"{knob} {at}" for knob, at in positions.items() if at != DEFAULT[knob]]
     return ", ".join(changed) or "SCIP's defaults"

@@ -32,6 +32,8 @@ from learnopt.milp.tunable import checked_settings
 from learnopt.milp.warm_up import warm_up
 
 _TEST_SHARE = 0.1
+_TEST_SECONDS = 60.0
+"""For a run with no time limit."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ class Workshop:
         arena = ScipArena(
             *(self.corpus, decision, design, base, rule, config, self.executor),
             budget=Budget(limit, self.stop),
-            test_seconds=whole * share if whole else math.inf,
+            test_seconds=whole * share if whole else _TEST_SECONDS,
             reward=reward or find_reward("nodes" if decision == "branch" else "time"),
         )
         run = replace(run, options=replace(run.options, time_limit=limit), threads=1)
