@@ -109,3 +109,15 @@ def test_training_takes_lists_and_solves_each_instance_once(tmp_path, monkeypatc
     run = Run("tsp", TrainOptions(steps=3, size=40), tmp_path / "m.safetensors", "", None, settings)
     assert guide(run, Sources(own, own[:1], own[1:])).results["instances"] == 2
     assert sorted(map(id, solved)) == sorted(map(id, own))
+
+
+@pytest.mark.parametrize("shift", [-20, 20])
+def test_a_guide_whose_odds_do_not_add_up_is_set_aside(shift):
+    lost = replace(
+        GUIDE, weights=GUIDE.weights | {"score.bias": GUIDE.weights["score.bias"] + shift}
+    )
+    instance = generate(300, np.random.default_rng(0))
+    tours = [
+        learnopt.solve(instance, model=m, iterations=0).solution for m in (lost, "none", GUIDE)
+    ]
+    assert tours[0] == tours[1] != tours[2]

@@ -16,6 +16,14 @@ def edge_logits(graph: Graph, model: Model | None, budget: Budget) -> Floats:
     return geometric_logits(graph, measured) if logits is None else logits
 
 
+def add_up(graph: Graph, logits: Floats) -> bool:
+    """Whether the odds give a city about two edges. On instances unlike any that a guide has seen,
+    they are off by more than 1 on average, and on others by about 0.05."""
+    chances = np.where(graph.fixed, 1, 0.5 + 0.5 * np.tanh(logits / 2))
+    degrees = np.bincount(graph.ends.ravel(), chances.repeat(2), len(graph.first) - 1)
+    return bool(np.abs(degrees - 2).sum() < len(degrees))
+
+
 def geometric_logits(graph: Graph, measured: Survey) -> Floats:
     """With learning off: near neighbours, edges that a spanning tree needs, and no city in the way.
 

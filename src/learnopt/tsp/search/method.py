@@ -12,7 +12,7 @@ from learnopt.core.options import Job
 from learnopt.core.result import Answer
 from learnopt.tsp.baselines import nearest
 from learnopt.tsp.circuit import FEW, checked_answer, no_tour, route_of, try_every_order
-from learnopt.tsp.guide.scores import edge_logits
+from learnopt.tsp.guide.scores import add_up, edge_logits
 from learnopt.tsp.instance import TSP
 from learnopt.tsp.reach import why_infeasible
 from learnopt.tsp.search import sweeps
@@ -74,6 +74,8 @@ def _begin(cycle: Cycle, guide: Model | None, setting: Setting) -> TourSearch:
     # The guide takes about as long as all before it, and pays only if a search follows.
     guide = guide if budget.remaining > 4 * budget.elapsed else None
     logits = edge_logits(graph, guide, budget)
+    if guide is not None and not add_up(graph, logits):
+        guide, logits = None, edge_logits(graph, None, budget)
     return TourSearch(cycle, graph, logits, GEOMETRIC if guide is None else GUIDED, setting)
 
 

@@ -83,7 +83,7 @@ class TourSearch:
             assigned = cheapest_assignment(cycle.costs.matrix, self.budget)
             assigned = patched(cycle.costs.matrix, assigned, self.budget)
             edges = np.concatenate([cycle.fixed_edges, assigned, edges])
-        first = greedy_tour(cycle.costs, cycle.size, edges)
+        first = greedy_tour(cycle.costs, cycle.size, edges, self.budget.remaining)
         began = self.budget.elapsed
         self.descend(first, thorough=False)
         self.descent_seconds = self.budget.elapsed - began

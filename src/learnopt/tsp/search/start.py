@@ -9,6 +9,7 @@ from learnopt.core.arrays import Ints
 from learnopt.tsp.search.costs import NOBODY, Costs, cost
 
 _FEW_ENDS = 1000
+_PAIRS_A_SECOND = 2e8
 SHORT_REACH = 32
 
 
@@ -25,13 +26,15 @@ def new_fragments(size: int) -> Fragments:
     return Fragments(np.full((size, 2), NOBODY), np.arange(size))
 
 
-def greedy_tour(costs: Costs, size: int, edges: Ints) -> Ints:
+def greedy_tour(costs: Costs, size: int, edges: Ints, seconds: float) -> Ints:
     """The cities in visiting order. The rows of `edges` are the fixed, then the rest by merit."""
     fragments, order = new_fragments(size), np.empty(size, np.uint32)
     join(fragments, edges)
     (ends,) = (fragments.links[:, 1] == NOBODY).nonzero()
-    # With most points left loose, time has run out, and the next few in memory are near enough.
-    hurried = len(ends) > max(_FEW_ENDS, size / 4) and len(costs.points)
+    # With no time to compare all pairs of loose points, the next few in memory are near enough.
+    hurried = (
+        len(ends) > _FEW_ENDS and len(costs.points) and len(ends) ** 2 > _PAIRS_A_SECOND * seconds
+    )
     chain(costs, fragments, ends, SHORT_REACH if hurried else size, order)
     return order
 
