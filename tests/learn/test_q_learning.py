@@ -40,7 +40,7 @@ class Trees:
 @pytest.mark.parametrize("agent", AGENTS)
 def test_each_agent_finds_the_true_values(agent):
     torch.manual_seed(0)
-    config = QConfig(batch=24, gamma=1.0, tau=0.2, reuse=20.0)
+    config = QConfig(batch=24, gamma=1.0, spread=1.0, reuse=20.0)
     learner, rng = QLearning(agent, Trees(), config, CPU), np.random.default_rng(0)
     optimizer = torch.optim.Adam(learner.online.parameters(), 0.01)
     for _ in range(300):
@@ -64,7 +64,7 @@ def test_double_q_lets_one_network_pick_and_the_other_price():
 
 
 def test_the_target_network_follows_softly_and_epsilon_decays_by_episode():
-    learner = QLearning("dqn", Trees(), QConfig(batch=24, tau=0.25), CPU)
+    learner = QLearning("dqn", Trees(), QConfig(batch=24, tau=0.25, tau_warmup=0), CPU)
     before = learner.target.scorer.first.bias.clone()
     learner.online.scorer.first.bias.data += 4
     figures = learner.loss(np.random.default_rng(0))[1]

@@ -46,7 +46,7 @@ TABLES = {
 class Scale:
     rows: int = 300
     """Of set cover. Lean SCIP takes about a second."""
-    steps: int = 3000
+    steps: int = 1500
     count: int = 30
     other_count: int = 10
     """Of the transfer and larger tables."""

@@ -31,19 +31,24 @@ class QConfig(LoopConfig):
     tau: float = positive(0.001)
     epsilon_decay: float = 0.995
     """Epsilon is multiplied by this after each episode."""
+    tau_warmup: float = 20.0
+    """At step t, tau is at least this / (this + t). A value climbs one level of the tree each time
+    the target catches up, so with 0.001 from the start a short run would look two levels deep.
+    """
     epsilon: float = 1.0
     least_epsilon: float = 0.05
-    reuse: float = positive(60.0)
+    reuse: float = positive(40.0)
     """How many times a transition is drawn, on average."""
     priority_alpha: float = 0.6
     priority_beta: float = 0.5
     settling_steps: int = 0
     """For these first steps, only the value of a state is learned."""
-    spread: float = positive(1.0)
-    """What a unit of score is worth in Q."""
+    spread: float = positive(0.05)
+    """What a unit of score is worth in Q. If it is large, the scorer fits the noise of values."""
     anchor: float = 0.0
     """The weight of a penalty on moving away from the first scorer's ranking."""
-    validations: int = positive(8)
+    optimizer: str = "adam"
+    validations: int = positive(5)
 
 
 def q_value(online: QNetwork, target: QNetwork, states: Batch) -> Tensor:
@@ -105,14 +110,14 @@ class QLearning:
 
     def loss(self, rng: np.random.Generator) -> tuple[Tensor, Figures]:
         config, figures = self.config, {}
-        self._soft_update()
+        updates = self._count("updates")
+        self._soft_update(max(config.tau, config.tau_warmup / (config.tau_warmup + updates + 1)))
         self.drawn += config.batch
         while self.replay.added < config.batch + self.drawn / config.reuse:
             figures = self._play(rng)
         self.arena.note_step()
         slots, transitions, weights = self.replay.sample(config.batch, rng)
-        settled = self._count("updates") >= config.settling_steps
-        self.online.scorer.requires_grad_(settled)
+        self.online.scorer.requires_grad_(updates >= config.settling_steps)
         states = Batch([transition.state for transition in transitions], self.device)
         values = self.online(states)
         actions = [transition.action for transition in transitions]
@@ -160,9 +165,9 @@ class QLearning:
         return torch.nn.functional.kl_div(now, then, reduction="batchmean", log_target=True)
 
     @torch.no_grad()
-    def _soft_update(self) -> None:
+    def _soft_update(self, tau: float) -> None:
         for slow, fast in zip(self.target.parameters(), self.online.parameters(), strict=True):
-            slow.lerp_(fast, self.config.tau)
+            slow.lerp_(fast, tau)
 
     def _reward_unit(self) -> float:
         """The typical size of the first rewards, so that no reward needs scaling by its author."""

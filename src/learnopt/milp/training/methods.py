@@ -59,7 +59,7 @@ def usual_config(method: str, decision: str, warm: bool) -> Settings:
         config = replace(config, learning_rate=1e-3)
     if warm and isinstance(config, QSettings):
         # Wild episodes, or the errors of a fresh value network, would wreck good weights.
-        config = replace(config, epsilon=0.1, spread=0.05, anchor=0.02, settling_steps=500)
+        config = replace(config, epsilon=0.1, anchor=0.02, settling_steps=500)
     return config
 
 
