@@ -80,7 +80,10 @@ def test_the_same_stops_in_another_order_count_once(tmp_path, caplog):
 def test_a_guide_that_misleads_is_mended_and_kept(tmp_path, monkeypatch):
     monkeypatch.setattr(Log, "plot", lambda log: None)
     shipped, rng = learnopt.load_model("guide"), np.random.default_rng(0)
-    score = {"score.weight": -1e-2 * shipped.weights["score.weight"], "score.bias": np.zeros(1)}
+    score = {
+        "score.weight": -1e-2 * shipped.weights["score.weight"],
+        "score.bias": np.full(1, -1.5),
+    }
     misleading = replace(shipped, weights={**shipped.weights, **score})
     tours = [TSP.from_latlon(rng.random((100, 2)), name=f"secret-{n}") for n in range(16)]
     output, config = (

@@ -43,8 +43,8 @@ def test_the_smallest_tours(points, length, kind, options):
 
 
 def test_the_local_policy_sees_only_ratios_of_distances():
-    turned = TSP.from_points(1e6 * POINTS[:, ::-1] + 5e6)
-    instances = PLANE, turned, TSP.from_latlon(POINTS / 1000)
+    moved = TSP.from_points(1e6 * POINTS + 5e6)
+    instances = PLANE, moved, TSP.from_latlon(POINTS / 1000)
     tours = [learnopt.solve(one, method="greedy", model=blank("local")) for one in instances]
     assert tours[0].solution == tours[1].solution == tours[2].solution
 

@@ -45,7 +45,7 @@ def tuned_lkh(instance: TSP, job: Job) -> Answer:
 
 def popmusic_lkh(instance: TSP, job: Job) -> Answer:
     """The same with candidates from POPMUSIC's tours, which LKH offers for large instances."""
-    return _quick_lkh(instance, job, "POPMUSIC")
+    return _quick_lkh(instance, job, "POPMUSIC" if instance.symmetric else "ALPHA")
 
 
 def _quick_lkh(instance: TSP, job: Job, candidates: str) -> Answer:

@@ -41,7 +41,8 @@ def fits(links: Ints, move: Exchange, k: int) -> bool:
     """Whether the tour holds every edge that is cut, and none that is joined."""
     t, right = move.t, True
     for end in range(0, 2 * k, 2):
-        right &= holds(links, t[end], t[end + 1]) & ~holds(links, t[end], t[joined_to(end, k)])
+        right &= holds(links, t[end], t[end + 1])
+        right &= not holds(links, t[end], t[joined_to(end, k)])
     return right
 
 

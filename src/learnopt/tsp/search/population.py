@@ -28,7 +28,7 @@ class Population(NamedTuple):
 
 
 def new_population(members: int, size: int, threaded: bool = False) -> Population:
-    counts, census = np.arange(members + 2), np.zeros((size, 2 * members), np.uint32)
+    counts, census = np.arange(members + 2.0), np.zeros((size, 2 * members), np.uint32)
     return Population(
         np.zeros((members, size), np.uint32),
         np.zeros((members, size), np.uint32),
