@@ -6,8 +6,8 @@ from typing import Any
 
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.options import ReadOptions
-from learnopt.core.table import Table
-from learnopt.core.table_reader import is_workbook, read_table
+from learnopt.core.tables.reader import is_workbook, read_table
+from learnopt.core.tables.table import Table
 from learnopt.core.text import read_text, suffix_of
 from learnopt.knapsack import formats as knapsacks
 from learnopt.milp.formats import recognise as programs

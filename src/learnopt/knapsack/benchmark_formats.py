@@ -5,8 +5,8 @@ from array import array
 from dataclasses import replace
 from pathlib import Path
 
-from learnopt.core.table import Table
-from learnopt.core.table_numbers import SEPARATOR
+from learnopt.core.tables.numbers import SEPARATOR
+from learnopt.core.tables.table import Table
 from learnopt.core.text import shown, stem_of, suffix_of
 from learnopt.knapsack.instance import MAX_ITEMS, Knapsack
 from learnopt.knapsack.item_table import item_numbers, parse_capacity

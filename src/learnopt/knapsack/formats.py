@@ -5,7 +5,7 @@ from pathlib import Path
 
 from learnopt.core.errors import check_choice
 from learnopt.core.options import ReadOptions, refuse_others
-from learnopt.core.table_reader import is_workbook, parse_table, read_table
+from learnopt.core.tables.reader import is_workbook, parse_table, read_table
 from learnopt.core.text import read_text
 from learnopt.knapsack import benchmark_formats
 from learnopt.knapsack.instance import Knapsack

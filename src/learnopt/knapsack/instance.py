@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.errors import InputError
-from learnopt.core.table import Table
+from learnopt.core.tables.table import Table
 from learnopt.knapsack.decimals import Decimals, coarsest_needed, survives_as_float
 
 MAX_ITEMS = 1_000_000

@@ -7,9 +7,9 @@ import numpy as np
 from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
 from learnopt.core.options import ReadOptions
-from learnopt.core.table import Table
-from learnopt.core.table_names import split_columns
-from learnopt.core.table_numbers import SEPARATOR, AmbiguousNumberError, in_plain_notation
+from learnopt.core.tables.names import split_columns
+from learnopt.core.tables.numbers import SEPARATOR, AmbiguousNumberError, in_plain_notation
+from learnopt.core.tables.table import Table
 from learnopt.core.text import shown, stem_of
 from learnopt.knapsack.decimals import survives_as_float
 from learnopt.knapsack.instance import MAX_ITEMS, Knapsack

@@ -8,7 +8,7 @@ import numpy as np
 from learnopt.core.errors import check_choice
 from learnopt.core.files import replacing
 from learnopt.core.result import Result
-from learnopt.core.table_writer import TABLE_SUFFIXES, Cell, write_table
+from learnopt.core.tables.writer import TABLE_SUFFIXES, Cell, write_table
 from learnopt.core.text import rounded
 from learnopt.knapsack.instance import Knapsack
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from learnopt.core.errors import check_choice
 from learnopt.core.files import replacing
 from learnopt.core.result import Result
-from learnopt.core.table_writer import TABLE_SUFFIXES, write_table
+from learnopt.core.tables.writer import TABLE_SUFFIXES, write_table
 from learnopt.core.text import rounded
 from learnopt.milp.instance import MILP
 

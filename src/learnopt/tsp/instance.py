@@ -15,7 +15,7 @@ from learnopt.tsp import checks
 from learnopt.tsp.metrics import GLOBE, Metric, distances, radians
 
 if TYPE_CHECKING:
-    from learnopt.core.table import Table
+    from learnopt.core.tables.table import Table
 
 _LEGS_AT_ONCE = 2**20
 

@@ -12,7 +12,7 @@ from learnopt.core.arrays import Ints
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.files import replacing
 from learnopt.core.result import Result
-from learnopt.core.table_writer import TABLE_SUFFIXES, Cell, unused_name, write_table
+from learnopt.core.tables.writer import TABLE_SUFFIXES, Cell, unused_name, write_table
 from learnopt.core.text import printable, rounded
 from learnopt.tsp.formats.tsplib import WEIGHT_TYPES, node_numbers
 from learnopt.tsp.instance import TSP

@@ -7,8 +7,8 @@ import numpy as np
 
 from learnopt.core.arrays import Bools, Ints
 from learnopt.core.errors import InputError
-from learnopt.core.table import Table
-from learnopt.core.table_names import split_columns
+from learnopt.core.tables.names import split_columns
+from learnopt.core.tables.table import Table
 from learnopt.core.text import shown, stem_of
 from learnopt.tsp import checks
 from learnopt.tsp.formats.matrix import read_costs

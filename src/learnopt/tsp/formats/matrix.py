@@ -9,9 +9,9 @@ import numpy as np
 
 from learnopt.core.arrays import Bools, Floats
 from learnopt.core.errors import InputError
-from learnopt.core.table import SAMPLE_ROWS, Table
-from learnopt.core.table_names import name_key
-from learnopt.core.table_numbers import is_number
+from learnopt.core.tables.names import name_key
+from learnopt.core.tables.numbers import is_number
+from learnopt.core.tables.table import SAMPLE_ROWS, Table
 from learnopt.core.text import shown, stem_of
 from learnopt.tsp import checks
 from learnopt.tsp.instance import TSP

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.options import ReadOptions, refuse_others
-from learnopt.core.table import Table
-from learnopt.core.table_reader import is_workbook, parse_table, read_table
+from learnopt.core.tables.reader import is_workbook, parse_table, read_table
+from learnopt.core.tables.table import Table
 from learnopt.core.text import read_text, suffix_of
 from learnopt.tsp.formats import legs, osrm, stops, table_kind, tsplib
 from learnopt.tsp.formats.beside import beside

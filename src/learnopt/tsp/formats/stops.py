@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnopt.core.table import LABEL_NAMES, SAMPLE_ROWS, Table
-from learnopt.core.table_names import split_columns
+from learnopt.core.tables.names import split_columns
+from learnopt.core.tables.table import LABEL_NAMES, SAMPLE_ROWS, Table
 from learnopt.core.text import stem_of
 from learnopt.tsp import checks
 from learnopt.tsp.instance import TSP

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from learnopt.core.table import Table
-from learnopt.core.table_names import split_columns
-from learnopt.core.table_numbers import is_number
+from learnopt.core.tables.names import split_columns
+from learnopt.core.tables.numbers import is_number
+from learnopt.core.tables.table import Table
 from learnopt.tsp.formats import legs, matrix, stops
 
 NAMES = (*stops.NAMES, *legs.NAMES)

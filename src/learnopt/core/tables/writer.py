@@ -10,8 +10,8 @@ from typing import Any
 
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.files import replacing
-from learnopt.core.table import SHEET_ROWS, Table
-from learnopt.core.table_numbers import is_number
+from learnopt.core.tables.numbers import is_number
+from learnopt.core.tables.table import SHEET_ROWS, Table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}|-?(0|[1-9][0-9]*)\.[0-9]*[1-9]")

@@ -11,8 +11,8 @@ import numpy as np
 
 from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
-from learnopt.core.table_names import has_word, name_key, row_of_names, says_total, split_columns
-from learnopt.core.table_numbers import (
+from learnopt.core.tables.names import has_word, name_key, row_of_names, says_total, split_columns
+from learnopt.core.tables.numbers import (
     SEPARATOR,
     AmbiguousNumberError,
     in_plain_notation,

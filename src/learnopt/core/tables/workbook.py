@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from learnopt.core.errors import InputError
-from learnopt.core.table import MAX_CELLS, SAMPLE_ROWS, SHEET_ROWS
-from learnopt.core.table_numbers import is_number
+from learnopt.core.tables.numbers import is_number
+from learnopt.core.tables.table import MAX_CELLS, SAMPLE_ROWS, SHEET_ROWS
 from learnopt.core.text import MAX_BYTES, read_bytes, shown, too_large
 
 MAX_RATIO = 100

@@ -2,8 +2,8 @@ import csv
 
 import openpyxl
 
-from learnopt.core.table_reader import parse_table
-from learnopt.core.table_writer import unused_name, write_table
+from learnopt.core.tables.reader import parse_table
+from learnopt.core.tables.writer import unused_name, write_table
 
 TEXTS = ["=1+1", "@SUM(A1)", "-2+3", "+cmd", "007", "-3.5", "1e5", "#N/A", "12345678901234567890"]
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from learnopt.core.errors import InputError
-from learnopt.core.table import MAX_CELLS, MAX_COLUMNS, SAMPLE_ROWS, Table
-from learnopt.core.table_numbers import SEPARATOR, is_number
-from learnopt.core.table_workbook import Rows, open_sheet
+from learnopt.core.tables.numbers import SEPARATOR, is_number
+from learnopt.core.tables.table import MAX_CELLS, MAX_COLUMNS, SAMPLE_ROWS, Table
+from learnopt.core.tables.workbook import Rows, open_sheet
 from learnopt.core.text import read_text, suffix_of
 
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")

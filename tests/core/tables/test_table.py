@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnopt.core import table_workbook, text
+from learnopt.core import text
 from learnopt.core.errors import InputError
-from learnopt.core.table_reader import parse_table, read_table
+from learnopt.core.tables import workbook as workbook_module
+from learnopt.core.tables.reader import parse_table, read_table
 
 NAMES = ("name", "x", "y")
 ROWS = [["Zoë, Ltd", 1.5, -2], ["007", 1200.25, 4]]
@@ -160,7 +161,7 @@ def test_a_file_that_is_not_a_table(tmp_path, name, content, message):
 
 
 def test_the_size_limit_counts_unpacked_bytes(tmp_path, monkeypatch):
-    for module in (text, table_workbook):
+    for module in (text, workbook_module):
         monkeypatch.setattr(module, "MAX_BYTES", 2**20)
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(b"1,2\n" * 2**20))
     with zipfile.ZipFile(workbook(tmp_path / "t.xlsx", a=ROWS), "a", zipfile.ZIP_DEFLATED) as book:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
-from learnopt.core.table_numbers import is_number
+from learnopt.core.tables.numbers import is_number
 
 _MOST_NAMES = 256
 _TOTAL = re.compile(r"(grand |sub)?total|sum|gesamt|somme", re.IGNORECASE)
