@@ -116,12 +116,10 @@ def _as_array(given: Any, what: str, missing: float) -> Floats:
     try:
         raw = np.asarray(given)
     except ValueError:
-        lengths = [len(row) if hasattr(row, "__len__") else 1 for row in given]
-        for row in (row for row, length in enumerate(lengths) if length != lengths[0]):
-            raise at_row(
-                row, f"it has {lengths[row]} entries, and row 0 has {lengths[0]}."
-            ) from None
+        _check_even(given)
         raise InputError(f"The {what} must be rows of numbers.") from None
+    if raw.ndim == 1 and raw.dtype == object:
+        _check_even(raw)
     if raw.size == 0:
         raise InputError(f"The {what} are empty. A tour needs at least one stop.")
     if raw.ndim != 2 or raw.dtype.kind in "cmM":
@@ -129,9 +127,15 @@ def _as_array(given: Any, what: str, missing: float) -> Floats:
     try:
         numbers = raw.astype(np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"The {what} must be numbers: {error}.") from None
+        raise InputError(f"The {what} must be numbers: {error!s:.80}.") from None
     if raw.dtype == object:
         numbers[np.equal(raw, np.array(None))] = missing
     if type(given) is not np.ndarray and np.ma.isMaskedArray(given):
         numbers[np.ma.getmaskarray(given)] = missing
     return numbers
+
+
+def _check_even(rows: Iterable[Any]) -> None:
+    lengths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
+    for row in (row for row, length in enumerate(lengths) if length != lengths[0]):
+        raise at_row(row, f"it has {lengths[row]} entries, and row 0 has {lengths[0]}.") from None

@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 from math import inf
 
 import numpy as np
@@ -219,6 +220,27 @@ def test_a_fault_names_its_cause(read, text, options, message):
         read(text, **options)
 
 
+@pytest.mark.parametrize("where", ["costs", "one row", "nested", "locations"])
+def test_a_long_text_in_a_reply_is_named_in_little_memory(read, where):
+    row = ["soon" * 5000, *[1] * 99]
+    reply = {
+        "costs": {"durations": [row, *[[1] * 100] * 99]},
+        "one row": {"durations": row * 10},
+        "nested": {"durations": [[row]] * 10},
+        "locations": {"durations": [[0]], "sources": [{"location": [*row, *[1] * 900]}]},
+    }[where]
+    tracemalloc.start()
+    try:
+        with pytest.raises(
+            InputError, match=r"must be numbers: .*soon|must be rows|Row 1"
+        ) as error:
+            read(json.dumps(reply))
+        assert tracemalloc.get_traced_memory()[1] < 50 * 2**20
+    finally:
+        tracemalloc.stop()
+    assert len(str(error.value)) < 400
+
+
 @st.composite
 def matrices(draw):
     size = draw(st.integers(2, 6))
@@ -237,6 +259,10 @@ def test_a_labelled_matrix_reads_back_in_any_column_order(read, costs, delimiter
         rows.append([label, *(blank if cost == inf else repr(cost) for cost in row)])
     instance = read("\n".join(map(delimiter.join, rows)))
     np.fill_diagonal(costs, 0)
+    below = np.tri(len(costs), k=-1, dtype=bool)
+    one_triangle = any((np.isinf(costs) == half).all() for half in (below, below.T))
+    if one_triangle and not blank and len(costs) > 2:
+        costs = np.minimum(costs, costs.T)
     assert (instance.costs.tolist(), instance.labels) == (costs.tolist(), labels)
 
 

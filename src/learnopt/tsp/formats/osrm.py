@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
@@ -32,11 +33,16 @@ def parse_reply(path: Path, text: str, cost: str | None) -> TSP:
         ) from None
     cost = _choose_cost(path, reply if isinstance(reply, dict) else {}, cost)
     try:
-        matrix = TSP.from_matrix(reply[f"{cost}s"], name=stem_of(path))
+        matrix = TSP.from_matrix(_as_written(reply[f"{cost}s"]), name=stem_of(path))
         points = _locations(reply, matrix.size)
     except InputError as error:
         raise InputError(f"{path}, {cost}s: {error}") from None
     return replace(matrix, points=points, geographic=points is not None, unit=UNITS[cost])
+
+
+def _as_written(rows: object) -> ArrayLike:
+    """Left to choose a type, NumPy would give every entry the room of the longest text."""
+    return np.array(rows, dtype=object)
 
 
 def _choose_cost(path: Path, reply: dict[str, Any], cost: str | None) -> str:
@@ -67,4 +73,4 @@ def _locations(reply: dict[str, Any], size: int) -> Floats | None:
         return None
     if any(side != sides[0] or len(side) != size for side in sides):
         raise InputError("The sources and the destinations must be the same stops, in one order.")
-    return np.asarray(TSP.from_latlon(sides[0]).points) if sides else None
+    return np.asarray(TSP.from_latlon(_as_written(sides[0])).points) if sides else None
