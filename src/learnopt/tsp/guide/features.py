@@ -1,4 +1,8 @@
-"""What the guide sees of an edge. Only ratios of lengths enter, so scale and rotation do not."""
+"""What the guide sees of an edge. Only ratios of lengths enter, so scale does not.
+
+Turning or mirroring the points does, a little. It renumbers the cities, and prices are updated in
+that order for a few rounds only. Trained guides expect just these prices.
+"""
 
 from typing import NamedTuple
 
