@@ -5,16 +5,16 @@ import itertools
 import numba
 import numpy as np
 import pytest
-from learnopt.tsp.search.crew import Crew
-from learnopt.tsp.search.founding import found
 
 from learnopt.core.budget import Budget
 from learnopt.tsp.generator import generate
 from learnopt.tsp.guide.scores import edge_logits
 from learnopt.tsp.search import draft, kicks, lottery, moves, tour
 from learnopt.tsp.search.costs import edge_costs
+from learnopt.tsp.search.crew import Crew
 from learnopt.tsp.search.crossover import breed, new_nursery
 from learnopt.tsp.search.cycle import as_cycle
+from learnopt.tsp.search.founding import found
 from learnopt.tsp.search.graph import graph_of
 from learnopt.tsp.search.iterated import begin, improve
 from learnopt.tsp.search.method import GEOMETRIC

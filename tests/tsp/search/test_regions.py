@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from learnopt.tsp.search.regions import Region
 
 import learnopt
 from learnopt import TSP
@@ -16,6 +15,7 @@ from learnopt.tsp.generator import generate
 from learnopt.tsp.search import method, sweeps
 from learnopt.tsp.search.costs import leg_costs
 from learnopt.tsp.search.cycle import as_cycle
+from learnopt.tsp.search.regions import Region
 
 RNG = np.random.default_rng(0)
 PLANE = generate(1200, RNG)
