@@ -122,6 +122,11 @@ def test_a_matrix_with_one_triangle_left_empty_is_symmetric(read, text):
     assert read(text).costs.tolist() == [[0, 5, 2], [5, 0, 3], [2, 3, 0]]
 
 
+def test_one_inf_in_an_empty_triangle_makes_it_one_way(read):
+    costs = read(",a,b,c\na,0,1,2\nb,inf,0,3\nc,,,0\n").costs
+    assert np.isinf(costs[np.tril_indices(3, -1)]).all()
+
+
 def test_a_triangle_of_inf_is_one_way(read):
     assert read(",A,B,C\nA,0,1,2\nB,inf,0,3\nC,inf,inf,0").costs[2].tolist() == [inf, inf, 0]
 

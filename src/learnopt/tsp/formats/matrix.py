@@ -44,15 +44,18 @@ def parse_matrix(
     body, places, labels = _by_label(table, stops, columns) or _by_position(table, stops)
     costs = read_costs(body, places, ignored=np.eye(len(body), dtype=bool))
     checks.settle_costs(costs, body.error)
-    if "" in (body.row(0)[places[-1]], body.row(-1)[places[0]]) and _is_one_triangle(costs):
+    if _is_one_triangle(costs, body, places):
         costs = np.minimum(costs, costs.T)
     return TSP(Metric.MATRIX, costs=costs, labels=labels, name=stem_of(table.path))
 
 
-def _is_one_triangle(costs: Floats) -> bool:
-    """As in a road atlas, which gives each distance once."""
+def _is_one_triangle(costs: Floats, body: Table, places: Sequence[int]) -> bool:
+    """As in a road atlas, which gives each distance once. Any `inf` says that legs are one-way."""
     missing, below = np.isinf(costs), np.tri(len(costs), k=-1, dtype=bool)
-    return len(costs) > 2 and any(np.array_equal(missing, half) for half in (below, below.T))
+    if len(costs) < 3 or not any(np.array_equal(missing, half) for half in (below, below.T)):
+        return False
+    rows = ((body.row(row), np.flatnonzero(gaps)) for row, gaps in enumerate(missing))
+    return not any(cells[places[column]] != "" for cells, gaps in rows for column in gaps)
 
 
 def _by_label(
