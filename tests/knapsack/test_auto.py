@@ -65,6 +65,8 @@ def test_a_win_is_kept_even_across_ctrl_c(blind, tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         learnopt.train(instances[10:], test=instances[:10], init=blind, config=QUICK, workers=2)
     assert same_weights(learnopt.load_model("knapsack.safetensors"), blind)
+    with pytest.raises(learnopt.InputError, match="have changed"):
+        learnopt.train(instances[:30], test=instances[30:], resume=True, workers=2)
 
     model = learnopt.train(instances[10:], test=instances[:10], resume=True, workers=2)
     assert len(steps) == QUICK["steps"]

@@ -1,9 +1,10 @@
 """A run of `--method auto`: parts trained in turn under one clock, and kept if they win."""
 
+import hashlib
 import logging
 import shutil
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from time import monotonic
@@ -70,6 +71,17 @@ class Campaign:
         """A function that gives what is left of these seconds: none after Ctrl-C."""
         end = monotonic() + min(seconds, self.remaining)
         return lambda: 0.0 if self.stop.is_set() else max(0.0, end - monotonic())
+
+    def reserve(self, tests: Iterable[Hashable]) -> None:
+        """Note the test instances' contents. A resumed run with others may have trained on them."""
+        digest = hashlib.sha256()
+        for content in tests:
+            digest.update(repr(content).encode())
+        if self.notes.setdefault("tests", digest.hexdigest()) != digest.hexdigest():
+            raise InputError(
+                "--resume: the instances have changed since the run began. Give the same ones, or "
+                "start a new run with another --output."
+            )
 
     def models(self) -> list[Model]:
         """The plain model, and the model after each kept part."""

@@ -86,6 +86,7 @@ def fine_tune(run: Run, craft: Craft) -> Model:
     start = _start(run, craft)
     parts = _parts(run, craft, config.size)
     with stop_on_interrupt() as stop, open_campaign(run, start, start, config, stop) as campaign:
+        campaign.reserve(map(craft.content, parts.test))
         whose = f"the {craft.part} of --init" if run.init else f"the shipped {craft.part}"
         baseline = campaign.notes.setdefault("baseline", whose)
         contest = _Contest(campaign, craft, parts, config)

@@ -142,6 +142,9 @@ def test_ctrl_c_leaves_the_best_so_far_and_resume_goes_on(folder, monkeypatch):
     assert learnopt.load_model("mine.safetensors").settings
     with pytest.raises(InputError, match="unfinished"):
         learnopt.train(folder)
+    days = learnopt.read_all(folder)
+    with pytest.raises(InputError, match="have changed"):
+        learnopt.train(days[1:] + days[:1], resume=True, output="mine.safetensors")
     assert learnopt.train(folder, resume=True).results["kept"] == ["settings"]
     with pytest.raises(InputError, match="has ended"):
         learnopt.train(folder, resume=True)

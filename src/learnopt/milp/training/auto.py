@@ -12,8 +12,8 @@ from learnopt.core.proof import Proof
 from learnopt.core.split import LEAST_TO_JUDGE
 from learnopt.learn.campaign import first_model, open_campaign
 from learnopt.milp.policy import Policy, model_of, policies_of
-from learnopt.milp.training.corpus import corpus_of
-from learnopt.milp.training.judge import SHIFT, Judge
+from learnopt.milp.training.corpus import content_of, corpus_of
+from learnopt.milp.training.judge import MOST_INSTANCES, SHIFT, Judge
 from learnopt.milp.training.knobs import described, settings_for
 from learnopt.milp.training.methods import Workshop, stopping_rule, usual_config
 from learnopt.milp.training.timetable import Timetable, check_budget, solve_limit
@@ -42,6 +42,7 @@ def auto(run: Run) -> Model:
         open_executor(run.options.workers, run.options.cluster, stop) as executor,
         open_campaign(run, model_of([]), start, config, stop) as campaign,
     ):
+        campaign.reserve(map(content_of, corpus.test[:MOST_INSTANCES]))
         limit = solve_limit(campaign.seconds, executor.workers)
         judge = Judge(campaign, corpus, executor, rule, min(limit, rule.get("limits/time", limit)))
         if not run.options.resume:

@@ -41,6 +41,10 @@ def opened(entry: Entry) -> MILP:
     return entry if isinstance(entry, MILP) else _cooked(entry)
 
 
+def content_of(entry: Entry) -> bytes | Recipe:
+    return entry.text if isinstance(entry, MILP) else entry
+
+
 @dataclass(frozen=True)
 class _Recipes(Sequence[Entry]):
     """The families take turns."""
@@ -76,4 +80,4 @@ def corpus_of(
         return parts._replace(test=test) if test else parts
     if size:
         raise InputError("--size does not apply to a folder of instances.")
-    return split(source, test, lambda instance: instance.text, seed, least)
+    return split(source, test, content_of, seed, least)

@@ -54,7 +54,7 @@ def _is_one_triangle(costs: Floats, body: Table, places: Sequence[int]) -> bool:
     missing, below = np.isinf(costs), np.tri(len(costs), k=-1, dtype=bool)
     if len(costs) < 3 or not any(np.array_equal(missing, half) for half in (below, below.T)):
         return False
-    rows = ((body.row(row), np.flatnonzero(gaps)) for row, gaps in enumerate(missing))
+    rows = ((body.row(row), np.flatnonzero(gaps).tolist()) for row, gaps in enumerate(missing))
     return not any(cells[places[column]] != "" for cells, gaps in rows for column in gaps)
 
 
