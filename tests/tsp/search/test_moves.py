@@ -18,7 +18,7 @@ from learnopt.tsp.search.founding import found
 from learnopt.tsp.search.graph import graph_of
 from learnopt.tsp.search.iterated import begin, improve
 from learnopt.tsp.search.method import GEOMETRIC
-from learnopt.tsp.search.population import new_population
+from learnopt.tsp.search.population import admit, new_population
 from learnopt.tsp.search.rounds import Setting, TourSearch
 
 flip = numba.njit(lambda t, a, b, c, d: tour.flip(t, a, b, c, d))
@@ -28,6 +28,7 @@ look = numba.njit(
 find_move = numba.njit(lambda board, a, b, depth: moves.find_move(board, a, b, depth))
 draw_tour = numba.njit(lambda urn, costs, random: lottery.draw_tour(urn, costs, random))
 find_kick = numba.njit(lambda board, random: kicks.find_kick(board, random))
+admit_board = numba.njit(lambda population, member, board: admit(population, member, board))
 
 
 @numba.njit
@@ -199,6 +200,24 @@ def test_every_child_is_one_shorter_tour(shape):
     assert population.lengths.max() <= founders.min() < founders.max()
     assert nursery.heat[0] == 0
     assert np.array_equal(population.census, np.hstack(population.links))
+
+
+@pytest.mark.parametrize(("heat", "mended"), [(0.0, True), (0.1, False)])
+def test_a_cold_mother_takes_two_cycles_that_are_no_tour_alone(heat, mended):
+    tours, cycle = searching("uniform", 100, 6)
+    father = tours.best.copy()
+    first, *stretches, last = np.split(father, [10, 30, 55, 80])
+    mother = np.concatenate([first, *stretches[::-1], last])
+    population = new_population(2, cycle.size)
+    for member, order in enumerate([mother, father]):
+        begin(tours.search, order)
+        admit_board(population, member, tours.board)
+    # With no candidates, loops cannot be joined in any other way.
+    tours.board.candidates.number[:] = 0
+    nursery = new_nursery(cycle.size, tours.search.random, 8)
+    nursery.heat[0] = heat
+    breed(population, nursery, tours.board, np.arange(2), 0, 1)
+    assert edges_of(population.order[0]) == edges_of(father if mended else mother)
 
 
 def test_heat_keeps_the_population_varied():

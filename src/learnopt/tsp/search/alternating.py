@@ -19,6 +19,9 @@ class Difference(NamedTuple):
     """The walk so far. It leaves its even places by the first parent's edges."""
     seen_at: Ints
     """Shape (cities, 2): the city's even and odd place on the path, if it has them."""
+    cycles: Ints
+    """The cities of each cycle in turn. A cycle starts with an edge of the first parent."""
+    starts: Ints
 
 
 def new_difference(size: int) -> Difference:
@@ -27,11 +30,28 @@ def new_difference(size: int) -> Difference:
         np.zeros(size, np.int64),
         np.zeros(2 * size + 1, np.int64),
         np.zeros((size, 2), np.int32),
+        np.zeros(2 * size, np.int64),
+        np.zeros(size + 1, np.int64),
     )
 
 
 @inlined
-def compare(difference: Difference, mother: Ints, father: Ints) -> int:
+def find_cycles(difference: Difference, mother: Ints, father: Ints, random: Ints, most: int) -> int:
+    """List the cycles that have at most so many cities, and return how many there are."""
+    left, first, count = _compare(difference, mother, father), 0, 0
+    while left:
+        left, first, last = _next_cycle(difference, random, left, first)
+        if 0 < last - first <= most:
+            start = difference.starts[count]
+            for step in range(last - first):
+                difference.cycles[start + step] = difference.path[first + (first & 1) + step]
+            count += 1
+            difference.starts[count] = start + last - first
+    return count
+
+
+@inlined
+def _compare(difference: Difference, mother: Ints, father: Ints) -> int:
     """Set up the difference between two members' links, and return how many cities are in it."""
     count = 0
     for city in range(len(mother)):
@@ -50,7 +70,9 @@ def compare(difference: Difference, mother: Ints, father: Ints) -> int:
 
 
 @inlined
-def next_cycle(difference: Difference, random: Ints, count: int, last: int) -> tuple[int, int, int]:
+def _next_cycle(
+    difference: Difference, random: Ints, count: int, last: int
+) -> tuple[int, int, int]:
     """Walk on from `path[last]`, or from anywhere if `last` is 0, until the path meets itself.
 
     Return the cities left, and the two places of the path that hold the same city: the cycle lies

@@ -1,10 +1,10 @@
-"""A child: its mother with one alternating cycle swapped in, and any loops joined up again."""
+"""A child: its mother with alternating cycles swapped in, and any loops joined up again."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from learnopt.compiled.jit import inlined
+from learnopt.compiled.jit import inlined, subroutine
 from learnopt.core.arrays import Bools, Ints
 from learnopt.tsp.search.candidates import LONG_SHOT, WIDTH
 from learnopt.tsp.search.costs import NOBODY, cost
@@ -12,7 +12,6 @@ from learnopt.tsp.search.exchange import (
     MOST_CUTS,
     Exchange,
     find_stretches,
-    joined_to,
     new_exchange,
 )
 from learnopt.tsp.search.links import UNCUTTABLE, holds
@@ -84,9 +83,9 @@ def _edit(edits: Edits, links: Ints, city: int, old: int, new: int) -> None:
 @inlined
 def list_edits(child: Child, k: int) -> None:
     """Write `child.move` as edits, which are not yet made."""
-    rows, t = child.edits.rows, child.move.t
+    rows, t, joined = child.edits.rows, child.move.t, child.move.joined
     for end in range(2 * k):
-        rows[end, 0], rows[end, 1], rows[end, 2] = t[end], t[end ^ 1], t[joined_to(end, k)]
+        rows[end, 0], rows[end, 1], rows[end, 2] = t[end], t[end ^ 1], t[joined[end]]
     child.edits.length[0] = 2 * k
 
 
@@ -106,8 +105,7 @@ def make_child(child: Child, mother: Tour, links: Ints, board: Board, k: int, ga
     rows = child.edits.rows
     for row in range(2 * k):
         relink(links, rows[row, 0], rows[row, 1], rows[row, 2])
-    find_stretches(mother, move, k)
-    for remaining in range(_label_loops(loops, mother, move, k), 1, -1):
+    for remaining in range(label_loops(loops, mother, move, k), 1, -1):
         smallest = 0
         for loop in range(remaining):
             smallest = loop if loops.sizes[loop] < loops.sizes[smallest] else smallest
@@ -125,8 +123,10 @@ def make_child(child: Child, mother: Tour, links: Ints, board: Board, k: int, ga
     return gain
 
 
-@inlined
-def _label_loops(loops: Loops, mother: Tour, move: Exchange, k: int) -> int:
+@subroutine
+def label_loops(loops: Loops, mother: Tour, move: Exchange, k: int) -> int:
+    """Fill in `of_end` and `sizes`, and return how many loops the move leaves."""
+    find_stretches(mother, move, k)
     for end in range(2 * k):
         loops.of_end[end] = NOBODY
     count = 0
@@ -135,12 +135,22 @@ def _label_loops(loops: Loops, mother: Tour, move: Exchange, k: int) -> int:
         loops.sizes[count] = 0
         while loops.of_end[end] == NOBODY:
             loops.of_end[end] = loops.of_end[move.mate[end]] = count
-            end = joined_to(move.mate[end], k)
+            end = move.joined[move.mate[end]]
         count += loops.of_end[first] == count
     for cut in range(k):
         tail = move.tails[cut]
         loops.sizes[loops.of_end[tail]] += steps(mother, move.t[move.mate[tail]], move.t[tail]) + 1
     return count
+
+
+@inlined
+def bridges(loops: Loops, mother: Tour, move: Exchange, k: int, cycle: Ints) -> bool:
+    """Whether another cycle cuts more than one of the labelled loops."""
+    first = _loop_of(loops, mother, move, k, cycle[0])
+    for end in range(2, len(cycle), 2):
+        if _loop_of(loops, mother, move, k, cycle[end]) != first:
+            return True
+    return False
 
 
 @inlined

@@ -1,7 +1,8 @@
-"""An alternating cycle as a move on a tour, and the stretches that it cuts the tour into.
+"""Alternating cycles as a move on a tour, and the stretches that it cuts the tour into.
 
 The cities `t[0]` to `t[2k - 1]` name the move. Each edge `t[2i]`-`t[2i + 1]` is cut, which leaves
-2k loose ends, numbered as in `t`. Each odd end is then joined to the next, and the last to end 0.
+2k loose ends, numbered as in `t`. Each odd end is then joined to the next, and a cycle's last end
+to its first.
 """
 
 from typing import NamedTuple
@@ -19,6 +20,8 @@ MOST_CUTS = 256
 
 class Exchange(NamedTuple):
     t: Ints
+    joined: Ints
+    """The end that each end is joined to."""
     tails: Ints
     """The k ends that the stretches run up to, in tour order."""
     mate: Ints
@@ -26,14 +29,17 @@ class Exchange(NamedTuple):
 
 
 def new_exchange() -> Exchange:
-    return Exchange(*np.zeros((3, 2 * MOST_CUTS), np.int64))
+    return Exchange(*np.zeros((4, 2 * MOST_CUTS), np.int64))
 
 
 @inlined
-def joined_to(end: int, k: int) -> int:
-    if end & 1:
-        return 0 if end == 2 * k - 1 else end + 1
-    return 2 * k - 1 if end == 0 else end - 1
+def add_cycle(move: Exchange, k: int, cities: Ints) -> int:
+    """Put a cycle after the move's first k cuts, and return how many cuts that makes."""
+    first, last = 2 * k, 2 * k + len(cities) - 1
+    for end in range(first, last + 1):
+        move.t[end], move.joined[end] = cities[end - first], end + 1 if end & 1 else end - 1
+    move.joined[first], move.joined[last] = last, first
+    return k + len(cities) // 2
 
 
 @inlined
@@ -42,7 +48,7 @@ def fits(links: Ints, move: Exchange, k: int) -> bool:
     t, right = move.t, True
     for end in range(0, 2 * k, 2):
         right &= holds(links, t[end], t[end + 1])
-        right &= not holds(links, t[end], t[joined_to(end, k)])
+        right &= not holds(links, t[end], t[move.joined[end]])
     return right
 
 
@@ -52,7 +58,7 @@ def weigh(costs: Costs, move: Exchange, k: int) -> tuple[int, float]:
     gain, cut, t = 0, 0.0, move.t
     for end in range(0, 2 * k, 2):
         saved = cost(costs, t[end], t[end + 1])
-        gain += saved - cost(costs, t[end], t[joined_to(end, k)])
+        gain += saved - cost(costs, t[end], t[move.joined[end]])
         cut += saved
     return gain, cut
 

@@ -165,7 +165,7 @@ class TourSearch:
 
 def _generations(size: int) -> int:
     """How many it takes to cool. Few cities leave few cycles to choose among."""
-    return max(1, min(20, size // 25))
+    return max(1, min(14, size // 25))
 
 
 def _cool_by_the_clock(nursery: Nursery, remaining: float, allowed: float) -> None:
