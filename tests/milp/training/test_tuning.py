@@ -8,7 +8,7 @@ import pytest
 from learnopt.core.result import Effort
 from learnopt.milp.training.duel import Duel, costs_of, run_duel
 from learnopt.milp.training.effects import Effects
-from learnopt.milp.training.knobs import DEFAULT, KNOBS, settings_for
+from learnopt.milp.training.knobs import DEFAULT, KNOBS, makes_cuts, settings_for
 from learnopt.milp.training.tuning import Tuner
 
 
@@ -86,3 +86,15 @@ def test_the_race_finds_the_good_settings_and_goes_on_from_its_notes():
     found = settings_for(second.champion)
     assert (found["lp/pricing"], found["nodeselection/childsel"]) == ("d", "u")
     assert "conflict/enable" not in found
+
+
+def test_openings_that_are_like_a_failure_are_not_tried():
+    class NeedsCuts(MadeUpSolver):
+        def time(self, settings):
+            return 1 if makes_cuts(settings) else 20
+
+    tuner = Tuner(judge_for(NeedsCuts(), 3), {}, seed=0)
+    tuner.tune(1, lambda: None)
+    first, *later = ([at["cuts"] for at, _ in heat] for heat in tuner.heats)
+    assert "off" in first
+    assert not any("off" in cuts for cuts in later)

@@ -102,10 +102,18 @@ class Tuner:
         return min(self.judge.limit, 4 * median(recent) + 0.5 if len(recent) > 2 else math.inf)
 
     def _new_challenger(self) -> _Challenger:
-        """The openings come first. Then Optuna's sampler takes turns with the knobs' effects."""
+        """The openings come first, less those that are like earlier failures.
+
+        Then Optuna's sampler takes turns with the knobs' effects.
+        """
         tried = [positions for heat in self.heats for positions, _ in heat]
         tried += [self.champion, *(challenger.positions for challenger in self.racing)]
-        proposals = [opening for opening in map(tidied, OPENINGS) if opening not in tried]
+        hopeless = self.effects.log_cost(self.champion) + math.log(_PATIENCE)
+        proposals = [
+            opening
+            for opening in map(tidied, OPENINGS)
+            if opening not in tried and self.effects.log_cost(opening) < hopeless
+        ]
         turn = len(self.study.trials) % _TURNS
         if turn == 1 and (best := self.effects.best(self.champion)) not in tried:
             proposals.append(best)
