@@ -98,3 +98,24 @@ def test_openings_that_are_like_a_failure_are_not_tried():
     first, *later = ([at["cuts"] for at, _ in heat] for heat in tuner.heats)
     assert "off" in first
     assert not any("off" in cuts for cuts in later)
+
+
+@pytest.mark.parametrize(
+    ("mean_gap", "last_finishes", "limits"),
+    [(0.01, False, [100, 20, 20]), (1, False, [100, 100, 100]), (0.01, True, [100, 100, 100])],
+)
+def test_heats_are_short_only_where_none_finishes_and_bounds_come_early(
+    mean_gap, last_finishes, limits
+):
+    seen = []
+
+    class TooHard(MadeUpSolver):
+        def submit(self, _, duel):
+            self.heats += 1
+            seen.append(duel.seconds)
+            ends, future = [False] * (len(duel.models) - 1) + [last_finishes], Future()
+            future.set_result([effort(duel.seconds, end, mean_gap * duel.seconds) for end in ends])
+            return future
+
+    Tuner(judge_for(TooHard(), 3), {}, seed=0).tune(1, lambda: None)
+    assert seen == limits

@@ -110,5 +110,6 @@ class Timetable:
 
     def _solve(self) -> float:
         """The usual seconds under the best settings so far."""
-        recent = [effort.counted_seconds for effort in self.tuner.recent_efforts()]
+        efforts = self.tuner.recent_efforts()
+        recent = [effort.seconds if effort.finished else self.judge.limit for effort in efforts]
         return median(recent) if recent else self._default_solve()

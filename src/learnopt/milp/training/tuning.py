@@ -26,6 +26,8 @@ MOST_HEATS = 400
 _PATIENCE = 2.0
 _MOST_HEATS_OF_A_TRIAL = 6
 _TURNS = 6
+_SPRINT = 0.2
+"""The share of the limit that a heat runs for, where no solve would finish anyway."""
 _SPACE = {knob: optuna.distributions.CategoricalDistribution([*at]) for knob, at in KNOBS.items()}
 
 
@@ -49,6 +51,7 @@ class Tuner:
         """The champion's, in each heat."""
         self.curve: list[float] = notes.setdefault("curve", [])
         """After each heat, the champion's speed-up by the knobs' effects."""
+        notes.setdefault("any_finished", False)
         self.rng = np.random.default_rng([seed, len(self.heats)])
         optuna.logging.set_verbosity(optuna.logging.WARNING)
         sampler = optuna.samplers.TPESampler(seed=seed % 2**32, multivariate=True)
@@ -82,6 +85,7 @@ class Tuner:
             costs = [math.log(cost + 0.02) for cost in costs_of(efforts, penalty=1.2)]
             self.heats.append(list(zip(line_ups.pop(id(duel)), costs, strict=False)))
             self.efforts.append(list(efforts[0]))
+            self.notes["any_finished"] |= any(effort.finished for effort in efforts)
             self.effects.add(self.heats[-1])
             self._review()
             self.curve.append(math.exp(-self.effects.log_cost(self.champion)))
@@ -97,9 +101,17 @@ class Tuner:
         return [Effort(*effort) for effort in self.efforts[len(self.efforts) // 2 :]]
 
     def _heat_limit(self) -> float:
-        """One hard instance among easy ones must not take the time of ten heats."""
-        recent = [effort.counted_seconds for effort in self.recent_efforts()]
-        return min(self.judge.limit, 4 * median(recent) + 0.5 if len(recent) > 2 else math.inf)
+        """One hard instance among easy ones must not take the time of ten heats.
+
+        If all are too hard, many short heats tell more than a few whole ones, provided that
+        the bounds come early enough for the integrals to differ.
+        """
+        limit, recent = self.judge.limit, self.recent_efforts()
+        if recent and not self.notes["any_finished"]:
+            mean_gap = median(effort.integral / effort.counted_seconds for effort in recent)
+            return _SPRINT * limit if mean_gap < 0.5 else limit
+        seconds = [effort.counted_seconds for effort in recent]
+        return min(limit, 4 * median(seconds) + 0.5 if len(recent) > 2 else math.inf)
 
     def _new_challenger(self) -> _Challenger:
         """The openings come first, less those that are like earlier failures.
