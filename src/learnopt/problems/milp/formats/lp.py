@@ -41,6 +41,7 @@ _RESERVED = re.compile(rf"{_KEYWORDS}|nan|inf(?:inity)?", re.I)
 _LP_SOLVE = re.compile(r"^\s*(?:max|min)\w*\s*:", re.I | re.M)
 _NAMES = re.compile(rf"{NUMBER}|({NAME})")
 _LISTED = re.compile(rf"\s*({NAME})")
+_LISTING = re.compile(rf"(?:\s*+{NAME})++")
 _VALUE = rf"(?:[-+][ \t]*)?(?:{NUMBER}|{INFINITY})"
 _BOUND = re.compile(
     rf"\s*(?:({_VALUE})[ \t]*({RELATION})[ \t]*)?({NAME})"
@@ -185,6 +186,8 @@ def _check_known(name: str, known: set[str] | None, section: Section) -> None:
 
 
 def _listed(section: Section, known: set[str] | None) -> Iterator[str]:
+    if known is None and (every := section.take(_LISTING)):
+        yield from every[0].split()
     while name := section.take(_LISTED):
         _check_known(name[1], known, section)
         yield name[1]
@@ -203,8 +206,9 @@ def _bounds(sections: list[Section], known: set[str] | None, open_below: bool) -
                 raise section.error("a bound is like x <= 5, 1 <= x <= 5 or x free.")
             _check_known(name, known, section)
             places[name] = section, section.place
+            limits = given[name]
             for side, number in _sides(before, first, second, after, free):
-                if given[name].setdefault(side, number) != number:
+                if limits.setdefault(side, number) != number:
                     raise section.error(f"{unescaped(name)} has two {side} bounds. Keep one.")
         if not section.finished:
             raise section.expected("a bound, such as 1 <= x <= 5")

@@ -10,7 +10,7 @@ from learnopt.problems.milp.formats.names import escaped, unescaped
 
 NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 IN_NAME = r"[^-+*^:<>=\[\]\s]"
-NAME = rf"(?![0-9.,;/()]){IN_NAME}+(?!{IN_NAME})"
+NAME = rf"[^-+*^:<>=\[\]\s0-9.,;/()]{IN_NAME}*+"
 INFINITY = rf"(?i:inf(?:inity)?)(?!{IN_NAME})"
 RELATION = r"(?:<=|=<|>=|=>|==|[<>=])"
 LABEL = r"[^\s:<>=]+[ \t]*:"
@@ -31,8 +31,9 @@ _LINE_END = re.compile(rf"[ \t]+{LABEL}|[^\S\n]*(?:\n|\Z)")
 _BLANK = re.compile(r"\s*\Z")
 _WORD = re.compile(r"\s*(\S*)")
 # What modelling tools write needs no rewriting, and one match checks a whole row of it.
-_PLAIN_TERM = rf"(?:{NUMBER}\s+)?{NAME}"
-_PLAIN_SUM = rf"\s*(?:[-+]\s*)?{_PLAIN_TERM}(?:\s*[-+]\s*{_PLAIN_TERM})*"
+# Nothing in it is ever given back, and saying so makes the match much quicker.
+_PLAIN_TERM = rf"(?:(?:[0-9]++|{NUMBER})\s++)?+{NAME}"
+_PLAIN_SUM = rf"\s*(?:[-+]\s*)?{_PLAIN_TERM}(?:\s*+[-+]\s*+{_PLAIN_TERM})*+"
 _PLAIN_OBJECTIVE = re.compile(rf"{_PLAIN_SUM}\s*\Z")
 _PLAIN_ROW = re.compile(rf"{_PLAIN_SUM}\s*[<>]?=[ \t]*[-+]?{NUMBER}[ \t]*\n")
 _MIRRORED = {"<=": ">=", ">=": "<=", "=": "="}

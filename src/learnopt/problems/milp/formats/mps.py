@@ -5,20 +5,29 @@ SCIP's own reader drops what it does not expect, and reads a word that is no num
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from learnopt.backends.scip.files import Unreadable
 from learnopt.io.text import shown
-
-_LONGEST_NAME = 255
-_NUMBER = re.compile(
-    r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[ed][-+]?\d+)?|inf(?:inity)?)", re.I | re.A
+from learnopt.problems.milp.formats.mps_columns import Columns
+from learnopt.problems.milp.formats.mps_words import (
+    NUMBER,
+    Numbers,
+    new_name,
+    no_entries,
+    no_such,
+    unknown_section,
 )
+
 _SENSES = {f"{s}{end}": s for s in ("MAX", "MIN") for end in ("", "IMIZE", "IMISE")}
 _ROW_SECTIONS = ("ROWS", "USERCUTS", "LAZYCONS")
 _QUADRATIC_SECTIONS = ("QUADOBJ", "QMATRIX", "QSECTION", "QCMATRIX")
 _SECTIONS = (*_ROW_SECTIONS, "COLUMNS", "RHS", "RANGES", "BOUNDS", "SOS")
 _HEADINGS = {*_SECTIONS, *_QUADRATIC_SECTIONS, "INDICATORS", "OBJSENSE", "OBJNAME", "ENDATA"}
+_LIKE_A_HEADING = re.compile(
+    rf"\n[^\S\n]*+(?=[BCEILNOQRSU])(?:NAME|{'|'.join(sorted(_HEADINGS))})(?!\S).*", re.I
+)
+_PIECE = 2**18
 _SIDES = {
     **dict.fromkeys(("LO", "LI"), ("lower",)),
     **dict.fromkeys(("UP", "UI", "SC", "SI"), ("upper",)),
@@ -31,6 +40,9 @@ _FIXED_GAPS = ((0, 1), (3, 4), (12, 14), (22, 24), (36, 39), (47, 49), (61, 64))
 # only by its exponents: e0 and e-1, where PuLP 3 has e+00 and e-01.
 _PULP_MAXIMISES = re.compile(r"\*\s*SENSE\s*:\s*MAX", re.I)
 _PULP_4 = re.compile(r"\.\d{12}e(?:\d+|-\d)\s")
+
+Fields = Callable[[str, list[str]], list[str]]
+"""From a line and its words."""
 
 
 def prepare(text: str) -> str:
@@ -61,27 +73,31 @@ def _fixed_fields(line: str, words: list[str]) -> list[str]:
     return [field for field in fields if field]
 
 
-class _Numbers(dict[str, str]):
-    """Numbers as they are written, and as SCIP reads them. Most come many times."""
-
-    def __missing__(self, word: str) -> str:
-        if not _NUMBER.fullmatch(word):
-            hint = " Write it with a decimal point." if "," in word else ""
-            raise Unreadable(f"expected a number, not {shown(word)}.{hint}")
-        self[word] = number = word.lower().replace("d", "e")
-        return number
+def _pieces(text: str) -> Iterator[str]:
+    """Runs of whole lines, without the last line end. One that may be a heading stands alone."""
+    text, start = f"\n{text}", 0
+    for heading in [*_LIKE_A_HEADING.finditer(text), None]:
+        stop = heading.start() if heading else len(text)
+        while start < stop:
+            end = text.find("\n", start + _PIECE, stop)
+            end = stop if end < 0 else end
+            yield text[start + 1 : end]
+            start = end
+        if heading:
+            yield heading[0][1:]
+            start = heading.end()
 
 
 class _Reader:
     def __init__(self, text: str) -> None:
         self.text, self.line, self.section = text, 0, ""
         self.written: dict[str, list[str]] = defaultdict(list)
-        self.numbers = _Numbers()
+        self.numbers = Numbers()
         self.sense, self.objective, self.negated = "MIN", "", False
-        self.rows: dict[str, bool] = {}
-        """Whether each is kept. Free rows after the objective constrain nothing."""
-        self.columns: set[str] = set()
-        self.column, self.rows_of_column = "", set[str]()
+        self.rows: dict[str, int] = {}
+        """Each one's number, negative for a free row after the objective: it constrains nothing."""
+        self.entries = Columns(self.rows, self.numbers)
+        self.columns = self.entries.names
         self.set_names: dict[str, str] = {}
         self.given: dict[tuple[str, ...], str] = {}
         """Each right-hand side, range and bound so far."""
@@ -89,24 +105,35 @@ class _Reader:
         self.products: dict[str, dict[tuple[str, str], str]] = defaultdict(dict)
         self.quadratic_row, self.quadratic_heading = "", ("", 0)
 
-    def read(self, fields_of: Callable[[str, list[str]], list[str]]) -> str:
+    def read(self, fields_of: Fields) -> str:
         entry: Callable[[list[str]], None] = self._before_any_section
-        lines = self.text.split("\n")
+        pieces = _pieces(self.text)
         try:
-            for self.line, line in enumerate(lines, 1):
-                words = line.split()
-                if not words or words[0][0] == "*":
-                    if not self.section and _PULP_MAXIMISES.match(line):
-                        self.sense, self.negated = "MAX", bool(_PULP_4.search(self.text))
-                elif (len(words) == 1 or not line[0].isspace()) and self._is_heading(words):
-                    if words[0].upper() == "ENDATA":
-                        return self._finish(lines[self.line :])
-                    entry = self._begin(words[0].upper(), words[1:])
-                else:
-                    entry(fields_of(line, words))
+            for piece in pieces:
+                if self.section == "COLUMNS" and not self._begins_section(piece):
+                    self._coefficients(piece, fields_of)
+                    continue
+                for line in piece.split("\n"):
+                    self.line += 1
+                    words = line.split()
+                    if not words or words[0][0] == "*":
+                        if not self.section and _PULP_MAXIMISES.match(line):
+                            self.sense, self.negated = "MAX", bool(_PULP_4.search(self.text))
+                    elif (len(words) == 1 or not line[0].isspace()) and self._is_heading(words):
+                        if words[0].upper() == "ENDATA":
+                            return self._finish("\n".join(pieces).split("\n"))
+                        entry = self._begin(words[0].upper(), words[1:])
+                    else:
+                        entry(fields_of(line, words))
         except Unreadable as error:
             raise Unreadable(str(error), error.line or self.line) from None
         raise Unreadable("its last line must be ENDATA. Is it truncated?")
+
+    def _begins_section(self, piece: str) -> bool:
+        if "\n" in piece or not _LIKE_A_HEADING.match(f"\n{piece}"):
+            return False
+        words = piece.split()
+        return (len(words) == 1 or not piece[0].isspace()) and self._is_heading(words)
 
     def _is_heading(self, words: list[str]) -> bool:
         word = words[0].upper()
@@ -115,7 +142,7 @@ class _Reader:
         if word in _HEADINGS:
             return len(words) <= (1 if word in _SECTIONS else 2)
         if len(words) == 1 and word.isalpha() and self.section in _SECTIONS[3:]:
-            raise Unreadable(f"the section {shown(words[0])} is not supported. Is it misspelt?")
+            raise Unreadable(unknown_section(words[0]))
         return False
 
     def _begin(self, section: str, rest: list[str]) -> Callable[[list[str]], None]:
@@ -127,7 +154,6 @@ class _Reader:
             **dict.fromkeys(_ROW_SECTIONS, self._row),
             "OBJSENSE": self._sense,
             "OBJNAME": self._objective_name,
-            "COLUMNS": self._coefficients,
             "RHS": self._row_values,
             "RANGES": self._row_values,
             "BOUNDS": self._bound,
@@ -166,60 +192,43 @@ class _Reader:
         self._count(words, 2, 2)
         if kind not in ("N", "G", "L", "E"):
             raise Unreadable(f"a row's kind is N, G, L or E, not {shown(words[0])}.")
-        name = _new_name(words[1], "row", words[1] in self.rows)
+        name = new_name(words[1], "row", words[1] in self.rows)
         if kind == "N" and not self.objective:
             self.objective = name
         if kind != "N" and name == self.objective:
             raise Unreadable(f"the objective {shown(name)} must be of kind N.")
-        self.rows[name] = kind != "N" or name == self.objective
-        if self.rows[name]:
+        is_kept = kind != "N" or name == self.objective
+        self.rows[name] = (len(self.rows) + 1) * (1 if is_kept else -1)
+        if is_kept:
             self.written[self.section].append(f" {kind} {name}")
 
-    def _coefficients(self, words: list[str]) -> None:
-        written = self.written["COLUMNS"]
-        # Most lines of a file are one more entry of the same column.
-        if len(words) == 3 and words[0] == self.column and not self.negated:
-            column, row, number = words
-            if self.rows.get(row) and row not in self.rows_of_column:
-                self.rows_of_column.add(row)
-                written.append(f" {column} {row} {self.numbers[number]}")
-                return
-        if len(words) == 3 and words[1].strip("'\"") == "MARKER" and words[1] not in self.rows:
-            marker = words[2].strip("'\"")
-            if marker not in ("INTORG", "INTEND"):
-                raise Unreadable(f"a marker is 'INTORG' or 'INTEND', not {shown(marker)}.")
-            written.append(f" M 'MARKER' '{marker}'")
-            self.column = ""
-            return
-        if len(words) < 3 or not len(words) % 2:
-            raise Unreadable(f"expected a column, then rows and numbers: {shown(' '.join(words))}.")
-        column = words[0]
-        if new := column != self.column:
-            self.columns.add(_new_name(column, "column", column in self.columns))
-            self.column, self.rows_of_column = column, set()
-        for place in range(1, len(words), 2):
-            row, number = words[place], self.numbers[words[place + 1]]
-            if row in self.rows_of_column:
-                raise Unreadable(
-                    f"{shown(column)} has two entries in the row {shown(row)}. If two columns "
-                    "have this name, rename one."
-                )
-            self.rows_of_column.add(row)
-            if self.rows.get(row) or self._is_kept(row):
-                if self.negated and row == self.objective:
-                    number = repr(-float(number))
-                written.append(f" {column} {row} {number}")
-            elif new:
-                written.append(f" {column} {self.objective} 0")
+    def _coefficients(self, piece: str, fields_of: Fields) -> None:
+        first, lines, fault = self.line + 1, [piece], None
+        self.line += piece.count("\n") + 1
+        if fields_of is not _free_fields or "$" in piece:
+            lines = []
+            try:
+                for line in piece.split("\n"):
+                    is_entry = (words := line.split()) and words[0][0] != "*"
+                    fields = fields_of(line, words) if is_entry else []
+                    if len(fields) == 1 < len(words):
+                        raise Unreadable(no_entries(fields[0]))
+                    lines.append(" ".join(fields))
+            except Unreadable as error:
+                fault = Unreadable(str(error), first + len(lines))
+        if text := self.entries.rewritten("\n".join(lines), first, self.objective, self.negated):
+            self.written["COLUMNS"].append(text)
+        if fault:
+            raise fault
 
     def _is_kept(self, row: str) -> bool:
         if row not in self.rows:
-            raise Unreadable(f"there is no row named {shown(row)}. Is it misspelt?")
-        return self.rows[row]
+            raise Unreadable(no_such("row", row))
+        return self.rows[row] > 0
 
     def _known(self, column: str) -> str:
         if column not in self.columns:
-            raise Unreadable(f"there is no column named {shown(column)}. Is it misspelt?")
+            raise Unreadable(no_such("column", column))
         return column
 
     def _one_set(self, name: str) -> None:
@@ -255,7 +264,7 @@ class _Reader:
         elif kind not in _BOUNDS_WITHOUT_VALUE:
             kinds = ", ".join([*_SIDES, *_BOUNDS_WITHOUT_VALUE])
             raise Unreadable(f"a bound's kind is one of {kinds}, not {shown(words[0])}.")
-        elif len(words) == 4 or (words[-1] not in self.columns and _NUMBER.fullmatch(words[-1])):
+        elif len(words) == 4 or (words[-1] not in self.columns and NUMBER.fullmatch(words[-1])):
             words = words[:-1]
         column = self._known(words[-1])
         self._one_set(words[1] if len(words) == 3 else "")
@@ -336,14 +345,3 @@ class _Reader:
         if self.written["INDICATORS"]:
             lines += ["INDICATORS", *self.written["INDICATORS"]]
         return "\n".join([*lines, "ENDATA", ""])
-
-
-def _new_name(name: str, kind: str, taken: bool) -> str:
-    if taken:
-        together = ", or put its entries together" if kind == "column" else ""
-        raise Unreadable(f"two {kind}s are named {shown(name)}. Rename one{together}.")
-    if len(name) > _LONGEST_NAME:
-        raise Unreadable(f"a name is over the limit of {_LONGEST_NAME} characters.")
-    if name[0] == "$":
-        raise Unreadable(f"$ begins a comment. Rename {shown(name)}.")
-    return name
