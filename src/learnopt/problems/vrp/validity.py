@@ -21,6 +21,8 @@ MAX_LOADS = 100
 MAX_AMOUNT = 1e15
 """Floats hold whole numbers up to this exactly."""
 _RANGE = f"a number from 0 to {MAX_AMOUNT:g}"
+# The plain types come first, as they are tested far sooner.
+_REAL, _WHOLE = (float, int, Real), (int, Integral)
 _LIMITS = ("max_duration", "max_distance", "max_stops")
 _COSTS = ("fixed_cost", "distance_cost", "driving_cost", "duration_cost")
 
@@ -152,11 +154,11 @@ def _references(instance: "VRP") -> Iterator[str]:
 
 
 def _is_amount(value: Any) -> bool:
-    return isinstance(value, Real) and 0 <= float(value) <= MAX_AMOUNT
+    return isinstance(value, _REAL) and 0 <= float(value) <= MAX_AMOUNT
 
 
 def _is_position(value: Any, size: int) -> bool:
-    return isinstance(value, Integral) and 0 <= int(value) < size
+    return isinstance(value, _WHOLE) and 0 <= int(value) < size
 
 
 def _stop(instance: "VRP", stop: int) -> str:

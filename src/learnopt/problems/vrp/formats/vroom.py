@@ -9,13 +9,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
 from learnopt.io.json_text import parse_json
 from learnopt.io.tables.cells import cell_of
 from learnopt.io.tables.reader import pack_rows
 from learnopt.problems.vrp.formats.rows import load_names
 from learnopt.problems.vrp.formats.vroom_fleet import read_fleet
-from learnopt.problems.vrp.formats.vroom_json import Entry, check_ids
+from learnopt.problems.vrp.formats.vroom_json import Entries, Entry
 from learnopt.problems.vrp.formats.vroom_travel import Site, Travel
 from learnopt.problems.vrp.instance import MAX_STOPS, VRP, Stops
 from learnopt.problems.vrp.validity import MAX_LOADS
@@ -45,42 +48,40 @@ def parse(path: Path, text: str, speed: float | None = None) -> VRP:
         )
     file = Entry(path, "", content)
     file.check_keys(("jobs", "shipments", "vehicles", "matrices", "matrix"))
-    jobs, shipments, vehicles = map(file.entries, ("jobs", "shipments", "vehicles"))
+    jobs, shipments = file.entries("jobs"), file.entries("shipments")
+    vehicles = list(fleet_entries := file.entries("vehicles"))
     if not vehicles or not (jobs or shipments):
         raise InputError(f"{path}: it needs at least one vehicle, and one job or shipment.")
     if len(jobs) + 2 * len(shipments) + len(vehicles) > MAX_STOPS:
         raise InputError(f"{path}: it is over the limit of {MAX_STOPS:,} tasks and vehicles.")
-    steps = [(kind, each.entry(kind)) for each in shipments for kind in ("pickup", "delivery")]
-    tasks = [*jobs, *(step for _, step in steps)]
-    for entries in (jobs, vehicles, tasks[len(jobs) :: 2], tasks[len(jobs) + 1 :: 2]):
-        check_ids(entries)
+    steps = [each.entry(kind) for each in shipments for kind in ("pickup", "delivery")]
+    tasks, labels = jobs + Entries.of(path, steps), list(map(str, jobs.ids()))
+    fleet_entries.ids()
+    for pair in zip(*(Entries.of(path, steps[side::2]).ids() for side in (0, 1)), strict=True):
+        labels += [f"pickup {pair[0]}", f"delivery {pair[1]}"]
     travel = Travel(file, vehicles, speed)
     fleet, depots = read_fleet(vehicles, travel, first_depot=len(tasks))
     loads = len(fleet[0].capacity)
     if loads > MAX_LOADS:
         raise vehicles[0].error("capacity", f"it is over the limit of {MAX_LOADS} loads.")
     for vehicle in vehicles:
-        _amounts(vehicle, "capacity", loads, needed=True)
+        vehicle.amounts("capacity", loads, needed=True)
 
     stops = Stops.without_rules(len(tasks) + len(depots), loads)
-    orders = [*jobs, *(shipment for shipment in shipments for _ in range(2))]
-    _read_orders(stops, orders, len(jobs))
-    _read_times(stops, tasks, len(jobs), vehicles, travel)
+    skills = _read_orders(stops, jobs, shipments)
+    jobs.check_keys((*_STEP_KEYS, *_ORDER_KEYS))
+    tasks.only(range(len(jobs), len(tasks))).check_keys(_STEP_KEYS)
+    _read_times(stops, tasks, vehicles, travel)
     for depot in depots:
         stops.windows[depot.row, 1] = depot.latest_departure
-    labels = [
-        *(str(job.whole("id")) for job in jobs),
-        *(f"{kind} {step.whole('id')}" for kind, step in steps),
-        *(f"depot {number + 1}" for number in range(len(depots))),
-    ]
-    sites = [*(Site(task, "location") for task in tasks), *(depot.site for depot in depots)]
-    locations, durations = travel.between(sites, labels)
+    labels += [f"depot {number + 1}" for number in range(len(depots))]
+    locations, durations = travel.between(tasks, [depot.site for depot in depots], labels)
     return VRP(
         _described(locations, path, tasks),
         stops,
         fleet,
         load_names=load_names(loads),
-        skills={stop: needs for stop, order in enumerate(orders) if (needs := order.skills())},
+        skills=skills,
         durations=durations,
         pace=travel.pace,
         time_unit="s",
@@ -88,9 +89,9 @@ def parse(path: Path, text: str, speed: float | None = None) -> VRP:
     )
 
 
-def _described(locations: Locations, path: Path, tasks: Sequence[Entry]) -> Locations:
+def _described(locations: Locations, path: Path, tasks: Entries) -> Locations:
     """With the tasks' descriptions as a column, which the outputs then carry."""
-    descriptions = [task.description for task in tasks]
+    descriptions = [task.description for task in tasks] if "description" in tasks.keys else []
     if not any(descriptions):
         return locations
     own = own_columns(locations)
@@ -100,56 +101,50 @@ def _described(locations: Locations, path: Path, tasks: Sequence[Entry]) -> Loca
     return replace(locations, source=table.under([*own.header, "description"]))
 
 
-def _amounts(entry: Entry, key: str, loads: int, needed: bool = False) -> list[float]:
-    amounts = entry.numbers(key)
-    if len(amounts) != loads and (amounts or needed):
-        message = f"it has {len(amounts)} amounts, and the first vehicle's capacity has {loads}."
-        raise entry.error(key, f"{message} Give as many everywhere.")
-    return amounts or [0.0] * loads
+def _read_orders(stops: Stops, jobs: Entries, shipments: Entries) -> dict[int, frozenset[str]]:
+    """Set the loads and priorities, and give the skills. A shipment has two stops."""
+    loads, orders = stops.deliveries.shape[1], jobs + shipments
+    order_of = np.append(np.arange(len(jobs)), np.arange(len(jobs), len(orders)).repeat(2))
+    stops.priorities[: len(order_of)] = (priorities := orders.numbers("priority"))[order_of]
+    for row in np.flatnonzero(priorities > 100)[:1].tolist():
+        raise orders[row].error("priority", "a priority is from 0 to 100.")
+    stops.deliveries[: len(jobs)] = jobs.amounts("delivery", loads)
+    stops.pickups[: len(jobs)] = jobs.amounts("pickup", loads)
+    # `amount` is the older name of a job's delivery.
+    if older := jobs.rows_with("amount"):
+        older = sorted({*older}.difference(*map(jobs.rows_with, ("delivery", "pickup"))))
+        stops.deliveries[older] = jobs.only(older).amounts("amount", loads)
+    shipments.check_keys(_ORDER_KEYS)
+    delivered = np.arange(len(jobs) + 1, len(order_of), 2)
+    stops.deliveries[delivered] = shipments.amounts("amount", loads)
+    stops.picked_up_at[delivered] = delivered - 1
+    needs = {row: orders[row].skills() for row in orders.rows_with("skills")}
+    rows = enumerate(order_of.tolist() if needs else ())
+    return {stop: needs[row] for stop, row in rows if needs.get(row)}
 
 
-def _read_orders(stops: Stops, orders: Sequence[Entry], jobs: int) -> None:
-    """Loads and priorities. Each shipment is there twice: for its pickup, and its delivery."""
-    loads = stops.deliveries.shape[1]
-    for stop, order in enumerate(orders):
-        stops.priorities[stop] = order.number("priority", 0)
-        if stops.priorities[stop] > 100:
-            raise order.error("priority", "a priority is from 0 to 100.")
-        if stop < jobs:
-            # `amount` is the older name of a job's delivery.
-            key = "delivery" if "delivery" in order or "pickup" in order else "amount"
-            stops.deliveries[stop] = _amounts(order, key, loads)
-            stops.pickups[stop] = _amounts(order, "pickup", loads)
-        elif (stop - jobs) % 2:
-            order.check_keys(_ORDER_KEYS)
-            stops.deliveries[stop] = _amounts(order, "amount", loads)
-            stops.picked_up_at[stop] = stop - 1
-
-
-def _read_times(
-    stops: Stops, tasks: Sequence[Entry], jobs: int, vehicles: Sequence[Entry], travel: Travel
-) -> None:
-    places = [travel.place_of(Site(task, "location")) for task in tasks]
-    visits = Counter([*places, *(travel.place_of(Site(each, "start")) for each in vehicles)])
+def _read_times(stops: Stops, tasks: Entries, vehicles: Sequence[Entry], travel: Travel) -> None:
     types = {str(vehicle.values.get("type") or "") for vehicle in vehicles}
-    for stop, task in enumerate(tasks):
-        task.check_keys((*_STEP_KEYS, *_ORDER_KEYS) if stop < jobs else _STEP_KEYS)
-        setup, service = (_for_all_types(task, key, types) for key in ("setup", "service"))
-        # VROOM skips a setup that follows a visit to the same location. Any other is service.
-        if setup and visits[places[stop]] > 1:
-            raise task.error(
+    setup, service = (_for_all_types(tasks, key, types) for key in ("setup", "service"))
+    # VROOM skips a setup that follows a visit to the same location. Any other is service.
+    if setup.any():
+        places = travel.places_of(tasks)
+        visits = Counter([*places, *(travel.place_of(Site(each, "start")) for each in vehicles)])
+        for row in (row for row in np.flatnonzero(setup).tolist() if visits[places[row]] > 1):
+            raise tasks[row].error(
                 "setup",
                 "a setup at a location that another task or a vehicle's start shares is not "
                 "supported. Add it to the service.",
             )
-        stops.service[stop], stops.windows[stop] = setup + service, task.window("time_windows")
+    stops.service[: len(tasks)] = setup + service
+    stops.windows[: len(tasks)] = tasks.windows("time_windows")
 
 
-def _for_all_types(task: Entry, key: str, types: set[str]) -> float:
-    usual, by_type = task.number(key, 0), f"{key}_per_type"
-    if by_type not in task:
-        return usual
-    times = {task.entry(by_type).number(kind, usual) for kind in types}
-    if len(times) > 1:
-        raise task.unsupported(by_type, "a time that depends on the vehicle")
-    return times.pop()
+def _for_all_types(tasks: Entries, key: str, types: set[str]) -> Floats:
+    times, by_type = tasks.numbers(key), f"{key}_per_type"
+    for row in tasks.rows_with(by_type):
+        own = {tasks[row].entry(by_type).number(kind, times[row]) for kind in types}
+        if len(own) > 1:
+            raise tasks[row].unsupported(by_type, "a time that depends on the vehicle")
+        times[row] = own.pop()
+    return times

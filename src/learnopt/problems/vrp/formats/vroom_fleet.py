@@ -80,8 +80,7 @@ def _break(vehicle: Entry, shift_start: float, shift_end: float) -> tuple[Break 
     by the break's latest start, or leaves after that. The two agree where such a route has time
     for the break after its return, or before it leaves.
     """
-    breaks = vehicle.entries("breaks")
-    if not breaks:
+    if "breaks" not in vehicle or not (breaks := vehicle.entries("breaks")):
         return None, math.inf
     if len(breaks) > 1:
         raise vehicle.error("breaks", "several breaks are not supported. Keep one.")

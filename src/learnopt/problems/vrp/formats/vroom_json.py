@@ -2,16 +2,18 @@
 
 import json
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from learnopt.core.arrays import Floats
+from learnopt.core.arrays import Bools, Floats
 from learnopt.core.errors import InputError
 from learnopt.io.tables.cells import cell_of
 from learnopt.io.text import shown
@@ -20,7 +22,7 @@ from learnopt.routing import checks
 _LARGEST = 2**64
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Entry:
     path: Path
     place: str
@@ -46,8 +48,12 @@ class Entry:
     def entry(self, key: str) -> "Entry":
         return self._entry(key, self.values.get(key))
 
-    def entries(self, key: str) -> list["Entry"]:
-        return [self._entry(f"{key}[{n}]", each) for n, each in enumerate(self._list(key))]
+    def entries(self, key: str) -> "Entries":
+        listed, place = self._list(key), self._place_of(key)
+        if set(map(type, listed)) - {dict}:
+            for n, each in enumerate(listed):
+                self._entry(f"{key}[{n}]", each)
+        return Entries(self.path, [f"{place}[{n}]" for n in range(len(listed))], listed)
 
     def number(self, key: str, default: float | None = None) -> float:
         value = self.values.get(key)
@@ -59,6 +65,15 @@ class Entry:
     def numbers(self, key: str) -> list[float]:
         return [self._number(key, value) for value in self._list(key)]
 
+    def amounts(self, key: str, loads: int, needed: bool = False) -> list[float]:
+        amounts = self.numbers(key)
+        if len(amounts) != loads and (amounts or needed):
+            message = (
+                f"it has {len(amounts)} amounts, and the first vehicle's capacity has {loads}."
+            )
+            raise self.error(key, f"{message} Give as many everywhere.")
+        return amounts or [0.0] * loads
+
     @property
     def description(self) -> str:
         return cell_of(self.values.get("description"))
@@ -68,7 +83,9 @@ class Entry:
 
     def window(self, key: str) -> tuple[float, float]:
         """The vehicle's `time_window`, or the only one in `time_windows`."""
-        windows = self._list(key) if key.endswith("s") else [self._list(key)] * (key in self)
+        if key not in self:
+            return -math.inf, math.inf
+        windows = self._list(key) if key.endswith("s") else [self._list(key)]
         if not windows:
             return -math.inf, math.inf
         for window in windows:
@@ -92,13 +109,14 @@ class Entry:
         checks.check_matrix_size(len(rows), self.path)
         if not rows:
             raise self._expected(key, "a square matrix", self.values.get(key))
+        matrix = np.empty((len(rows), len(rows)))
         for n, row in enumerate(rows):
             if not isinstance(row, list) or len(row) != len(rows):
                 raise self._expected(f"{key}[{n}]", f"a row of {len(rows):,} numbers", row)
-            if set(map(type, row)) != {int} or min(row) < 0 or max(row) >= _LARGEST:
-                for column, value in enumerate(row):
-                    self._number(f"{key}[{n}][{column}]", value)
-        return np.array(rows, float)
+            matrix[n] = _numbers_or_nan(row)
+            for column in np.flatnonzero(~(matrix[n] >= 0)).tolist():
+                matrix[n, column] = self._number(f"{key}[{n}][{column}]", row[column])
+        return matrix
 
     def _place_of(self, key: str) -> str:
         return f"{self.place}.{key}" if self.place and key else self.place or key or "at the top"
@@ -132,11 +150,120 @@ class Entry:
         return int(value)
 
 
-def check_ids(entries: Collection[Entry]) -> None:
-    seen: dict[int, Entry] = {}
-    for entry in entries:
-        if (first := seen.setdefault(entry.whole("id"), entry)) is not entry:
-            raise entry.error("id", f"{first.place} has the same id. Give each its own.")
+class Entries:
+    """Many objects, read a key at a time. An object with an unusual value reads it as an Entry."""
+
+    def __init__(self, path: Path, places: list[str], values: list[dict[str, Any]]) -> None:
+        self.path, self._places, self._values = path, places, values
+        self.keys = set[str]().union(*values)
+        """Those that any of them has."""
+
+    @classmethod
+    def of(cls, path: Path, entries: Sequence[Entry]) -> "Entries":
+        return cls(path, [each.place for each in entries], [each.values for each in entries])
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __getitem__(self, row: int) -> Entry:
+        return Entry(self.path, self._places[row], self._values[row])
+
+    def __iter__(self) -> Iterator[Entry]:
+        return map(Entry, repeat(self.path), self._places, self._values)
+
+    def __add__(self, other: "Entries") -> "Entries":
+        if not other:
+            return self
+        return Entries(self.path, self._places + other._places, self._values + other._values)
+
+    def rows_with(self, key: str) -> list[int]:
+        if key not in self.keys:
+            return []
+        return [row for row, value in enumerate(self._all(key)) if value is not None]
+
+    def only(self, rows: Sequence[int]) -> "Entries":
+        if len(rows) == len(self):
+            return self
+        return Entries(self.path, [self._places[r] for r in rows], [self._values[r] for r in rows])
+
+    def check_keys(self, known: tuple[str, ...]) -> None:
+        if any(_closest(key, known) for key in self.keys.difference(known)):
+            for entry in self:
+                entry.check_keys(known)
+
+    def ids(self) -> list[int]:
+        """They all differ."""
+        ids = self.wholes("id")
+        if len(set(ids)) < len(ids):
+            first: dict[int, str] = {}
+            for entry, number in zip(self, ids, strict=True):
+                if (place := first.setdefault(number, entry.place)) != entry.place:
+                    raise entry.error("id", f"{place} has the same id. Give each its own.")
+        return ids
+
+    def wholes(self, key: str) -> list[int]:
+        given = self._all(key)
+        if set(map(type, given)) == {int} and min(given) >= 0 and max(given) < _LARGEST:
+            return given
+        return [entry.whole(key) for entry in self]
+
+    def numbers(self, key: str) -> Floats:
+        """0 where there is none."""
+        found, rows = np.zeros(len(self)), self.rows_with(key)
+        found[rows] = _numbers_or_nan(self.only(rows)._all(key))
+        return self._settled(found, found >= 0, lambda entry: entry.number(key))
+
+    def amounts(self, key: str, loads: int) -> Floats:
+        """Shape (objects, loads), with 0 where there are none."""
+        found, rows = np.zeros((len(self), loads)), self.rows_with(key)
+        # With no loads, there is no place for a NaN to show a fault.
+        for row in () if loads else rows:
+            self[row].amounts(key, loads)
+        found[rows] = _lists_or_nan(self.only(rows)._all(key), loads)
+        return self._settled(found, found >= 0, lambda entry: entry.amounts(key, loads))
+
+    def windows(self, key: str) -> Floats:
+        """Shape (objects, 2), from lists of one window."""
+        found, rows = np.tile([-math.inf, math.inf], (len(self), 1)), self.rows_with(key)
+        given = self.only(rows)._all(key)
+        found[rows] = _lists_or_nan(list(chain.from_iterable(_of_length(given, 1))), 2)
+        opens, closes = found.T
+        usual = (opens <= closes) & ((opens >= 0) | (opens == -math.inf))
+        return self._settled(found, usual, lambda entry: entry.window(key))
+
+    def latlon(self, key: str) -> Floats:
+        found = _lists_or_nan(self._all(key), 2)[:, ::-1].copy()
+        return self._settled(found, ~np.isnan(found), lambda entry: entry.latlon(key))
+
+    def _all(self, key: str) -> list[Any]:
+        return list(map(dict.get, self._values, repeat(key)))
+
+    def _settled(self, found: Floats, usual: Bools, read: Callable[[Entry], Any]) -> Floats:
+        if not usual.all():
+            for row in dict.fromkeys(np.nonzero(~usual)[0].tolist()):
+                found[row] = read(self[row])
+        return found
+
+
+def _numbers_or_nan(values: list[Any]) -> Floats:
+    """NaN for any that may not be one of VROOM's numbers."""
+    if set(map(type, values)) <= {int, float}:
+        with suppress(OverflowError):
+            numbers = np.fromiter(values, float, len(values))
+            return np.where(np.abs(numbers) < float(_LARGEST), numbers, math.nan)
+    return np.full(len(values), math.nan)
+
+
+def _of_length(values: list[Any], length: int) -> list[list[Any]]:
+    """With a list of None in place of any value that is not a list of this length."""
+    if set(map(type, values)) == {list} and set(map(len, values)) == {length}:
+        return values
+    return [v if type(v) is list and len(v) == length else [None] * length for v in values]
+
+
+def _lists_or_nan(values: list[Any], length: int) -> Floats:
+    numbers = _numbers_or_nan(list(chain.from_iterable(_of_length(values, length))))
+    return numbers.reshape(len(values), length)
 
 
 def _is_number(value: Any) -> bool:

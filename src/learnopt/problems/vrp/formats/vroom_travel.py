@@ -9,7 +9,7 @@ import numpy as np
 from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
 from learnopt.io.text import shown, stem_of
-from learnopt.problems.vrp.formats.vroom_json import Entry
+from learnopt.problems.vrp.formats.vroom_json import Entries, Entry
 from learnopt.routing import checks
 from learnopt.routing.locations import Locations
 from learnopt.routing.metrics import Metric
@@ -75,22 +75,39 @@ class Travel:
             raise entry.error(index, f"there is no row {row}: the matrices have 0 to {size - 1}.")
         return row
 
-    def between(self, sites: Sequence[Site], labels: list[str]) -> tuple[Locations, Floats | None]:
+    def places_of(self, tasks: Entries) -> list[Hashable]:
+        """As `place_of`, for each task's location."""
+        if not self.matrices:
+            return list(map(tuple, tasks.latlon("location").tolist()))
+        rows = tasks.wholes("location_index")
+        if max(rows) >= len(self.matrices["durations"]):
+            return [self.place_of(Site(task, "location")) for task in tasks]
+        return list(rows)
+
+    def between(
+        self, tasks: Entries, depots: Sequence[Site], labels: list[str]
+    ) -> tuple[Locations, Floats | None]:
         """The locations, and the durations if there is a matrix of them."""
+
+        def error(row: int, why: str) -> InputError:
+            entry, key = (
+                Site(tasks[row], "location") if row < len(tasks) else depots[row - len(tasks)]
+            )
+            return entry.error(key, why)
+
         name, points = stem_of(self.file.path), None
-        if all(key in entry for entry, key in sites):
-            points = np.array([entry.latlon(key) for entry, key in sites], float)
+        if not self.matrices or (
+            all(key in entry for entry, key in depots)
+            and len(tasks.rows_with("location")) == len(tasks)
+        ):
+            points = np.vstack([tasks.latlon("location"), *(e.latlon(key) for e, key in depots)])
         if not self.matrices:
             assert points is not None
-            checks.check_degrees(
-                points,
-                lambda row, why: sites[row].entry.error(sites[row].key, why),
-                "VROOM's order is [longitude, latitude].",
-            )
+            checks.check_degrees(points, error, "VROOM's order is [longitude, latitude].")
             return Locations(Metric.GREAT_CIRCLE, points, None, labels, name, unit="km"), None
-        checks.check_matrix_size(len(sites), self.file.path)
-        rows = np.array([self.place_of(site) for site in sites])
-        among = {key: self.matrices[key][np.ix_(rows, rows)] for key in (self.measure, "durations")}
+        rows = np.array([*self.places_of(tasks), *map(self.place_of, depots)])
+        checks.check_matrix_size(len(rows), self.file.path)
+        among = {key: self.matrices[key][np.ix_(rows, rows)] for key in {self.measure, "durations"}}
         among["durations"] *= self.slowness
         for matrix in among.values():
             np.fill_diagonal(matrix, 0)
