@@ -1,6 +1,5 @@
 """The instances of a benchmark, and their optima where they are known."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +56,5 @@ def _read_optima(path: Path, column: str) -> dict[str, float]:
     known = [row for row, cell in enumerate(table.column(optima)) if cell]
     if not known:
         return {}
-    table = replace(
-        table, packed=[table.packed[r] for r in known], lines=[table.lines[r] for r in known]
-    )
+    table = table.only(known)
     return dict(zip(table.column(names), table.numbers([optima])[:, 0].tolist(), strict=True))

@@ -11,7 +11,9 @@ MAX_GROUPS = 2_000_000
 
 
 def parse_json(path: Path, text: str) -> Any:
-    if text.count(",") > MAX_VALUES or text.count("[") + text.count("{") > MAX_GROUPS:
+    if len(text) > MAX_GROUPS and (
+        text.count(",") > MAX_VALUES or text.count("[") + text.count("{") > MAX_GROUPS
+    ):
         raise InputError(
             f"{path}: it is over the limit for JSON of {MAX_VALUES:,} values, "
             f"in {MAX_GROUPS:,} lists and objects."

@@ -93,8 +93,9 @@ def read_text(path: Path) -> str:
     text = _decoded(bytes(read_bytes(path)))
     if text is None or "\0" in text:
         raise InputError(f"{path}: this is not UTF-8, UTF-16 or Windows-1252 text. {_SAVE_AS}")
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if text.count("\n") > MAX_LINES:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if len(text) > MAX_LINES and text.count("\n") > MAX_LINES:
         raise InputError(f"{path}: it has more than the limit of {MAX_LINES:,} lines.")
     if not text or text.isspace():
         raise InputError(f"{path}: the file is empty.")

@@ -1,7 +1,8 @@
 """What stops and costs must satisfy, whether they come from a file or from Python."""
 
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from operator import length_hint
 from typing import Any
 
@@ -15,6 +16,8 @@ MAX_STOPS = 2_000_000
 MAX_MATRIX_STOPS = 10_000
 MAX_NUMBER = 1e100
 """Squares and sums of numbers up to this are far from overflowing."""
+
+_composed = partial(unicodedata.normalize, "NFC")
 
 Fault = Callable[[int, str], InputError]
 """Makes the error for a row, which a file's reader turns into a line."""
@@ -111,9 +114,14 @@ def label_key(label: str) -> str:
     return spelling(label).casefold()
 
 
+def label_keys(labels: Sequence[str]) -> list[str]:
+    """`label_key` of each."""
+    return list(map(str.casefold, map(" ".join, map(str.split, map(_composed, labels)))))
+
+
 def spelling(label: str) -> str:
     """A label without the differences that people cannot see."""
-    return " ".join(unicodedata.normalize("NFC", label).split())
+    return " ".join(_composed(label).split())
 
 
 def _as_array(given: Any, what: str, missing: float) -> Floats:

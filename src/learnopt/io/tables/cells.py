@@ -2,7 +2,6 @@
 
 import datetime as dt
 import math
-from collections.abc import Iterator, Sequence
 
 _SECONDS_AN_HOUR = 3600
 
@@ -28,16 +27,6 @@ def cell_of(value: object, number_format: str | None = None) -> str:
     if isinstance(value, bool | dt.date | dt.time):
         return typed_cell(str(value).removesuffix(" 00:00:00"), value, number_format)
     return "" if value is None else str(value).replace("\0", "\ufffd").strip()
-
-
-def cells_of(values: Sequence[object]) -> Iterator[str]:
-    """`cell_of` for a whole column. A text that comes many times is looked at once."""
-    kinds = set(map(type, values))
-    if kinds == {int}:
-        return map(str, values)
-    if kinds <= {int, str, type(None)}:
-        return map({value: cell_of(value) for value in set(values)}.__getitem__, values)
-    return map(cell_of, values)
 
 
 def typed_cell(text: str, value: object, number_format: str | None) -> TypedCell:

@@ -1,14 +1,14 @@
 """A pandas or polars frame as a table. Neither library is imported."""
 
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
-from learnopt.io.tables.cells import cell_of, cells_of
-from learnopt.io.tables.reader import pack_rows
+from learnopt.io.tables.cells import cell_of
+from learnopt.io.tables.grids import Column
+from learnopt.io.tables.reader import table_of_columns
 from learnopt.io.tables.table import Table
 
 FRAME_PATH = Path("frame")
@@ -24,22 +24,32 @@ def is_frame(given: object) -> bool:
 
 def table_of(frame: Any, path: Path = FRAME_PATH) -> Table:
     """What `read_table` gives for the same table in a file. `path` names it in messages."""
-    names = list(frame.columns)
-    if hasattr(frame, "iter_rows"):
-        columns = [column.to_list() for column in frame.iter_columns()]
+    names, is_polars = list(frame.columns), hasattr(frame, "iter_rows")
+    if is_polars:
+        columns = list(map(_from_polars, frame.iter_columns()))
     else:
-        columns = np.where(frame.notna(), frame.astype(object), np.array(None)).T.tolist()
-    if _has_labelled_rows(frame):
-        columns = frame.index.to_frame().astype(object).to_numpy().T.tolist() + columns
+        columns = [_from_pandas(series) for _, series in frame.items()]
+    if is_labelled := _has_labelled_rows(frame):
+        columns[:0] = map(Column, frame.index.to_frame().astype(object).to_numpy(copy=True).T)
         # Beside labels that are numbers, an empty corner could be a matrix's diagonal.
         unnamed = "id" if frame.index.dtype.kind in "iu" else ""
         names = [*(name or unnamed for name in frame.index.names), *names]
-    header = [] if is_bare(frame) else [(-1, [str(cell_of(name)) for name in names])]
-    body = enumerate(map(list, zip(*map(cells_of, columns), strict=True)))
-    table = pack_rows(path, chain(header, body), None)
-    if hasattr(frame, "iter_rows") or _has_labelled_rows(frame):
-        return table
-    return replace(table, index=list(map(str, frame.index.tolist())))
+    header = None if is_bare(frame) else [str(cell_of(name)) for name in names]
+    table = table_of_columns(path, header, columns, range(len(frame)))
+    return table if is_polars or is_labelled else replace(table, index=np.array(frame.index))
+
+
+def _from_pandas(series: Any) -> Column:
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf":
+        return Column(series.to_numpy(copy=True))
+    values = np.array(series.array.astype(object), object)
+    values[np.asarray(series.array.isna())] = None
+    return Column(values)
+
+
+def _from_polars(series: Any) -> Column:
+    is_array = str(series.dtype) in ("Float64", "Int64") and not series.null_count()
+    return Column(np.array(series.to_numpy()) if is_array else series.to_list())
 
 
 def numbering_of(frame: Any) -> Literal["given", "default"] | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from learnopt.io.tables.numbers import is_number
@@ -16,6 +17,7 @@ def split_columns(columns: str | Sequence[str] | None) -> list[str]:
     return [str(name).strip() for name in names]
 
 
+@lru_cache(maxsize=_MOST_NAMES)
 def name_key(name: str) -> str:
     """A name without its case, spacing, punctuation and any unit in brackets."""
     return "".join(words_of(name))
@@ -43,6 +45,7 @@ def row_of_names(rows: Iterable[list[str]], names: Collection[str]) -> int | Non
     return best
 
 
-def words_of(name: str) -> list[str]:
+@lru_cache(maxsize=_MOST_NAMES)
+def words_of(name: str) -> tuple[str, ...]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", re.split(r"(?<=.)[(\[]", name)[0])
-    return re.findall(r"[^\W_]+", spaced.casefold())
+    return tuple(re.findall(r"[^\W_]+", spaced.casefold()))

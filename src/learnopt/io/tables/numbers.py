@@ -29,6 +29,8 @@ _GROUPED = {
     mark: _cell(rf"{_LEAD}[{mark}]\d{{3}}(?:(?:[{mark}]\d{{3}})+|(?:[{mark}]\d{{3}})*[{other}]\d+)")
     for mark, other in (",.", ".,")
 }
+_POINT_THEN_MARK = re.compile(r"\.\d{3}[.,]")
+"""Much quicker to look for than the whole number."""
 _EITHER = {mark: _cell(rf"{_LEAD}[{mark}]\d{{3}}") for mark in ",."}
 _DECIMAL = {
     mark: _cell(rf"(?!{_LEAD}[{mark}]\d{{3}}\0)[+-]?\d*[{mark}]\d+(?:[eE][+-]?\d+)?")
@@ -84,7 +86,7 @@ def in_plain_notation(
     cells = cells.replace("_", "?")
     if not cells.isascii():
         cells = cells.translate(_TO_ASCII)
-    if ")" in cells or "-\0" in cells:
+    if ")" in cells or ("-" in cells and "-\0" in cells):
         cells = _ACCOUNTANTS_NEGATIVE.sub(r"\0-\1\2", cells)
     signs = [sign for sign in _SIGNS if sign in cells]
     # Money has two decimals. Where semicolons are usual, so are a decimal comma and the euro.
@@ -95,7 +97,9 @@ def in_plain_notation(
         return cells.replace(",", ".")
     if any(gap in cells for gap in _GAPS):
         cells = _without(_GAPS, _SPACED, cells)[0]
-    cells, points_group = _without(".", _GROUPED["."], cells)
+    points_group = False
+    if _POINT_THEN_MARK.search(cells):
+        cells, points_group = _without(".", _GROUPED["."], cells)
     if "," not in cells and not points_group:
         return cells if delimiter == "," else _with_lone_points_settled(cells, delimiter, width)
     cells, commas_group = _without(",", _GROUPED[","], cells)
@@ -121,8 +125,9 @@ def in_plain_notation(
 
 def _with_lone_points_settled(cells: str, delimiter: str | None, width: int) -> str:
     """For cells with no comma, whose every point may stand before three digits, as in 1.200."""
-    unsure = _EITHER["."].search(cells)
-    if not unsure or _DECIMAL["."].search(cells):
+    if "." not in cells or _DECIMAL["."].search(cells):
+        return cells
+    if not (unsure := _EITHER["."].search(cells)):
         return cells
     # Written with three decimals, 950 would be 950.000, and written with no zeros to spare, 1.200
     # would be 1.2. Semicolons come from countries that put a point between thousands.

@@ -3,13 +3,17 @@
 import csv
 import re
 from array import array
-from collections.abc import Iterable
-from itertools import chain, compress, islice, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, compress, islice, pairwise, repeat
+from operator import add
 from pathlib import Path
-from typing import Any
 
+import numpy as np
+
+from learnopt.core.arrays import Ints
 from learnopt.core.errors import InputError
 from learnopt.io.tables.cells import TypedCell
+from learnopt.io.tables.grids import Column, Columns, PackedRows
 from learnopt.io.tables.numbers import SEPARATOR, is_number, number_pair
 from learnopt.io.tables.table import MAX_CELLS, MAX_COLUMNS, SAMPLE_ROWS, Table
 from learnopt.io.tables.workbook import Rows, open_sheet, open_sheets
@@ -19,6 +23,12 @@ _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", *_OTHER_WORKBOOKS)
 _LONGEST_LINE = 2**20
 _DELIMITERS = "\t;|,"
+_ANY_DELIMITER = re.compile(f"[{_DELIMITERS}]")
+_LINE = re.compile(r"[^\n]+")
+_DECLARED = re.compile(r'"?sep=([^"\w\n])"?[^\S\n]*(?![^\n])', re.IGNORECASE)
+_SPACES = " \t\n\v\f\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000"
+_SPACES += "".join(map(chr, range(0x2000, 0x200B)))
+_IN_CELLS = bytes(set(range(256)) - set(b"\0\r"))
 
 
 def is_workbook(path: Path) -> bool:
@@ -61,81 +71,123 @@ def _refuse_other_workbooks(path: Path) -> None:
 
 def parse_table(path: Path, text: str) -> Table:
     """The table in a text that `read_text` gave."""
-    lines = text.split("\n")
     if text.startswith("```"):  # Pasted from Markdown.
-        lines = ["" if line.startswith("```") else line for line in lines]
-    if declared := re.fullmatch(r'"?sep=([^"\w])"?\s*', lines[0], re.IGNORECASE):
-        lines[0] = ""
-    if (longest := max(map(len, lines))) > _LONGEST_LINE:
-        number = next(n for n, line in enumerate(lines, 1) if len(line) > _LONGEST_LINE)
+        text = re.sub(r"(?m)^```.*", "", text)
+    if declared := _DECLARED.match(text):
+        text = text[declared.end() :]
+    delimiter = declared[1] if declared else _delimiter(text)
+    # With no quotes, every delimiter parts two cells.
+    is_plain = delimiter != " " and '"' not in text
+    rows = (text.replace(delimiter, SEPARATOR) if is_plain else text).split("\n")
+    if (longest := max(map(len, rows))) > _LONGEST_LINE:
+        number = next(n for n, line in enumerate(rows, 1) if len(line) > _LONGEST_LINE)
         raise InputError(f"{path}, line {number}: over the limit of 1 MiB for a table's line.")
-    delimiter = declared[1] if declared else _delimiter(lines)
-    if delimiter != " " and text.count(delimiter) > MAX_CELLS:
+    if delimiter != " " and len(text) > MAX_CELLS and text.count(delimiter) > MAX_CELLS:
         raise _too_many_cells(path)
-    is_plain = delimiter != " " and '"' not in text and longest <= csv.field_size_limit()
-    if is_plain and (table := _plain_table(path, lines, delimiter)) is not None:
-        return table
-    return pack_rows(path, _text_rows(path, lines, delimiter), delimiter)
+    lines: Sequence[int] = range(1, len(rows) + 1)
+    if not is_plain or longest > csv.field_size_limit():
+        rows, lines = _records(path, text.split("\n") if is_plain else rows, delimiter)
+    blank = SEPARATOR + "".join(space for space in _SPACES if space in text)
+    grid, lines = filled_rows(rows, lines, blank)
+    check_size(path, grid.widths, lines)
+    return Table(path, grid, lines, delimiter)
 
 
-def _plain_table(path: Path, lines: list[str], delimiter: str) -> Table | None:
-    """What `pack_rows` makes of lines with no quotes, sooner. None where it might refuse them."""
-    widest = 1 + max(map(str.count, lines, repeat(delimiter)))
-    if widest > MAX_COLUMNS or widest * len(lines) > MAX_CELLS:
-        return None
-    rows = [SEPARATOR.join(map(str.strip, line.split(delimiter))) for line in lines]
-    filled = [bool(row.strip(SEPARATOR)) for row in rows]
-    numbers = array("i", compress(range(1, len(rows) + 1), filled))
-    return Table(path, list(compress(rows, filled)), numbers, delimiter) if numbers else None
+def filled_rows(
+    packed: list[str], lines: Sequence[int], blank: str = SEPARATOR
+) -> tuple[PackedRows, Sequence[int]]:
+    """A text's rows that hold more than the characters in `blank`, and their lines."""
+    if packed and not packed[-1]:
+        packed, lines = packed[:-1], lines[:-1]
+    if not all(map(str.strip, packed, repeat(blank))):
+        filled = list(map(bool, map(str.strip, packed, repeat(blank))))
+        packed, lines = list(compress(packed, filled)), array("i", compress(lines, filled))
+    # `read_text` leaves no carriage return, so one can mark the end of each row.
+    marks = "\r".join([*packed, ""]).encode(errors="replace").translate(None, _IN_CELLS)
+    widths = np.diff(np.flatnonzero(np.frombuffer(marks, np.uint8)), prepend=-1)
+    return PackedRows(packed, widths), lines
 
 
 def pack_rows(path: Path, rows: Rows, delimiter: str | None) -> Table:
     """A table of the rows that are not empty. The delimiter is None unless they came from text."""
-    packed, lines, widest, typed = [], array("i"), 0, {}
+    packed, lines, widths, types, widest = [], array("i"), array("q"), [], 0
     for line, cells in rows:
         if any(cells):
             packed.append(SEPARATOR.join(cells))
             lines.append(line)
-            if delimiter is None and TypedCell in map(type, cells):
-                typed[line] = {c: cell for c, cell in enumerate(cells) if type(cell) is TypedCell}
-            if len(cells) > widest:
-                widest = len(cells)
-            if widest > MAX_COLUMNS:
-                raise InputError(f"{path}, line {line}: over the limit of {MAX_COLUMNS:,} columns.")
-            if widest * len(packed) > MAX_CELLS:
-                raise _too_many_cells(path)
-    if not packed:
-        raise InputError(f"{path}: the table is empty.")
+            widths.append(len(cells))
+            if delimiter is None:
+                types.append({c: cell for c, cell in enumerate(cells) if type(cell) is TypedCell})
+            widest = max(widest, len(cells))
+            if widest > MAX_COLUMNS or widest * len(packed) > MAX_CELLS:
+                break
+    check_size(path, counts := np.array(widths), lines)
     if delimiter is None:
         # A sheet leaves out the empty cells at the end of a row.
-        packed = [row + SEPARATOR * (widest - 1 - row.count(SEPARATOR)) for row in packed]
-    return Table(path, packed, lines, delimiter, typed=typed)
+        packed = [row + SEPARATOR * (widest - n) for row, n in zip(packed, widths, strict=True)]
+        counts[:] = widest
+    return Table(path, PackedRows(packed, counts, types if any(types) else ()), lines, delimiter)
+
+
+def table_of_columns(
+    path: Path, names: list[str] | None, columns: Sequence[Column], lines: Sequence[int]
+) -> Table:
+    """As `pack_rows`, for values. Their row of `names` is on no line."""
+    empty = np.ones(len(lines), bool)
+    for column in sorted(columns, key=lambda column: column.values.dtype == object):
+        if not (empty := empty & column.empty_rows()).any():
+            break
+    if empty.any():
+        columns = [Column(column.values[~empty]) for column in columns]
+        lines = list(compress(lines, (~empty).tolist()))
+    if not (names and any(names)):
+        names = None
+    else:
+        lines = range(-1, len(lines)) if lines == range(len(lines)) else [-1, *lines]
+    check_size(path, np.full(len(lines), len(columns)), lines)
+    return Table(path, Columns(columns, names), lines)
+
+
+def check_size(path: Path, widths: Ints, lines: Sequence[int]) -> None:
+    if not len(widths):
+        raise InputError(f"{path}: the table is empty.")
+    if (widest := int(widths.max())) > MAX_COLUMNS:
+        line = lines[int(np.argmax(widths > MAX_COLUMNS))]
+        raise InputError(f"{path}, line {line}: over the limit of {MAX_COLUMNS:,} columns.")
+    if widest * len(widths) > MAX_CELLS:
+        raise _too_many_cells(path)
 
 
 def _too_many_cells(path: Path) -> InputError:
     return InputError(f"{path}: it has more than the limit of {MAX_CELLS:,} cells.")
 
 
-def _split(lines: Iterable[str], delimiter: str) -> Any:
+def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     if delimiter == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
-    return csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
+        lines = map(str.strip, map(str.replace, lines, repeat("\t"), repeat(" ")))
+    return csv.reader(map(add, lines, repeat("\n")), delimiter=delimiter, skipinitialspace=True)
 
 
-def _text_rows(path: Path, lines: list[str], delimiter: str) -> Rows:
-    reader, line = _split(lines, delimiter), 1
-    unclosed = 'a quote (") is never closed. Remove it, or add the closing one.'
+def _records(path: Path, lines: list[str], delimiter: str) -> tuple[list[str], Sequence[int]]:
+    """The packed rows, and the line on which each begins."""
+    packed: list[str] = []
+    unclosed, failed = 'a quote (") is never closed. Remove it, or add the closing one.', False
     try:
-        for cells in reader:
-            if reader.line_num > line or '"' in lines[line - 1]:
-                # Left alone, a stray quote would swallow the rows up to the next one.
-                quoted = "\n".join(lines[line - 1 : reader.line_num])
-                if any("\n" in cell for cell in cells) and not _well_quoted(quoted, delimiter):
-                    raise InputError(f"{path}, line {line}: {unclosed}")
-            yield line, [cell.strip() for cell in cells]
-            line = reader.line_num + 1
+        packed.extend(map(SEPARATOR.join, _split(lines, delimiter)))
     except csv.Error:
-        raise InputError(f"{path}, line {line}: a cell is too long, or {unclosed}") from None
+        failed = True
+    starts: Sequence[int] = range(1, len(packed) + 2)
+    if "\n" in "".join(packed):
+        starts = list(accumulate((row.count("\n") + 1 for row in packed), initial=1))
+        for start, end in pairwise(starts):
+            # Left alone, a stray quote would swallow the rows up to the next one.
+            if end > start + 1 and not _well_quoted(
+                "\n".join(lines[start - 1 : end - 1]), delimiter
+            ):
+                raise InputError(f"{path}, line {start}: {unclosed}")
+    if failed:
+        raise InputError(f"{path}, line {starts[-1]}: a cell is too long, or {unclosed}")
+    return packed, starts[:-1]
 
 
 def _well_quoted(record: str, delimiter: str) -> bool:
@@ -146,30 +198,37 @@ def _well_quoted(record: str, delimiter: str) -> bool:
     return True
 
 
-def _delimiter(lines: list[str]) -> str:
+def _delimiter(text: str) -> str:
     """The delimiter that splits most lines and leaves the most numbers whole."""
+    lines = (line[0] for line in _LINE.finditer(text))
     sample = [line[:4096] for line in islice(filter(str.strip, lines), SAMPLE_ROWS)]
     sample = [line for line in sample if not line.startswith("#")] or sample
-    numbers: dict[str, tuple[int, bool]] = {}
-    for delimiter in _DELIMITERS + " ":
-        rows = [next(_split([line], delimiter)) for line in sample]
-        rows = [[cell.strip() for cell in row] for row in rows if len(row) > 1]
-        if delimiter == " " and numbers:
+    with_digits, whole = sum(any(map(str.isdigit, line)) for line in sample), "".join(sample)
+    # With no quotes each line is a row, and one reader can split them all.
+    pieces = [[line] for line in sample] if '"' in whole else [sample]
+    fitting: dict[str, list[list[str]]] = {}
+    for delimiter in [*(each for each in _DELIMITERS if each in whole), " "]:
+        rows = [row for piece in pieces for row in _split(piece, delimiter) if len(row) > 1]
+        if delimiter == " " and fitting:
             # Spaces also stand inside names, so they count only where nothing else is left over.
-            rows = [row for row in rows if not any(map(_holds_delimiter, row))]
-        count = sum(
-            is_number(cell) or 2 * _is_pair(cell, delimiter) for row in rows for cell in row
-        )
+            rows = [row for row in rows if not any(map(_holds_delimiter, map(str.strip, row)))]
+        if not rows or 2 * len(rows) < with_digits or (delimiter == " " and "\t" in fitting):
+            continue
         if (
             delimiter == " "
-            and count <= len(rows)
+            and (count := _numbers_in(rows, delimiter)) <= len(rows)
             and (not count or (len(sample[0].split()) == 1 and max(map(len, rows)) < 3))
         ):
             continue  # One column of names, some of them of several words.
-        with_digits = sum(any(map(str.isdigit, line)) for line in sample)
-        if rows and 2 * len(rows) >= with_digits and not (delimiter == " " and "\t" in numbers):
-            numbers[delimiter] = (count, delimiter != ",")
-    return max(numbers, key=numbers.__getitem__, default=",")
+        fitting[delimiter] = rows
+    if len(fitting) < 2:
+        return next(iter(fitting), ",")
+    return max(fitting, key=lambda each: (_numbers_in(fitting[each], each), each != ","))
+
+
+def _numbers_in(rows: list[list[str]], delimiter: str) -> int:
+    cells = map(str.strip, chain.from_iterable(rows))
+    return sum(is_number(cell) or 2 * _is_pair(cell, delimiter) for cell in cells)
 
 
 def _is_pair(cell: str, delimiter: str) -> bool:
@@ -178,4 +237,4 @@ def _is_pair(cell: str, delimiter: str) -> bool:
 
 
 def _holds_delimiter(cell: str) -> bool:
-    return not is_number(cell) and any(delimiter in cell for delimiter in _DELIMITERS)
+    return _ANY_DELIMITER.search(cell) is not None and not is_number(cell)

@@ -2,20 +2,19 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from itertools import repeat
-from operator import add, itemgetter
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from learnopt.core.arrays import Floats
+from learnopt.core.arrays import Floats, Ints
 from learnopt.core.errors import InputError
-from learnopt.io.tables.cells import TypedCell
 from learnopt.io.tables.faults import refuse_all
+from learnopt.io.tables.grids import Grid, PackedRows
 from learnopt.io.tables.names import has_word, name_key, row_of_names, says_total, split_columns
 from learnopt.io.tables.numbers import (
     SEPARATOR,
@@ -51,67 +50,62 @@ class Table:
     """The rows of a file that are not empty. `read_table` makes one, with no header yet."""
 
     path: Path
-    packed: Sequence[str] = field(repr=False)
-    """Each row's cells joined by SEPARATOR, which takes a fraction of the memory of a list."""
+    grid: Grid = field(repr=False)
     lines: Sequence[int] = field(repr=False)
     """Each row's line in the file, or row in the sheet, from 1."""
     delimiter: str | None = None
     """None for a workbook or a frame."""
     header: tuple[str, ...] | None = None
-    typed: Mapping[int, Mapping[int, TypedCell]] = field(default_factory=dict, repr=False)
-    """By line and column, the cells of a workbook or frame that `row` gives with their types."""
     sheet: str | None = None
     """For messages, where several sheets of a workbook are read."""
-    index: Sequence[str] | None = field(default=None, repr=False)
+    index: Ints | None = field(default=None, repr=False)
     """By line, a frame's index of numbers, where that is not one of its columns."""
     readings: dict[int, Reading] = field(default_factory=dict, repr=False)
     """How each column has been read as numbers so far. Tables made from this one share it."""
 
+    @classmethod
+    def of_cells(cls, path: Path, header: Sequence[str], rows: Sequence[Sequence[str]]) -> "Table":
+        """Rows that stand in no file, such as an option's values."""
+        return cls(path, PackedRows.of(rows), [-1] * len(rows), ",", tuple(header))
+
     def __len__(self) -> int:
-        return len(self.packed)
+        return len(self.lines)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def width(self) -> int:
         if self.header is not None:
             return len(self.header)
-        return self._row_widths[1]
-
-    @cached_property
-    def _row_widths(self) -> tuple[int, int]:
-        """The fewest and the most cells that a row has."""
-        counts = set(map(str.count, self.packed, repeat(SEPARATOR))) or {0}
-        return min(counts) + 1, max(counts) + 1
+        return int(self.grid.widths.max(initial=1))
 
     def cells(self, row: int) -> list[str]:
         """A row as it is in the file, however long."""
-        return self.packed[row].split(SEPARATOR)
+        return list(map(str, self.grid.row(row)))
 
     def row(self, row: int) -> list[str]:
-        """A row at the table's width."""
-        cells = self.packed[row].split(SEPARATOR)
-        if len(cells) == self.width and not self.typed:
-            return cells
-        cells += [""] * self.width
-        for column, cell in self.typed.get(self.lines[row], {}).items():
-            cells[column] = cell
-        return cells[: self.width]
+        """A row at the table's width, with the types of a workbook's or a frame's cells."""
+        cells = self.grid.row(row)
+        return cells if len(cells) == self.width else (cells + [""] * self.width)[: self.width]
 
     def column(self, column: int) -> list[str]:
-        return list(map(itemgetter(column), self._split_rows(column)))
+        return list(chain.from_iterable(self.grid.texts([column])))
 
-    def _split_rows(self, last: int) -> Iterator[list[str]]:
-        """Each row's cells as far as this column, with empty ones for a row that is short."""
-        rows: Iterable[str] = self.packed
-        if self._row_widths[0] <= last:
-            rows = map(add, rows, repeat(SEPARATOR * last))
-        return map(str.split, rows, repeat(SEPARATOR), repeat(last + 1))
+    def columns_at(self, rows: Sequence[int]) -> list[list[str]]:
+        """For each column, what `row` has in it for these rows."""
+        return [list(map(cells.__getitem__, rows)) for cells in self.grid.typed(self.width)]
 
     def margins(self) -> tuple[int, int]:
         """The first column that is not empty, and the one after the last."""
-        return (
-            min(len(row) - len(row.lstrip(SEPARATOR)) for row in self.packed),
-            max(row.rstrip(SEPARATOR).count(SEPARATOR) + 1 for row in self.packed),
-        )
+        widest = int(self.grid.widths.max())
+        first, end = widest, 0
+        for row in range(len(self)):
+            start, stop = _filled_span(self.grid.row(row))
+            first, end = min(first, start), max(end, stop)
+            if (first, end) == (0, widest):
+                break
+        return first, end
 
     def column_name(self, column: int) -> str:
         return (
@@ -128,13 +122,18 @@ class Table:
 
     def below(self, rows: int) -> "Table":
         """The table without its first rows."""
-        return self._as_wide(replace(self, packed=self.packed[rows:], lines=self.lines[rows:]))
+        if rows not in self._parts:
+            self._parts[rows] = replace(self, grid=self.grid.below(rows), lines=self.lines[rows:])
+        return self._parts[rows]
 
-    def _as_wide(self, part: "Table") -> "Table":
-        """Where all rows are equally wide, a table made of some need not count them again."""
-        if len(part) and self._row_widths[0] == self._row_widths[1]:
-            vars(part)["_row_widths"] = self._row_widths
-        return part
+    def only(self, rows: Sequence[int]) -> "Table":
+        grid = PackedRows.of(map(self.grid.row, rows))
+        return replace(self, grid=grid, lines=[self.lines[row] for row in rows])
+
+    @cached_property
+    def _parts(self) -> dict[int | tuple[str, ...], "Table"]:
+        """What `below` and `under` gave. Each problem asks again, and shares what was sampled."""
+        return {}
 
     def title_rows(self) -> int:
         """How many rows at the top hold one piece of text and nothing else."""
@@ -168,18 +167,19 @@ class Table:
 
     def under(self, header: Sequence[str]) -> "Table":
         """The same rows with a header. A longer row is an error, as its cells may have shifted."""
-        suspects = self.packed if self._row_widths[1] > len(header) else ()
-        counts = (packed.rstrip(SEPARATOR).count(SEPARATOR) + 1 for packed in suspects)
+        if (names := tuple(header)) in self._parts:
+            return self._parts[names]
+        suspects = np.flatnonzero(self.grid.widths > len(header)).tolist()
         refuse_all(
             self.error(
                 row,
                 f"this row has {count} cells, and only {len(header)} columns have names. "
                 "Name them all, and put quotes around any cell that holds the delimiter.",
             )
-            for row, count in enumerate(counts)
-            if count > len(header)
+            for row in suspects
+            if (count := _filled_span(self.grid.row(row))[1]) > len(header)
         )
-        return self._as_wide(replace(self, header=tuple(header)))
+        return self._parts.setdefault(names, replace(self, header=names))
 
     def named_by(self, given: list[str]) -> tuple["Table", list[str]]:
         """With no header in the file, names in --columns are one, and nothing is left to choose."""
@@ -189,9 +189,9 @@ class Table:
 
     def check_even(self) -> None:
         """Refuse a row with fewer or more cells than most, unless the extra ones are empty."""
-        if self._row_widths[0] == self._row_widths[1]:
+        if not len(self) or not np.ptp(self.grid.widths):
             return
-        counts = [row.count(SEPARATOR) + 1 for row in self.packed]
+        counts = self.grid.widths.tolist()
         usual = Counter(counts).most_common(1)[0][0]
         filled = self.margins()[1]
         refuse_all(
@@ -235,10 +235,14 @@ class Table:
 
     def numeric_columns(self) -> list[int]:
         """The columns in which at least half of the filled cells near the top are numbers."""
+        return list(self._numeric_columns)
+
+    @cached_property
+    def _numeric_columns(self) -> list[int]:
         return [
             column
             for column, cells in enumerate(self.sample_columns)
-            if cells and 2 * sum(map(is_number, cells)) >= len(cells)
+            if cells and are_mostly(is_number, cells)
         ]
 
     def text_columns(self) -> list[int]:
@@ -272,9 +276,9 @@ class Table:
         In `ungrouped` numbers, such as degrees, any mark is a decimal one.
         """
         values = self.numbers_or_nan(columns, ungrouped=ungrouped)
-        bad = ~np.isfinite(values)
-        rows = np.flatnonzero(bad.any(axis=1))
-        refuse_all(self.not_a_number(int(row), columns[bad[row].argmax()]) for row in rows)
+        if (bad := ~np.isfinite(values)).any():
+            rows = np.flatnonzero(bad.any(axis=1))
+            refuse_all(self.not_a_number(int(row), columns[bad[row].argmax()]) for row in rows)
         return values
 
     def numbers_or_nan(
@@ -289,16 +293,12 @@ class Table:
     def values_by(self, reading: Reading, missing: Collection[str] = ()) -> Floats:
         """As `numbers_or_nan`, without adding to `readings`."""
         columns, ungrouped = reading
-        values = np.empty(len(self) * len(columns))
-        done = 0
+        if (values := self.grid.numbers(columns)) is not None:
+            return np.where(np.isnan(values), math.inf, values) if "" in missing else values
+        values, done = np.empty(len(self) * len(columns)), 0
         for cells in self._plain_blocks(columns, ungrouped):
-            try:
-                block = list(map(float, cells))
-            except ValueError:
-                read = {c: math.inf if c.lower() in missing else _float_or_nan(c) for c in {*cells}}
-                block = list(map(read.__getitem__, cells))
-            values[done : done + len(block)] = block
-            done += len(block)
+            values[done : done + len(cells)] = _floats(cells, missing)
+            done += len(cells)
         return values.reshape(len(self), len(columns))
 
     def number_texts(self, columns: Sequence[int]) -> list[list[str]]:
@@ -317,15 +317,18 @@ class Table:
 
     def _plain_blocks(self, columns: Sequence[int], ungrouped: bool = False) -> Iterator[list[str]]:
         """The cells of these columns, row after row, some thousands at a time."""
-        cells = map(itemgetter(*columns), self._split_rows(max(columns)))
-        picked = map(SEPARATOR.join, cells) if len(columns) > 1 else cells
+        pieces = []
+        for cells in filter(None, self.grid.texts(columns)):
+            pieces.append(SEPARATOR.join(cells))
+        written = SEPARATOR.join(["", *pieces, ""])
         try:
-            text = in_plain_notation(
-                SEPARATOR.join(["", *picked, ""]), self.delimiter, len(columns), ungrouped
-            )
+            text = in_plain_notation(written, self.delimiter, len(columns), ungrouped)
         except AmbiguousNumberError as error:
             row, column = divmod(error.position, len(columns))
             raise self.error(row, f"{self.row(row)[columns[column]]} {error}") from None
+        if len(pieces) == 1 and text == written:
+            yield cells
+            return
         start = 1
         while start < len(text):
             end = text.index(SEPARATOR, min(start + _BLOCK, len(text) - 1))
@@ -396,10 +399,32 @@ class Table:
         return ", ".join(map(shown, header[:20])) + (", ..." if len(header) > 20 else "")
 
 
+def are_mostly(test: Callable[[str], object], cells: Sequence[str]) -> bool:
+    """Whether at least half of the cells pass. It stops as soon as that is so."""
+    needed = (len(cells) + 1) // 2
+    return len(list(islice(filter(test, cells), needed))) == needed
+
+
 def _is_data(cell: str) -> bool:
     """Whether a cell is not one that a header would have."""
     is_time = ":" in cell and duration_minutes(cell) is not None
     return is_number(cell) or is_time or number_pair(cell) is not None
+
+
+def _filled_span(cells: list[str]) -> tuple[int, int]:
+    """The first cell that is not empty, and the one after the last."""
+    packed = SEPARATOR.join(cells)
+    return len(packed) - len(packed.lstrip(SEPARATOR)), packed.rstrip(SEPARATOR).count(
+        SEPARATOR
+    ) + 1
+
+
+def _floats(cells: list[str], missing: Collection[str]) -> Floats:
+    try:
+        return np.fromiter(map(float, cells), float, len(cells))
+    except ValueError:
+        read = {c: math.inf if c.lower() in missing else _float_or_nan(c) for c in {*cells}}
+        return np.fromiter(map(read.__getitem__, cells), float, len(cells))
 
 
 def _float_or_nan(cell: str) -> float:

@@ -1,11 +1,14 @@
 """The text formats of the public knapsack benchmarks. Each holds its own capacity."""
 
 import re
-from array import array
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from learnopt.io.tables.grids import PackedRows
 from learnopt.io.tables.numbers import SEPARATOR
+from learnopt.io.tables.reader import filled_rows
 from learnopt.io.tables.table import Table
 from learnopt.io.text import shown, stem_of, suffix_of
 from learnopt.problems.knapsack.instance import MAX_ITEMS, Knapsack
@@ -32,9 +35,11 @@ def format_of(path: Path, text: str) -> str | None:
     if _JOOKEN.match(head) and (own_name or len(text.rstrip().rpartition("\n")[2].split()) == 1):
         return "jooken"
     if plain := _PLAIN.match(head):
+        if own_name:
+            return "knapsack"
         count, rows = int(plain[1]), [line for line in text.split("\n") if line.strip()]
         solved = len(rows) == count + 2 and _is_solution(rows[-1].split(), count)
-        if own_name or solved or len(rows) == count + 1:
+        if solved or len(rows) == count + 1:
             return "knapsack"
     return None
 
@@ -74,7 +79,7 @@ def read_pisinger(path: Path, text: str) -> list[Knapsack]:
         items = _items(table, row, _count(table, *fields["n"]), "id value weight chosen")
         instances.append(_knapsack(items, _capacity(table, *fields["c"]), name))
         row += len(items)
-        if row < len(table) and table.packed[row].strip("-"):
+        if row < len(table) and SEPARATOR.join(table.cells(row)).strip("-"):
             raise table.error(
                 row, f"expected '-----' after the {len(items)} items of {shown(name)}."
             )
@@ -83,12 +88,8 @@ def read_pisinger(path: Path, text: str) -> list[Knapsack]:
 
 
 def _lines(path: Path, text: str) -> Table:
-    packed, numbers = [], array("i")
-    for number, line in enumerate(text.split("\n"), 1):
-        if row := SEPARATOR.join(line.split()):
-            packed.append(row)
-            numbers.append(number)
-    return Table(path, packed, numbers, " ")
+    packed = list(map(SEPARATOR.join, map(str.split, text.split("\n"))))
+    return Table(path, *filled_rows(packed, range(1, len(packed) + 1)), " ")
 
 
 def _cells(table: Table, row: int, layout: str) -> list[str]:
@@ -119,10 +120,10 @@ def _items(table: Table, first: int, count: int, layout: str) -> Table:
         )
     rows = slice(first, first + count)
     header = tuple(layout.split())
-    for row, packed in enumerate(table.packed[rows], first):
-        if packed.count(SEPARATOR) != len(header) - 1:
-            _cells(table, row, layout)
-    return replace(table, packed=table.packed[rows], lines=table.lines[rows], header=header)
+    for row in np.flatnonzero(table.grid.widths[rows] != len(header))[:1].tolist():
+        _cells(table, first + row, layout)
+    assert isinstance(table.grid, PackedRows)
+    return replace(table, grid=table.grid.part(rows), lines=table.lines[rows], header=header)
 
 
 def _is_solution(cells: list[str], count: int) -> bool:

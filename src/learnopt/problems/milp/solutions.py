@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -146,8 +145,7 @@ def _rows(source: Source) -> Iterable[tuple[str, str, float]]:
         # The rows that --duals adds.
         pairs = zip(table.column(names), table.column(header.index("constraint")), strict=True)
         rows = [row for row, (name, constraint) in enumerate(pairs) if name or not constraint]
-        packed, lines = [table.packed[r] for r in rows], [table.lines[r] for r in rows]
-        table = replace(table, packed=packed, lines=lines)
+        table = table.only(rows)
     values = table.numbers([numbers])[:, 0].tolist() if len(table) else []
     places = (str(table.error(row, "")).removesuffix(": ") for row in range(len(table)))
     return zip(places, table.column(names), values, strict=True)

@@ -70,7 +70,9 @@ def numbered(stops: Locations, matrix: Locations, place: object, is_default: boo
 def _index_of(stops: Locations) -> list[str]:
     """That of a frame, which keeps each row's number when it is sorted or filtered."""
     table = stops.source
-    return [table.index[line] for line in table.lines] if table and table.index else []
+    if not table or table.index is None:
+        return []
+    return list(map(str, table.index[list(table.lines)].tolist()))
 
 
 def _either_order(stops: Locations, place: object, key: str) -> InputError:

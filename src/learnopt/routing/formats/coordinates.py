@@ -22,6 +22,7 @@ Y = ("y", "northing", "ycoord", "ycoordinate")
 Z = ("z", "zcoord", "zcoordinate")
 _HEIGHT = ("elevation", "altitude", "elev", "alt")
 _DEGREES = re.compile(r"°[NE]?|deg|degrees?", re.IGNORECASE)
+_PARTED = re.compile("[,; ]")
 HOW = "Give --columns [LABEL,]X,Y by name or number, with --format latlon if they are degrees."
 
 
@@ -42,7 +43,8 @@ def pair_columns(table: Table) -> list[int]:
     return [
         column
         for column, cells in enumerate(table.sample_columns)
-        if 2 * sum(number_pair(cell) is not None for cell in cells) > len(cells)
+        if _PARTED.search("".join(cells))
+        and 2 * sum(number_pair(cell) is not None for cell in cells) > len(cells)
     ]
 
 

@@ -3,11 +3,13 @@
 import unicodedata
 from collections.abc import Sequence
 from itertools import chain
+from operator import not_
 
 import numpy as np
 
 from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.core.errors import InputError
+from learnopt.io.tables.distinct import Distinct
 from learnopt.io.tables.names import split_columns
 from learnopt.io.tables.table import Table
 from learnopt.io.text import shown, stem_of
@@ -84,17 +86,13 @@ def _matrix(
 
 def _stops(table: Table, origin: int, destination: int) -> tuple[list[str], Ints, Ints]:
     """The labels in the order that they appear, and each row's two ends as positions."""
-    pairs = zip(table.column(origin), table.column(destination), strict=True)
-    cells = list(chain.from_iterable(pairs))
-    if "" in cells:
-        raise table.error(cells.index("") // 2, "this leg lacks its origin or its destination.")
-    written = dict.fromkeys(cells, 0)
-    stops: dict[str, tuple[int, str]] = {}
-    for label in written:
-        written[label] = stops.setdefault(checks.spelling(label), (len(stops), label))[0]
-    checks.check_matrix_size(len(stops), table.path)
-    ends = np.fromiter(map(written.__getitem__, cells), np.int64)
-    return [label for _, label in stops.values()], ends[::2], ends[1::2]
+    written = Distinct.of(chain.from_iterable(table.grid.texts([origin, destination])))
+    for end in written.rows_where(not_)[:1]:
+        raise table.error(end // 2, "this leg lacks its origin or its destination.")
+    stops = Distinct.of(map(checks.spelling, written.texts))
+    checks.check_matrix_size(len(stops.texts), table.path)
+    ends = stops.codes[written.codes]
+    return [written.texts[first] for first in stops.first_rows()], ends[::2], ends[1::2]
 
 
 def _refuse_twins(
@@ -132,8 +130,12 @@ def _columns(table: Table, cost: str | None) -> list[int]:
 
 def _lists_pairs_once(table: Table, size: int, origins: Ints, destinations: Ints) -> bool:
     """Whether the rows are one triangle of a symmetric matrix."""
-    listed = np.unique(origins * size + destinations)
-    if not len(listed) or np.isin(destinations * size + origins, listed).any():
+    # A leg that comes back shows it, and most tables have one for their very first.
+    if not len(origins) or ((origins == destinations[0]) & (destinations == origins[0])).any():
+        return False
+    listed = np.sort(origins * size + destinations)
+    listed = listed[np.diff(listed, prepend=-1) > 0]
+    if np.isin(destinations * size + origins, listed).any():
         return False
     if np.array_equal(np.sort(np.bincount(listed // size, minlength=size)), np.arange(size)):
         return True

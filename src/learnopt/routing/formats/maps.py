@@ -1,16 +1,19 @@
 """The points of a GeoJSON or GPX file as a table of stops, with their properties as columns."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from learnopt.core.errors import InputError
 from learnopt.io.tables.cells import cell_of
+from learnopt.io.tables.grids import Column
 from learnopt.io.tables.names import name_key
-from learnopt.io.tables.reader import pack_rows
+from learnopt.io.tables.reader import check_size, table_of_columns
 from learnopt.io.tables.table import Table
-from learnopt.io.tables.workbook import Rows
 from learnopt.io.text import shown
 from learnopt.routing.formats.coordinates import LATITUDE, LONGITUDE
 
@@ -68,10 +71,10 @@ def parse_gpx(path: Path, text: str) -> Any:
 def gpx_table(path: Path, text: str) -> Table:
     """The waypoints, and any other points of routes. A track is no list of stops."""
     root = parse_gpx(path, text)
-    points = root.findall("{*}wpt")
-    listed = {(point.get("lat"), point.get("lon")) for point in points}
+    points, on_routes = root.findall("{*}wpt"), root.findall("{*}rte/{*}rtept")
+    listed = {(point.get("lat"), point.get("lon")) for point in points if on_routes}
     has_waypoints = bool(points)
-    for point in root.iterfind("{*}rte/{*}rtept"):
+    for point in on_routes:
         # Beside waypoints, a point with no name only shapes the route.
         is_stop = not has_waypoints or point.findtext("{*}name")
         if is_stop and (where := (point.get("lat"), point.get("lon"))) not in listed:
@@ -85,24 +88,28 @@ def gpx_table(path: Path, text: str) -> Table:
 
 
 def _texts_of(elements: Iterable[Any]) -> dict[str, Any]:
-    return {e.tag.rpartition("}")[2]: e.text for e in elements if (e.text or "").strip()}
+    return {e.tag.rpartition("}")[2]: e.text for e in elements if e.text and e.text.strip()}
 
 
 def _table(path: Path, places: list[_Place]) -> Table:
     if not places:
         raise InputError(f"{path}: it has no points. Lines and tracks are not read as stops.")
-    keys = dict.fromkeys(key for *_, properties in places for key in properties)
+    numbers, latitudes, longitudes, properties = zip(*places, strict=True)
+    keys = dict.fromkeys(chain.from_iterable(properties))
     names = [key for key in keys if name_key(key) not in LATITUDE + LONGITUDE]
+    header = [*(str(cell_of(name)) for name in names), "latitude", "longitude"]
+    check_size(path, np.full(len(places) + 1, len(header)), [-1, *numbers])
+    columns = [list(map(dict.get, properties, repeat(name))) for name in names]
+    return table_of_columns(
+        path, header, list(map(_column, [*columns, latitudes, longitudes])), numbers
+    )
 
-    def rows() -> Rows:
-        yield -1, [*map(cell_of, names), "latitude", "longitude"]
-        for number, lat, lon, properties in places:
-            yield number, [*(_cell(properties.get(name)) for name in names), _cell(lat), _cell(lon)]
 
-    return pack_rows(path, rows(), None)
+def _column(values: Sequence[object]) -> Column:
+    return Column(list(map(_flat, values)) if {list, dict} & set(map(type, values)) else values)
 
 
-def _cell(value: object) -> str:
+def _flat(value: object) -> object:
     if isinstance(value, list):
-        return cell_of(", ".join(map(str, value)))
-    return cell_of(json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value)
+        return ", ".join(map(str, value))
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value

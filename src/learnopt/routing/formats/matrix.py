@@ -12,7 +12,7 @@ from learnopt.core.errors import InputError
 from learnopt.io.tables.faults import Faults
 from learnopt.io.tables.names import name_key
 from learnopt.io.tables.numbers import is_number
-from learnopt.io.tables.table import NOT_COMPUTED, SAMPLE_ROWS, Table
+from learnopt.io.tables.table import NOT_COMPUTED, SAMPLE_ROWS, Table, are_mostly
 from learnopt.io.tables.times import duration_minutes
 from learnopt.io.text import shown, stem_of
 from learnopt.routing import checks
@@ -101,7 +101,7 @@ def _by_label(
         return None
     body.check_even()
     labels = body.column(side)
-    keys, along_top = list(map(checks.label_key, labels)), set(map(checks.label_key, top))
+    keys, along_top = checks.label_keys(labels), set(checks.label_keys(top))
     for row in (row for row, key in enumerate(keys) if key not in along_top or not key):
         raise _no_column(body, row, labels[row])
     known = set(keys)
@@ -204,7 +204,7 @@ def has_blank_diagonal(table: Table) -> bool:
     """Whether a square table's diagonal holds only zeros, or only one word or filler."""
     columns = filled_columns(table)[-len(table) :]
     rows = range(min(len(table), len(columns)))
-    return len({table.row(row)[columns[row]] for row in rows}) == 1
+    return len({table.grid.cell(row, columns[row]) for row in rows}) == 1
 
 
 def is_labelled_twice(table: Table) -> bool:
@@ -216,11 +216,11 @@ def _label_column(table: Table) -> int | None:
     """The first column, or another one of text, most of whose cells name a column of costs."""
     if len(table) < 2 or is_number(table.cells(0)[0]):
         return None
-    top, first = list(map(checks.label_key, table.cells(0))), table.row(1)
+    top, first = checks.label_keys(table.cells(0)), table.row(1)
     margin, *others = (column for column, cell in enumerate(first) if cell)
-    rows = [table.row(row) for row in range(1, min(len(table), SAMPLE_ROWS))]
+    rows = range(1, min(len(table), SAMPLE_ROWS))
     for column in [margin, *(other for other in others if not is_cost(first[other]))][:SAMPLE_ROWS]:
-        side = {checks.label_key(row[column]) for row in rows}
+        side = {checks.label_key(table.grid.cell(row, column)) for row in rows}
         places = [c for c, key in enumerate(top) if key in side and c != column]
         shared = {top[c] for c in places} - set(FORBIDDEN)
         named = not all(map(is_number, shared)) or (len(shared) > 1 and len(table) <= len(top))
@@ -237,7 +237,7 @@ def is_cost(cell: str) -> bool:
 
 
 def are_mostly_costs(cells: list[str]) -> bool:
-    return 2 * sum(map(is_cost, cells)) >= len(cells)
+    return are_mostly(is_cost, cells)
 
 
 def _title_rows(table: Table) -> int:

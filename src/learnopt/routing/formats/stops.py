@@ -83,6 +83,8 @@ def _could_be_degrees(points: Floats) -> bool:
 
 def _refuse_failed_geocodes(table: Table, points: Floats, geographic: bool) -> None:
     """Geocoders give 0, 0 for an address that they cannot find."""
+    if points.all():
+        return
     at_origin = ~points.any(axis=1)
     others = points[~at_origin]
     if not at_origin.any() or not len(others):

@@ -4,7 +4,7 @@ import datetime as dt
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -31,26 +31,35 @@ class Periods:
     def __init__(self, sheet: Sheet, start: str, end: str, both: str) -> None:
         self.sheet, self.roles = sheet, (both, both) if sheet.has(both) else (start, end)
         cells = [
-            ["" if c.casefold() in _ANY_TIME else c for c in sheet.cells(r)] for r in self.roles
+            sheet.distinct(role).changed(lambda text: "" if text.casefold() in _ANY_TIME else text)
+            for role in self.roles
         ]
         if sheet.has(both):
             if sheet.has(start) or sheet.has(end):
                 other = sheet.title(start if sheet.has(start) else end)
                 sheet.fault(None, f"it has both {sheet.title(both)} and {other}. Keep one.")
-            ranges = {cell: split_range(cell) for cell in set(cells[0])}
-            bad = [row for row, cell in enumerate(cells[0]) if cell and not ranges[cell]]
+            ranges = {cell: split_range(cell) for cell in cells[0].texts}
+            bad = cells[0].rows_where(lambda cell: cell and not ranges[cell])
             sheet.refuse(both, bad, "Give one start and one end, such as 9:00-12:00.")
-            cells = [[(ranges[cell] or ("", ""))[side] for cell in cells[0]] for side in (0, 1)]
-        self.texts = cells
+            starts, ends = (
+                {c: (r or ("", ""))[side] for c, r in ranges.items()} for side in (0, 1)
+            )
+            cells = [cells[0].changed(starts.__getitem__), cells[0].changed(ends.__getitem__)]
+        self.sides = cells
         """The starts, and the ends."""
-        distinct = dict.fromkeys(text for side in cells for text in side if text)
+        distinct = dict.fromkeys(text for side in cells for text in side.texts if text)
         self.moments = {text: found for text in distinct if (found := moment_of(text))}
         self.plain = [text for text in distinct if is_plain(text)]
-        self.title = sheet.title(self.roles[not any(cells[0])])
+        self.title = sheet.title(self.roles[not any(cells[0].texts)])
         named = {_unit_of(sheet.title(role), role != both) for role in self.roles} - {None}
         if len(named) > 1:
             sheet.fault(None, f"{' and '.join(map(sheet.title, self.roles))} differ in unit.")
         self.unit = next(iter(named), None)
+
+    @cached_property
+    def texts(self) -> list[list[str]]:
+        """Each row's start, and each row's end."""
+        return [side.by_row(side.texts, object).tolist() for side in self.sides]
 
     def plain_as_clock(self) -> dict[str, float]:
         """Those of the numbers, such as 9, 930 and 9.30, that can only be meant as clock times."""
@@ -87,13 +96,12 @@ class Clock:
         """Shape (rows, 2), with inf for no end and -inf for no start; and the rows with dates."""
         sheet, periods = group.sheet, np.tile([-math.inf, math.inf], (len(group.sheet), 1))
         dated = np.zeros(periods.shape, bool)
-        for side, texts in enumerate(group.texts):
-            values = self._values(group, side)
-            known = [row for row, text in enumerate(texts) if text in values]
-            periods[known, side] = [values[texts[row]] for row in known]
+        for side, cells in enumerate(group.sides):
+            values, never = self._values(group, side), math.inf if side else -math.inf
+            periods[:, side] = cells.by_row([values.get(t, never) for t in cells.texts], float)
             dates = {text for text, m in group.moments.items() if m.date in self._days}
-            dated[:, side] = [text in dates for text in texts]
-            bad = [row for row, text in enumerate(texts) if text and text not in values]
+            dated[cells.rows_where(dates.__contains__), side] = True
+            bad = cells.rows_where(({*cells.texts} - {"", *values}).__contains__)
             if side and group.roles[0] == group.roles[1]:
                 bad = [row for row in bad if periods[row, 0] > -math.inf or not group.texts[0][row]]
             sheet.refuse(group.roles[side], bad, _WANTED)
@@ -116,23 +124,28 @@ class Clock:
 
     def spans(self, sheet: Sheet, role: str, empty: float) -> Floats:
         """Lengths of time, such as 10, `0:10` and `1 h 5 min`. A number is in the header's unit."""
-        cells, title = sheet.cells(role), sheet.title(role)
-        written = {cell: duration_minutes(cell) for cell in set(cells)}
-        rows = [row for row, cell in enumerate(cells) if written[cell] is not None]
+        cells, title = sheet.distinct(role), sheet.title(role)
+        minutes = list(map(duration_minutes, cells.texts))
+        written = {
+            text for text, time in zip(cells.texts, minutes, strict=True) if time is not None
+        }
         unit = unit_in(title) if unit_in(title) in SECONDS else None
-        values = sheet.amounts(role, empty, skip=rows) * SECONDS[unit or "min"] / 60
+        values = sheet.amounts(role, empty, skip=written) * SECONDS[unit or "min"] / 60
         if role == "max_hours" and unit is None and self.is_real:
             short = np.flatnonzero(values <= 24).tolist()
             sheet.refuse(role, short, "That could be hours or minutes: write 8:00, or 8 h.")
-        values[rows] = [written[cells[row]] for row in rows]
+        times = cells.by_row([math.nan if time is None else time for time in minutes], float)
+        values = np.where(np.isnan(times), values, times)
         if ((values > 0) & (values < math.inf)).any():
             # break_minutes has no other name where times are plain numbers.
             says_unit = bool(unit) and role != "break_minutes"
-            self._travel.need_times(title, in_minutes=bool(rows) or says_unit)
+            self._travel.need_times(title, in_minutes=bool(written) or says_unit)
         return values
 
     def _values(self, group: Periods, side: int) -> dict[str, float]:
-        moments = {text: group.moments[text] for text in set(group.texts[side]) & {*group.moments}}
+        moments = {
+            text: group.moments[text] for text in {*group.sides[side].texts} & {*group.moments}
+        }
         has_times = any(moment.minutes is not None for moment in group.moments.values())
         has_undated = any(not moment.date for moment in moments.values())
         values = {}
@@ -197,13 +210,10 @@ def _numbers(group: Periods) -> Iterator[tuple[str, float]]:
     if not group.plain:
         return
     rows = {text: row for side in group.texts for row, text in enumerate(side)}
-    lines = [group.sheet.table.lines[rows[text]] for text in group.plain]
-    alone = replace(
-        group.sheet.table, packed=group.plain, lines=lines, header=("",), typed={}, readings={}
-    )
-    values = np.zeros(len(alone))
+    values: Floats = np.zeros(len(group.plain))
     with group.sheet.faults.collecting():
-        values = alone.numbers_or_nan([0])[:, 0] * SECONDS[group.unit or "min"] / 60
+        values = group.sheet.numbers_in(group.plain, [rows[text] for text in group.plain])
+        values = values * SECONDS[group.unit or "min"] / 60
     for text, value, good in zip(group.plain, values.tolist(), are_amounts(values), strict=True):
         if good:
             yield text, value

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from difflib import get_close_matches
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
 from learnopt.io.tables.names import has_word, name_key
 from learnopt.io.tables.numbers import is_number
+from learnopt.io.tables.table import are_mostly
 from learnopt.io.tables.times import duration_minutes
 from learnopt.io.text import shown
 from learnopt.problems.vrp.sheets.moments import is_moment, split_range
 from learnopt.problems.vrp.sheets.sheet import Sheet, carry_along
-from learnopt.routing.checks import label_key
+from learnopt.routing.checks import label_key, label_keys
 from learnopt.routing.formats.rules import is_rule
 
 
@@ -127,7 +129,7 @@ _SIMILAR = 0.8
 def assign_roles(sheet: Sheet, names: Mapping[str, Name]) -> None:
     for role, name in names.items():
         found = _called(sheet, name.sure)
-        filled = [column for column in found if any(sheet.column(column))]
+        filled = [column for column in found if sheet.texts(column)]
         if len(filled) > 1:
             first, second = (shown(sheet.header[column]) for column in filled[:2])
             way_out = carry_along(sheet.header[filled[1]])
@@ -146,11 +148,11 @@ def refuse_stop_rules(
 ) -> None:
     """`vehicles` are their names, which a column such as `driver` may hold."""
     known = [*STOP_RULES, *loads, *(f"pickup_{load}" for load in loads)]
-    keys = set(map(label_key, labels))
+    keys = cache(lambda: set(label_keys(labels)))
     for column in sheet.free_columns():
-        name, cells = sheet.header[column], set(sheet.column(column)) - {""}
-        has_times = any(":" in cell and is_moment(cell) for cell in cells)
-        if name_key(name) == "driver" and cells and cells <= set(vehicles):
+        name, cells = sheet.header[column], sheet.texts(column)
+        has_times = ":" in "".join(cells) and any(":" in c and is_moment(c) for c in cells)
+        if name_key(name) == "driver" and cells and set(cells) <= set(vehicles):
             _refuse(sheet, column, ["vehicle"])
         elif has_word(name, ["service"]) and _mostly(sheet, column, _is_span):
             _refuse(sheet, column, ["service"])
@@ -183,7 +185,7 @@ def is_like_a_rule(name: str) -> bool:
 
 
 def _other_stop_in(
-    sheet: Sheet, column: int, labels: Sequence[str], known: Collection[str]
+    sheet: Sheet, column: int, labels: Sequence[str], known: Callable[[], Collection[str]]
 ) -> str | None:
     """One of its cells, if most are the label of another row. A small number is so by chance."""
     rows = zip(sheet.column(column), labels, strict=False)
@@ -192,7 +194,8 @@ def _other_stop_in(
     others = [
         cell
         for cell, own in cells
-        if label_key(own) != label_key(cell) in known
+        if cell != own
+        and label_key(own) != label_key(cell) in known()
         and (is_link or len(cell) > 3 or not is_number(cell))
     ]
     return others[0] if 2 * len(others) > len(cells) else None
@@ -203,8 +206,8 @@ def _called(sheet: Sheet, pattern: str) -> list[int]:
 
 
 def _mostly(sheet: Sheet, column: int, fits: Callable[[str], object]) -> bool:
-    cells = list(dict.fromkeys(filter(None, sheet.column(column))))[:100]
-    return bool(cells) and 2 * sum(bool(fits(cell)) for cell in cells) >= len(cells)
+    cells = sheet.texts(column)[:100]
+    return bool(cells) and are_mostly(fits, cells)
 
 
 def _is_like(name: str, words: Collection[str], known: Collection[str]) -> bool:

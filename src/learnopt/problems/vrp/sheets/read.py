@@ -52,7 +52,7 @@ def read_day(source: Source, options: FleetOptions) -> VRP:
     else:
         reading = replace(reading, sheet=None, hidden_rows=None)
         matrix = places.locations_in(source.path, content, reading)
-        table = Table(source.path, [""] * matrix.size, [-1] * matrix.size, header=())
+        table = replace(Table.of_cells(source.path, [], [[""]] * matrix.size), delimiter=None)
     if len(table) > MAX_STOPS:
         raise table.error(None, f"{len(table):,} stops are over a fleet's limit of {MAX_STOPS:,}.")
     stop_sheet, fleet_sheet = Sheet(table, faults), Sheet(vehicles_table(source, options), faults)

@@ -2,22 +2,24 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from learnopt.core.arrays import Floats
+from learnopt.io.tables.distinct import Distinct
 from learnopt.io.tables.faults import Faults
+from learnopt.io.tables.grids import PackedRows
 from learnopt.io.tables.names import name_key
-from learnopt.io.tables.numbers import SEPARATOR
 from learnopt.io.tables.table import Reading, Table
 from learnopt.io.text import shown
 from learnopt.problems.vrp.validity import MAX_AMOUNT, are_amounts
 
-_BLANKS = ("-", "\u2013", "\u2014")
+_BLANKS = {"-", "\u2013", "\u2014"}
 _UNLIMITED = ("unlimited", "no limit", "none", "∞")
+_LETTER = re.compile(r"[^\W\d_]")
 _MOST_ALIKE = 3
 """A column with more bad cells than this, and no good ones, is reported once."""
 
@@ -30,11 +32,12 @@ class Sheet:
         self.roles: dict[str, int] = {}
         """The column that has each role, by the role's name in the manual."""
         self._cells: dict[int, list[str]] = {}
+        self._distinct: dict[int, Distinct] = {}
 
     @classmethod
     def of_option(cls, option: str, cells: dict[str, str], faults: Faults) -> "Sheet":
         """An option's values as one row, so that they are read just as cells are."""
-        table = Table(Path(option), [SEPARATOR.join(cells.values())], [-1], ",", tuple(cells))
+        table = Table.of_cells(Path(option), list(cells), [list(cells.values())])
         sheet = cls(table, faults)
         sheet.roles = {role: column for column, role in enumerate(cells)}
         return sheet
@@ -46,10 +49,28 @@ class Sheet:
         self.faults.add(self.table.error(row, message))
 
     def column(self, column: int) -> list[str]:
-        """A dash stands for an empty cell."""
         if column not in self._cells:
-            self._cells[column] = ["" if c in _BLANKS else c for c in self.table.column(column)]
+            distinct = self.distinct_in(column)
+            self._cells[column] = distinct.by_row(distinct.texts, object).tolist()
         return self._cells[column]
+
+    def distinct_in(self, column: int) -> Distinct:
+        """A dash stands for an empty cell."""
+        if column not in self._distinct:
+            found = Distinct.of(self.table.column(column))
+            if not _BLANKS.isdisjoint(found.texts):
+                found = found.changed(lambda text: "" if text in _BLANKS else text)
+            self._distinct[column] = found
+        return self._distinct[column]
+
+    def distinct(self, role: str) -> Distinct:
+        if role in self.roles:
+            return self.distinct_in(self.roles[role])
+        return Distinct([""], np.zeros(len(self), np.int64))
+
+    def texts(self, column: int) -> list[str]:
+        """A column's filled cells, each once."""
+        return list(filter(None, self.distinct_in(column).texts))
 
     def cells(self, role: str) -> list[str]:
         return self.column(self.roles[role]) if role in self.roles else [""] * len(self)
@@ -58,7 +79,7 @@ class Sheet:
         return self.header[self.roles[role]] if role in self.roles else role
 
     def has(self, role: str) -> bool:
-        return role in self.roles and any(self.cells(role))
+        return role in self.roles and any(self.distinct(role).texts)
 
     def free_columns(self) -> list[int]:
         """Those that have no role yet. One whose name begins with `note` never gets one."""
@@ -70,6 +91,8 @@ class Sheet:
 
     def refuse(self, role: str, rows: Collection[int], wanted: str) -> None:
         """Report the cells of these rows, which are not what is `wanted`."""
+        if not rows:
+            return
         cells, title = self.cells(role), self.title(role)
         if len(rows) > _MOST_ALIKE and len(rows) == sum(map(bool, cells)):
             first = next(iter(rows))
@@ -83,25 +106,42 @@ class Sheet:
                 self.fault(row, f"{title} is {shown(cells[row])}. {wanted}")
 
     def amounts(
-        self, role: str, empty: float, skip: Iterable[int] = (), whole: bool = False
+        self, role: str, empty: float, skip: Collection[str] = (), whole: bool = False
     ) -> Floats:
-        """Numbers of 0 or more. A limit, whose `empty` is inf, may also say that it is none."""
+        """Numbers of 0 or more. A limit, whose `empty` is inf, may also say that it is none.
+
+        The cells in `skip` count as empty.
+        """
         values = np.full(len(self), empty)
         if not self.has(role):
             return values
-        cells, unlimited = self._without_unit(role), empty == math.inf
-        for row in skip:
-            cells[row] = ""
-        alone = replace(self.table, packed=cells, header=(self.title(role),), typed={}, readings={})
+        # `12 kg` is 12 in a column that has kg in its name.
+        words = "|".join(re.findall(r"[^\W\d_][^\W_]*", f"{self.title(role)} {role}"))
+        unit = re.compile(rf"(?<=\d)\s?(?:{words})$", re.IGNORECASE)
+        cells = self.distinct(role)
+        if skip or _LETTER.search("".join(cells.texts)):
+            cells = cells.changed(lambda text: "" if text in skip else unit.sub("", text))
         self.table.readings[self.roles[role]] = Reading((self.roles[role],))
         with self.faults.collecting():
-            read = alone.numbers_or_nan([0], _UNLIMITED)[:, 0]
-            good = are_amounts(read, unlimited) & (read == np.floor(read) if whole else True)
-            values[good] = read[good]
-            bad = [row for row in np.flatnonzero(~good).tolist() if cells[row]]
+            read = self.numbers_in(cells.texts, cells.first_rows().tolist(), _UNLIMITED)
+            good = are_amounts(read, empty == math.inf) & (
+                read == np.floor(read) if whole else True
+            )
+            values = np.where(good, read, empty)[cells.codes]
+            filled = cells.by_row(list(map(bool, cells.texts)), bool)
+            bad = np.flatnonzero(filled & ~good[cells.codes]).tolist()
             kind = "whole number" if whole else "number"
             self.refuse(role, bad, f"Give a {kind} from 0 to {MAX_AMOUNT:g}, or leave it empty.")
         return values
+
+    def numbers_in(
+        self, texts: list[str], rows: Sequence[int], missing: Collection[str] = ()
+    ) -> Floats:
+        """As `numbers_or_nan`, for texts that were taken from these rows."""
+        grid = PackedRows(texts, np.ones(len(texts), np.int64))
+        lines = list(map(self.table.lines.__getitem__, rows))
+        alone = replace(self.table, grid=grid, lines=lines, header=("",), readings={})
+        return alone.numbers_or_nan([0], missing)[:, 0]
 
     def note(self, subject: str) -> str:
         """Which columns were used as what, and which were not."""
@@ -116,13 +156,6 @@ class Sheet:
         ]
         carried = f"; only carried along: {', '.join(others)}" if others else ""
         return f"columns of {subject}: {', '.join(used) or 'none'}{carried}"
-
-    def _without_unit(self, role: str) -> list[str]:
-        """`12 kg` is 12 in a column that has kg in its name."""
-        words = "|".join(re.findall(r"[^\W\d_][^\W_]*", f"{self.title(role)} {role}"))
-        unit = re.compile(rf"(?<=\d)\s?(?:{words})$", re.IGNORECASE)
-        bare = {cell: unit.sub("", cell) for cell in set(self.cells(role))}
-        return [bare[cell] for cell in self.cells(role)]
 
 
 def listed(cell: str) -> list[str]:

@@ -9,7 +9,7 @@ from learnopt.io.text import shown
 from learnopt.problems.vrp.sheets.loads import USUAL_LOADS
 from learnopt.problems.vrp.sheets.names import is_like_a_rule
 from learnopt.problems.vrp.sheets.sheet import Sheet, carry_along, listed
-from learnopt.routing.checks import label_key
+from learnopt.routing.checks import label_key, label_keys
 
 _YES = frozenset({"yes", "true", "ja", "wahr", "oui", "vrai", "sí", "✓", "✔"})
 _NO = frozenset({"", "no", "none", "false", "n/a", "nein", "falsch", "non", "faux", "✗", "✘"})
@@ -60,7 +60,7 @@ def read_skills(stops: Sheet, vehicles: Sheet) -> Skills:
 def _lists(stops: Sheet, vehicles: Sheet) -> Skills:
     """The columns `skills`. If all that they say is yes and no, they are about one skill."""
     sheets = stops, vehicles
-    lists = {cell: _entries(cell) for sheet in sheets for cell in set(sheet.cells("skills"))}
+    lists = {cell: _entries(cell) for sheet in sheets for cell in sheet.distinct("skills").texts}
     names = _all(lists.values())
     if names <= {*_YES, "y", "n"} and all("skills" in sheet.roles for sheet in sheets):
         only = frozenset({f"a yes under {vehicles.title('skills')}"})
@@ -69,11 +69,11 @@ def _lists(stops: Sheet, vehicles: Sheet) -> Skills:
         for sheet in sheets if stops.has("skills") else ():
             rows = [row for row, cell in enumerate(sheet.cells("skills")) if lists[cell] & _YES]
             sheet.refuse("skills", rows, "Write the name of the skill, such as fridge.")
-    return Skills(*([lists[cell] for cell in sheet.cells("skills")] for sheet in sheets))
+    return Skills(*(list(map(lists.__getitem__, sheet.cells("skills"))) for sheet in sheets))
 
 
 def _all(sets: Iterable[Iterable[str]]) -> frozenset[str]:
-    return frozenset[str]().union(*sets)
+    return frozenset[str]().union(*filter(None, sets))
 
 
 def _entries(cell: str) -> frozenset[str]:
@@ -95,7 +95,7 @@ def _columns_by_skill(sheet: Sheet) -> dict[str, int]:
 
 
 def _values(sheet: Sheet, column: int) -> set[str]:
-    return set(map(label_key, set(sheet.column(column)))) - {""}
+    return set(label_keys(sheet.texts(column))) - {""}
 
 
 def _are_answers(columns: list[tuple[Sheet, int]]) -> bool:

@@ -37,7 +37,7 @@ def vehicles_table(source: Source, options: FleetOptions) -> Table:
     """With its header."""
     given = options.vehicles
     if (count := options.vehicle_count) is not None:
-        return Table(Path("--vehicles"), [str(count)], [-1], ",", ("count",))
+        return Table.of_cells(Path("--vehicles"), ["count"], [[str(count)]])
     if given is None and not vehicles_sheets(visible_sheets(source.path)):
         raise InputError(f"{source.path}: a fleet needs vehicles. Give their number, or a table.")
     if is_frame(given):

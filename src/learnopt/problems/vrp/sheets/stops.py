@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress, count
 
 import numpy as np
 
@@ -56,8 +57,8 @@ def with_vehicles_of_stops(
     for position in range(instance.vehicles if sheet.has("picked_up_at") else 0):
         based_at[instance.vehicle(position).start].add(position)
     starting = {depot: frozenset(positions) for depot, positions in based_at.items()}
-    for row, cell in enumerate(sheet.cells("picked_up_at")):
-        source = labels.find(sheet, "picked_up_at", row) if cell and not is_depot[row] else None
+    for row in sheet.distinct("picked_up_at").rows_where(bool):
+        source = None if is_depot[row] else labels.find(sheet, "picked_up_at", row)
         if source is None:
             continue
         if not is_depot[source]:
@@ -67,6 +68,7 @@ def with_vehicles_of_stops(
         allowed[row] = allowed[row] & there if row in allowed else there
         if not allowed[row]:
             who = "its vehicle does not start" if there else "no vehicle starts"
+            cell = sheet.cells("picked_up_at")[row]
             sheet.fault(row, f"it is picked up at the depot {shown(cell)}, where {who}.")
     for loop in loops(sources):
         names = " at ".join(stop_name(instance, stop) for stop in [*loop[:6], loop[0]])
@@ -74,7 +76,7 @@ def with_vehicles_of_stops(
     return replace(
         instance,
         stops=instance.stops._replace(picked_up_at=sources),
-        skills={row: s for row, s in enumerate(skills) if s and not is_depot[row]},
+        skills={row: skills[row] for row in compress(count(), skills) if not is_depot[row]},
         only_vehicles={row: v for row, v in allowed.items() if len(v) < instance.vehicles},
     )
 
@@ -98,7 +100,8 @@ def depot_notes(instance: VRP, sheet: Sheet, fleet: Fleet) -> list[str]:
         if not instance.windows_bound_returns:
             use = "leaving only, as it closes before any stop opens"
         parts.append(f"a depot's window is for {use}")
-    filled = [r for r in _NOT_FOR_DEPOTS if any(sheet.cells(r)[d].strip("0.,:") for d in depots)]
+    roles = filter(sheet.has, _NOT_FOR_DEPOTS)
+    filled = [r for r in roles if any(sheet.cells(r)[d].strip("0.,:") for d in depots)]
     if filled:
         parts.append(f"not used at a depot: {', '.join(map(sheet.title, filled))}")
     return ["; ".join(parts)]
@@ -119,7 +122,7 @@ def _windows(group: Periods, fleet: Fleet, clock: Clock) -> Floats:
 
 
 def _priorities(sheet: Sheet) -> Floats:
-    words = [cell.casefold() for cell in sheet.cells("priority")]
+    words = [cell.casefold() for cell in sheet.cells("priority")] if sheet.has("priority") else []
     if any(words) and 2 * sum(word in _PRIORITIES for word in words if word) > sum(
         map(bool, words)
     ):
