@@ -73,6 +73,24 @@ def test_a_new_kernel_can_call_one_that_came_from_the_cache():
     assert kernel(lambda x: loaded(x) + 1)(21) == 43
 
 
+def test_a_kernel_is_loaded_with_those_that_it_calls_unless_they_were_compiled_again(tmp_path):
+    (tmp_path / "pair.py").write_text(
+        "from learnopt.compiled.jit import kernel\n"
+        "@kernel\ndef inner(x): return 2 * x\n"
+        "@kernel\ndef outer(x): return inner(x) + 1\n"
+    )
+
+    def run(first="0"):
+        script = f"from pair import *; {first}; print(outer(21), len(outer.stats.cache_hits))"
+        script = f"import sys; sys.path.append({str(tmp_path)!r}); {script}"
+        return subprocess.check_output([sys.executable, "-c", script], text=True).split()
+
+    assert [run(), run()] == [["43", "0"], ["43", "1"]]
+    next(tmp_path.rglob("pair.inner-*")).unlink()
+    # A symbol holds the count of the functions that were compiled before it.
+    assert run(first="inner(0.5); inner(1.5j)") == ["43", "0"]
+
+
 def test_a_new_process_loads_a_kernel_without_preparing_to_compile():
     script = (
         "import numpy as np; from numba.core.runtime import rtsys\n"

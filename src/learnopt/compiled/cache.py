@@ -11,22 +11,37 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
 import llvmlite
 import numba
 import numpy as np
-from llvmlite.binding import parse_assembly, parse_bitcode
+from llvmlite.binding import parse_assembly
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.misc.appdirs import user_cache_dir
 
 from learnopt.compiled.fingerprint import digest, fingerprint
+from learnopt.compiled.linking import offer_no_copy
 from learnopt.core.errors import InputError
 from learnopt.io.files import check_writable, replacing
+
+
+class _Callee(NamedTuple):
+    """A kernel whose machine code must be loaded before that of one which calls it."""
+
+    name: str
+    signature: Any
+    symbol: str
+
+    def load(self) -> bool:
+        """False if it has since been compiled under another symbol."""
+        kernel = resolve_name(self.name)
+        kernel.compile(self.signature)
+        return bool(kernel.overloads[self.signature].fndesc.llvm_func_name == self.symbol)
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
@@ -39,16 +54,29 @@ class KernelCache(NullCache):  # type: ignore[misc]
         for path in self._paths(signature, context, create=False):
             # A file that is missing, cut short or overwritten fails to unpickle in many ways.
             with suppress(Exception):
-                return _rebuild(context, *pickle.loads(path.read_bytes()))
+                callees, parts = pickle.loads(path.read_bytes())
+                if all(callee.load() for callee in callees):
+                    return self._named(_rebuild(context, *parts))
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        self._named(compiled)
         if compiled.library.has_dynamic_globals:
             return  # It holds addresses that are valid only in this process.
+        callees = [
+            each.as_callee for each in compiled.library.callees() if hasattr(each, "as_callee")
+        ]
         for path in self._paths(signature, compiled.target_context, create=True):
             with suppress(InputError), replacing(path) as scratch:
-                scratch.write_bytes(pickle.dumps(compiled._reduce()))
+                scratch.write_bytes(pickle.dumps((callees, compiled._reduce())))
                 return
+
+    def _named(self, compiled: Any) -> Any:
+        """Mark its library, by which the kernels that call it know it."""
+        name = f"{self.function.__module__}:{self.function.__qualname__}"
+        symbol = compiled.fndesc.llvm_func_name
+        compiled.library.as_callee = _Callee(name, compiled.signature.args, symbol)
+        return compiled
 
     def _paths(self, signature: Any, context: Any, create: bool) -> Iterator[Path]:
         versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
@@ -60,7 +88,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
 def _rebuild(context: Any, library: Any, description: Any, *rest: Any) -> Any:
     """Load the machine code alone. Numba would also prepare to compile, which takes far longer."""
-    name, kind, (machine_code, bitcode) = library
+    name, kind, (machine_code, _) = library
     if b"NRT_" in machine_code:
         rtsys.initialize(context)
     # Numba reads the bitcode only for the names of the functions, so empty ones will do.
@@ -68,8 +96,7 @@ def _rebuild(context: Any, library: Any, description: Any, *rest: Any) -> Any:
     outline = parse_assembly("".join(f'define void @"{n}"() {{ ret void }}\n' for n in names))
     library = name, kind, (machine_code, outline.as_bitcode())
     compiled = CompileResult._rebuild(context, library, description, *rest)
-    # A kernel that calls this one needs the real bitcode, if it has yet to be compiled.
-    compiled.library._get_module_for_linking = cache(partial(parse_bitcode, bitcode))
+    offer_no_copy(compiled.library)
     return compiled
 
 

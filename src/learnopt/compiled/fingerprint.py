@@ -20,10 +20,13 @@ import numpy as np
 from numba.core import types
 from numba.core.dispatcher import Dispatcher
 
+_COMPILER = ("jit", "pipeline", "builtins", "lowering", "references", "linking", "cache")
+"""The modules that decide how any kernel is compiled and stored."""
+
 
 def fingerprint(function: Any, signature: Any) -> str:
     """Of a Python function as a kernel, for these argument types."""
-    options = [_source_digest(f"{__package__}.{name}") for name in ("jit", "linking")]
+    options = [_source_digest(f"{__package__}.{name}") for name in _COMPILER]
     return digest(options, *_function_parts(function, set()), *_type_parts(signature))
 
 

@@ -1,24 +1,31 @@
 """The decorators that turn a function into a Numba kernel.
 
-`kernel` marks what Python calls. `inlined` and `subroutine` mark what only other kernels call.
+`kernel` marks what Python calls, and another kernel may. `inlined` and `subroutine` mark what only
+kernels call, and are compiled anew into each of them.
 No kernel allocates: Python makes every array, so Numba need not count references, which would
 cost more than the work in a small function that takes a tuple of arrays.
 """
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-import numba
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+from numba.core.types.misc import unliteral
 
 from learnopt.compiled.cache import KernelCache
-from learnopt.compiled.linking import InnerCompiler, InnerDispatcher
+from learnopt.compiled.pipeline import InnerCompiler, KernelCompiler
+from learnopt.compiled.references import by_reference
 from learnopt.core.clock import clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered, so that they vectorise, but infinities and NaNs keep their meaning.
 _COMMON = {
+    "nopython": True,
     "_nrt": False,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
@@ -28,26 +35,60 @@ _COMMON = {
 
 def kernel(function: Function) -> Function:
     """Compile an entry point: it releases the GIL, and is cached on disk."""
-    dispatcher = numba.njit(nogil=True, **_COMMON)(function)
-    dispatcher._cache = KernelCache(function)
-    return cast(Function, dispatcher)
+    return cast(Function, _Kernel(function))
 
 
 def inlined(function: Function) -> Function:
     """Compile a small function into each of its callers."""
-    return _inner(function, forceinline=True)
+    return cast(Function, _Inner(function, forceinline=True))
 
 
 def subroutine(function: Function) -> Function:
     """Compile a function that is too long to copy into each of its callers."""
-    return _inner(function, forceinline=False)
+    return cast(Function, _Inner(function, forceinline=False))
 
 
-def _inner(function: Function, forceinline: bool) -> Function:
-    options = {"nopython": True, "no_cpython_wrapper": True, "forceinline": forceinline, **_COMMON}
-    return cast(
-        Function, InnerDispatcher(function, targetoptions=options, pipeline_class=InnerCompiler)
-    )
+class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """A constant argument does not get a version of the function to itself."""
+        return super().get_call_template(tuple(map(unliteral, arguments)), keywords)
+
+
+class _Inner(_Dispatcher):
+    def __init__(self, function: Callable[..., Any], forceinline: bool) -> None:
+        options = {"no_cpython_wrapper": True, "forceinline": forceinline, **_COMMON}
+        super().__init__(function, targetoptions=options, pipeline_class=InnerCompiler)
+
+
+class _Kernel(_Dispatcher):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        options = {"nogil": True, **_COMMON}
+        super().__init__(function, targetoptions=options, pipeline_class=KernelCompiler)
+        self._cache = KernelCache(function)
+        self._seen: set[tuple[Any, ...]] = set()
+
+    def _compile_for_args(self, *arguments: Any) -> Any:
+        """Python calls it with types that are new. Its named tuples become references."""
+        given = tuple(map(self.typeof_pyval, arguments))
+        taken = tuple(map(by_reference, given))
+        with global_compiler_lock, _no_garbage_collection():
+            entry_point = self.compile(taken)
+            if given != taken and given not in self._seen:
+                self._seen.add(given)
+                self._insert([kind._code for kind in given], entry_point, False)
+        return entry_point
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Compiling makes millions of objects, which the collector would search again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def on_first_compile(notify: Callable[[], None]) -> None:

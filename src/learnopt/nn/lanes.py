@@ -10,7 +10,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -79,9 +79,9 @@ def _elementwise(build: Callable[[Any, Any, Any], Any]) -> Any:
 
 
 def _define_operator(symbol: Any, instruction: str) -> None:
-    apply = _elementwise(lambda b, x, y: getattr(b, instruction)(x, y, flags=("contract",)))
-    overload(symbol, jit_options={"forceinline": True})(
-        lambda x, y: (lambda x, y: apply(x, y)) if x == y == _lanes else None
+    type_callable(symbol)(lambda _: lambda x, y: _lanes if x == y == _lanes else None)
+    lower_builtin(symbol, _LanesType, _LanesType)(
+        lambda _c, builder, _s, pair: getattr(builder, instruction)(*pair, flags=("contract",))
     )
 
 

@@ -194,12 +194,18 @@ def _hides_point(tree: Tree, query: Query, known: int, other: int) -> bool:
 
 @inlined
 def _hides_box(tree: Tree, query: Query, known: int, node: int) -> bool:
-    at, in_the_way = query.hiders, 0
+    in_the_way = 0
     for slot in range(MOST_NEIGHBOURS):
-        most = 0.0
-        for axis in range(3):
-            corner, back = at[0, axis, slot], at[1, axis, slot]
-            side = tree.box[node, 1, axis] if back > 0 else tree.box[node, 0, axis]
-            most += back * (side - corner)
-        in_the_way += (slot < known) & (most <= 0)
+        most = _furthest_back(tree, query, slot, node, 0) + _furthest_back(
+            tree, query, slot, node, 1
+        )
+        in_the_way += (slot < known) & (most + _furthest_back(tree, query, slot, node, 2) <= 0)
     return in_the_way >= HIDERS
+
+
+@inlined
+def _furthest_back(tree: Tree, query: Query, slot: int, node: int, axis: int) -> float:
+    """One axis's share of how far the box reaches from a neighbour towards the city."""
+    corner, back = query.hiders[0, axis, slot], query.hiders[1, axis, slot]
+    low, high = tree.box[node, 0, axis], tree.box[node, 1, axis]
+    return float(back * ((high if back > 0 else low) - corner))

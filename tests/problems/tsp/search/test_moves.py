@@ -15,7 +15,7 @@ from learnopt.problems.tsp.search.eax.crossover import breed, new_workspace
 from learnopt.problems.tsp.search.eax.initial_population import initialise_members
 from learnopt.problems.tsp.search.eax.population import add_member, new_population
 from learnopt.problems.tsp.search.local_search import kicks, moves, pending_flips, tour
-from learnopt.problems.tsp.search.local_search.iterated import begin, improve
+from learnopt.problems.tsp.search.local_search.iterated import improve, load_tour
 from learnopt.problems.tsp.search.method import GEOMETRIC
 from learnopt.problems.tsp.search.rounds import Context, TourSearch
 from learnopt.routing.costs import edge_costs
@@ -77,7 +77,7 @@ def searching(shape, size, seed):
 def drawn(tours):
     search, greedy = tours.workers[0]
     draw_tour(greedy, tours.state.costs, search.random)
-    begin(search, greedy.order)
+    load_tour(search, greedy.order)
     return greedy.order.tolist()
 
 
@@ -146,7 +146,7 @@ def test_a_thorough_descent_leaves_no_2_opt_or_3_opt_move(seed):
     tours, _ = searching("uniform", 9, seed)
     order = np.random.default_rng(seed).permutation(9).astype(np.uint32)
     for _ in range(5):
-        begin(tours.search, order)
+        load_tour(tours.search, order)
         improve(tours.search, True, 10**6, 0)
         order = tours.best.copy()
     order = order.tolist()
@@ -217,7 +217,7 @@ def test_a_cold_parent_takes_two_cycles_that_are_no_tour_alone(temperature, mend
     a = np.concatenate([first, *stretches[::-1], last])
     population = new_population(2, cycle.size)
     for member, order in enumerate([a, b]):
-        begin(tours.search, order)
+        load_tour(tours.search, order)
         add_current(population, member, tours.state)
     # With no candidates, loops cannot be joined in any other way.
     tours.state.candidates.number[:] = 0

@@ -28,7 +28,12 @@ from learnopt.problems.tsp.search.eax.crossover import (
 from learnopt.problems.tsp.search.eax.initial_population import initialise_members
 from learnopt.problems.tsp.search.eax.population import Population, fittest, new_population
 from learnopt.problems.tsp.search.local_search.candidates import Thresholds, choose_candidates
-from learnopt.problems.tsp.search.local_search.iterated import Search, begin, improve, new_search
+from learnopt.problems.tsp.search.local_search.iterated import (
+    Search,
+    improve,
+    load_tour,
+    new_search,
+)
 from learnopt.problems.tsp.search.local_search.moves import new_state
 from learnopt.routing.costs import DIRECTED, FORBIDDEN, leg_costs
 from learnopt.routing.graph import Graph
@@ -130,7 +135,7 @@ class TourSearch:
             self.descend(order.astype(np.uint32), thorough=False)
 
     def descend(self, order: Ints, thorough: bool) -> None:
-        begin(self.search, order)
+        load_tour(self.search, order)
         for visits in self.budget.slices(first=4000):
             improve(self.search, thorough, visits, 0)
             if not self.search.queue.length[0]:

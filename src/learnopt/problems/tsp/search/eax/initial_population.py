@@ -4,7 +4,7 @@ from learnopt.compiled.jit import kernel
 from learnopt.core.arrays import Ints
 from learnopt.problems.tsp.search.construction.randomised_greedy import RandomisedGreedy, draw_tour
 from learnopt.problems.tsp.search.eax.population import Population, add_member
-from learnopt.problems.tsp.search.local_search.iterated import Search, descend, kick, load_tour
+from learnopt.problems.tsp.search.local_search.iterated import Search, improve, load_tour
 
 _ALL_VISITS = 2**62
 
@@ -18,7 +18,5 @@ def initialise_members(
         if member:
             draw_tour(greedy, search.state.costs, search.random)
             load_tour(search, greedy.order)
-            descend(search, False, _ALL_VISITS)
-            for _ in range(kicks):
-                kick(search)
+            improve(search, False, _ALL_VISITS, kicks)
         add_member(population, member, search.state)

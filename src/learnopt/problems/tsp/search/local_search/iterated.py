@@ -40,20 +40,15 @@ def new_search(state: SearchState, generator: np.random.Generator) -> Search:
 
 
 @kernel
-def begin(search: Search, order: Ints) -> None:
-    load_tour(search, order)
+def improve(search: Search, thorough: bool, visits: int, kicks: int) -> None:
+    """Descend for up to `visits` of the waiting cities. If that leaves none, go on to kick."""
+    _descend(search, thorough, visits)
+    if not search.queue.length[0]:
+        for _ in range(kicks):
+            _kick(search)
 
 
 @kernel
-def improve(search: Search, thorough: bool, visits: int, kicks: int) -> None:
-    """Descend for up to `visits` of the waiting cities. If that leaves none, go on to kick."""
-    descend(search, thorough, visits)
-    if not search.queue.length[0]:
-        for _ in range(kicks):
-            kick(search)
-
-
-@inlined
 def load_tour(search: Search, order: Ints) -> None:
     """Make this the current tour, with every city waiting for a visit."""
     state = search.state
@@ -64,7 +59,7 @@ def load_tour(search: Search, order: Ints) -> None:
 
 
 @inlined
-def descend(search: Search, thorough: bool, visits: int) -> None:
+def _descend(search: Search, thorough: bool, visits: int) -> None:
     """A thorough descent goes deeper, and also starts from edges that are trusted or likely."""
     if search.queue.length[0]:
         for _ in range(visits):
@@ -76,7 +71,7 @@ def descend(search: Search, thorough: bool, visits: int) -> None:
 
 
 @inlined
-def kick(search: Search) -> None:
+def _kick(search: Search) -> None:
     state, journal = search.state, search.journal
     gain, flips = find_kick(state, search.random)
     written = _make(search, flips, 0)

@@ -1,0 +1,50 @@
+"""Numba's compiler, with the parts of this package in place of its own."""
+
+from typing import Any
+
+from numba import _dynfunc
+from numba.core.compiler import Compiler
+from numba.core.typed_passes import NativeLowering, NopythonRewrites
+from numba.core.untyped_passes import InlineClosureLikes, WithLifting
+
+from learnopt.compiled.builtins import with_own_builtins
+from learnopt.compiled.linking import InnerLibrary, KernelLibrary
+from learnopt.compiled.lowering import ShortLowering
+
+_UNNEEDED = (WithLifting, InlineClosureLikes, NopythonRewrites)
+"""They serve `with`, comprehensions and expressions of whole arrays, which would allocate."""
+
+
+class KernelCompiler(Compiler):  # type: ignore[misc]
+    library_class: Any = KernelLibrary
+
+    def compile_extra(self, function: Any) -> Any:
+        library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
+        library.enable_object_caching()
+        self.state.library = library
+        return super().compile_extra(with_own_builtins(function))
+
+    def define_pipelines(self) -> list[Any]:
+        [pipeline] = super().define_pipelines()
+        pipeline.passes = [
+            (ShortLowering if step is NativeLowering else step, description)
+            for step, description in pipeline.passes
+            if step not in _UNNEEDED
+        ]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class InnerCompiler(KernelCompiler):
+    library_class = InnerLibrary
+
+    def compile_extra(self, function: Any) -> Any:
+        # This context is the compiler's own copy.
+        self.state.targetctx.get_executable = _without_code
+        return super().compile_extra(function)
+
+
+def _without_code(library: Any, description: Any, environment: Any) -> Any:
+    """Numba knows a compiled function by such an object, even one that Python cannot call."""
+    module, name = description.lookup_module(), description.qualname
+    return _dynfunc.make_function(module, name, "", 0, environment, (library,))
