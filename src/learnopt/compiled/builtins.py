@@ -10,6 +10,8 @@ from typing import Any
 
 from numba.core import types
 from numba.core.cgutils import unpack_tuple
+from numba.core.types.containers import StarArgTuple
+from numba.core.types.misc import unliteral
 from numba.cpython.builtins import do_minmax
 from numba.extending import intrinsic
 
@@ -27,9 +29,8 @@ def with_own_builtins(function: Any) -> Callable[..., Any]:
 def _extreme(comparison: Any) -> Any:
     """Of two or more numbers."""
 
-    @intrinsic
     def extreme(context: Any, *kinds: Any) -> Any:
-        plain = list(map(types.unliteral, kinds))
+        plain = list(map(unliteral, kinds))
         if len(plain) < 2 or not all(isinstance(kind, NUMBER) for kind in plain):
             return None
 
@@ -38,19 +39,19 @@ def _extreme(comparison: Any) -> Any:
                 context, builder, plain, unpack_tuple(builder, arguments[0]), comparison
             )
 
-        return context.unify_types(*plain)(types.StarArgTuple.from_types(plain)), generate
+        return context.unify_types(*plain)(StarArgTuple.from_types(plain)), generate
 
-    return extreme
+    return intrinsic(extreme)
 
 
 _min, _max = _extreme(operator.lt), _extreme(operator.gt)
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _int(_: Any, kind: Any) -> Any:
     if not isinstance(kind, NUMBER):
         return None
-    whole = types.unliteral(kind) if isinstance(kind, types.Integer) else types.intp
+    whole = unliteral(kind) if isinstance(kind, types.Integer) else types.intp
     return whole(kind), lambda context, builder, _, given: context.cast(
         builder, *given, kind, whole
     )

@@ -10,6 +10,7 @@ from typing import Any
 from numba.core import lowering, types
 from numba.core.compiler_machinery import register_pass
 from numba.core.typed_passes import NativeLowering
+from numba.core.types.containers import BaseAnonymousTuple
 
 # Where Numba keeps these in an array's structure.
 _DATA, _SHAPE = 4, 5
@@ -55,7 +56,7 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
     def _address(self, array: Any, index: Any) -> Any:
         """Of one number in a contiguous array. None for any other kind of indexing."""
         kind, builder, indices = self.typeof(array.name), self.builder, self.typeof(index.name)
-        is_tuple = isinstance(indices, types.BaseAnonymousTuple)
+        is_tuple = isinstance(indices, BaseAnonymousTuple)
         axes = list(indices) if is_tuple else [indices]
         if not (
             type(kind) is types.Array

@@ -6,12 +6,16 @@ unpacked once, on its stack, and its functions get a pointer. They read its fiel
 by a constant index or by unpacking, and cannot loop over them.
 """
 
+# mypy: allow-untyped-decorators
+
 from itertools import accumulate
 from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, imputils, types
 from numba.core.typeconv import Conversion
+from numba.core.types import containers
+from numba.core.types.misc import SliceLiteral
 from numba.extending import NativeValue, box, models, register_model, unbox
 
 from learnopt.compiled.builtins import NUMBER
@@ -20,12 +24,12 @@ from learnopt.compiled.fingerprint import digest
 _WORD = ir.IntType(64)
 
 
-class Reference(types.NamedTuple):  # type: ignore[misc]
+class Reference(containers.NamedTuple):  # type: ignore[misc]
     """The type of such a pointer. A tuple in a tuple lies within the outer one's memory."""
 
     def __init__(self, plain: Any) -> None:
         super().__init__(list(map(by_reference, plain.types)), plain.instance_class)
-        self.plain, self.name = plain, f"&{self.name}"
+        self.plain, self.name = plain, f"&{plain.name}"
 
     @property
     def mangling_args(self) -> tuple[str, tuple[()]]:
@@ -41,7 +45,7 @@ class Reference(types.NamedTuple):  # type: ignore[misc]
 
 def by_reference(kind: Any) -> Any:
     """The type that a kernel gives to an argument of this type."""
-    if type(kind) not in (types.NamedTuple, types.NamedUniTuple):
+    if type(kind) not in (containers.NamedTuple, containers.NamedUniTuple):
         return kind
     parts = _parts(kind)
     # Anything else might need cleaning up after the call.
@@ -52,7 +56,7 @@ def by_reference(kind: Any) -> Any:
 
 def _parts(kind: Any) -> list[Any]:
     """What is left when all tuples are taken apart."""
-    is_tuple = isinstance(kind, types.BaseTuple)
+    is_tuple = isinstance(kind, containers.BaseTuple)
     return [part for item in kind for part in _parts(item)] if is_tuple else [kind]
 
 
@@ -98,7 +102,7 @@ def _attribute(context: Any, builder: Any, kind: Reference, pointer: Any, name: 
 
 
 @imputils.lower_builtin("static_getitem", Reference, types.IntegerLiteral)
-@imputils.lower_builtin("static_getitem", Reference, types.SliceLiteral)
+@imputils.lower_builtin("static_getitem", Reference, SliceLiteral)
 def _item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     kind, (pointer, key) = signature.args[0], arguments
     chosen = range(len(kind))[key]
@@ -108,7 +112,7 @@ def _item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return context.make_tuple(builder, signature.return_type, fields)
 
 
-@imputils.lower_cast(Reference, types.BaseNamedTuple)
+@imputils.lower_cast(Reference, containers.BaseNamedTuple)
 def _copied(context: Any, builder: Any, kind: Reference, plain: Any, pointer: Any) -> Any:
     fields = [
         context.cast(builder, _field(context, builder, kind, pointer, index), kind[index], wanted)
