@@ -36,13 +36,15 @@ class Destination(NamedTuple):
     path: Path
     in_folder: bool
     """Its name was not the user's choice."""
-    writer: Callable[[Result, Path], None] | None = None
+    writer: Callable[[Result, Path], Any] | None = None
 
-    def write(self, result: Result) -> None:
+    def write(self, result: Result) -> Any:
+        """Gives the figure, if it drew one."""
         assert self.writer is not None
-        self.writer(result, self.path)
+        figure = self.writer(result, self.path)
         if self.in_folder:
             mark_as_own(self.path)
+        return figure
 
     def withdraw(self) -> Path | None:
         """With nothing to write, a folder's earlier output must not pass for this run's."""

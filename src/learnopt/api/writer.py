@@ -18,10 +18,13 @@ class InstanceWriter(NamedTuple):
     def rows(self, result: Result) -> list[dict[str, Any]]:
         return output_of(self.instance).result_rows(self.instance, result)
 
-    def figure(self, result: Result) -> "Figure":
-        return plot_of(self.instance).figure_of(self.instance, result)
+    def save(self, result: Result, path: PathLike) -> None:
+        self._write(result, path, None)
 
-    def write(self, result: Result, output: PathLike | None, plot: PathLike | None) -> None:
-        places = Destinations(output, plot, self.inputs, batch=False)
-        for destination in places.of(self.instance):
-            destination.write(result)
+    def plot(self, result: Result, path: PathLike | None) -> "Figure":
+        drawn: Figure | None = None if path is None else self._write(result, None, path)
+        return drawn or plot_of(self.instance).figure_of(self.instance, result)
+
+    def _write(self, result: Result, output: PathLike | None, plot: PathLike | None) -> Any:
+        (destination,) = Destinations(output, plot, self.inputs, batch=False).of(self.instance)
+        return destination.write(result)

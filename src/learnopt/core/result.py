@@ -95,9 +95,9 @@ class Writer(Protocol):
 
     def rows(self, result: "Result") -> list[dict[str, Any]]: ...
 
-    def figure(self, result: "Result") -> "Figure": ...
+    def save(self, result: "Result", path: Any) -> None: ...
 
-    def write(self, result: "Result", output: Any, plot: Any) -> None: ...
+    def plot(self, result: "Result", path: Any) -> "Figure": ...
 
 
 def gap_between(objective: float | None, bound: float | None) -> float | None:
@@ -159,13 +159,11 @@ class Result:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the solution as `--output` does, in the format that the extension names."""
-        self._writer().write(self, output=path, plot=None)
+        self._writer().save(self, path)
 
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
         """The figure that `--plot` draws, which is also written if there is a path."""
-        if path is not None:
-            self._writer().write(self, output=None, plot=path)
-        return self._writer().figure(self)
+        return self._writer().plot(self, path)
 
     def _writer(self) -> Writer:
         if self.solution is None or self.writer is None:

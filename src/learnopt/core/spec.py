@@ -90,7 +90,8 @@ class Plot(Protocol[Taken]):
 
     def figure_of(self, instance: Taken, result: Result, /) -> "Figure": ...
 
-    def plot_result(self, instance: Taken, result: Result, path: Path, /) -> None: ...
+    def plot_result(self, instance: Taken, result: Result, path: Path, /) -> "Figure | None":
+        """Gives the figure that it saved, if it drew one."""
 
 
 class Solutions(Protocol[Taken]):

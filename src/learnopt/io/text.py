@@ -17,6 +17,7 @@ MAX_BYTES = 256 * 2**20
 MAX_LINES = 5_000_000
 _CHUNK = 2**20
 _OTHER_ENCODINGS = ["utf_16", "cp1252"]
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _SAVE_AS = 'Save it as UTF-8 (in a spreadsheet, "CSV UTF-8") or as .xlsx.'
 
 
@@ -37,7 +38,7 @@ def shown(text: str, longest: int = 40) -> str:
 
 def printable(text: str) -> str:
     """A user's text on one line, with nothing that a terminal or an SVG file would act on."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)
+    return text if text.isprintable() else _CONTROLS.sub(" ", text)
 
 
 def rounded(number: float) -> str:

@@ -1,7 +1,7 @@
 """Stops and routes as GeoJSON features (RFC 7946), from rows of latitude and longitude."""
 
-from collections.abc import Mapping
-from itertools import pairwise
+from collections.abc import Iterable, Mapping
+from itertools import pairwise, repeat
 from typing import Any
 
 from learnopt.core.arrays import Floats
@@ -9,13 +9,13 @@ from learnopt.core.arrays import Floats
 Feature = dict[str, Any]
 
 
-def point_feature(latlon: Floats, properties: Mapping[str, Any]) -> Feature:
-    return _feature("Point", _position(*latlon.tolist()), properties)
+def point_features(latlon: Floats, properties: Iterable[Mapping[str, Any]]) -> list[Feature]:
+    return list(map(_feature, repeat("Point"), _positions(latlon), properties))
 
 
 def line_feature(latlon: Floats, properties: Mapping[str, Any]) -> Feature:
     """Each leg goes the short way round. A line is cut where it crosses the date line."""
-    positions = [_position(*row) for row in latlon.tolist()]
+    positions = _positions(latlon)
     parts = [[positions[0]]]
     for (_, y0), (x1, y1) in pairwise(positions if len(positions) > 1 else positions * 2):
         x0 = parts[-1][-1][0]
@@ -35,8 +35,10 @@ def line_feature(latlon: Floats, properties: Mapping[str, Any]) -> Feature:
     return _feature("MultiLineString", parts, properties)
 
 
-def _position(latitude: float, longitude: float) -> list[float]:
-    return [longitude - 360 * (longitude > 180), latitude]
+def _positions(latlon: Floats) -> list[list[float]]:
+    positions = latlon[:, ::-1].copy()
+    positions[positions[:, 0] > 180, 0] -= 360
+    return list(positions.tolist())
 
 
 def _feature(kind: str, coordinates: object, properties: Mapping[str, Any]) -> Feature:

@@ -1,12 +1,14 @@
 """The columns that describe each stop in an output: the user's own, or else made ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from learnopt.io.tables.cells import TypedCell
+import numpy as np
+
+from learnopt.io.tables.cells import Cell, TypedCell
 from learnopt.io.tables.names import name_key
-from learnopt.io.tables.writer import Cell, unused_name
+from learnopt.io.tables.writer import unused_name
 from learnopt.routing.formats.coordinates import LATITUDE, LONGITUDE, X, Y, Z
 from learnopt.routing.locations import Locations
 
@@ -16,15 +18,23 @@ COORDINATES = (*LATITUDE, *LONGITUDE, *X, *Y, *Z)
 @dataclass(frozen=True)
 class OwnColumns:
     header: list[str]
-    row: Callable[[int], list[Cell]]
-    """A stop's cells."""
+    at: Callable[[Sequence[int]], list[list[Cell]]]
+    """Each column's cells for these stops."""
+    size: int
     label: int
     """The column that holds the labels. It is added if the user's table has none."""
+
+    def row(self, stop: int) -> list[Cell]:
+        return [cells[stop] for cells in self._columns]
 
     def details_of(self, stop: int) -> list[tuple[str, str]]:
         """The filled cells that tell a driver more than the label and the map do, by name."""
         cells = self.row(stop)
         return [(self.header[c], _text(cells[c])) for c in self._details if cells[c]]
+
+    @cached_property
+    def _columns(self) -> list[list[Cell]]:
+        return self.at(range(self.size))
 
     @cached_property
     def _details(self) -> list[int]:
@@ -39,17 +49,27 @@ def _text(cell: Cell) -> str:
 
 
 def own_columns(locations: Locations) -> OwnColumns:
-    labels = locations.labels_of(range(locations.size))
-    if (table := locations.source) is not None:
-        header = [table.column_name(column) for column in range(table.width)]
-        for column in range(table.width if locations.labels else 0):
-            if table.row(0)[column] == labels[0] and table.column(column) == labels:
-                return OwnColumns(header, lambda stop: [*table.row(stop)], column)
-        header.insert(0, unused_name("stop", header))
-        return OwnColumns(header, lambda stop: [labels[stop], *table.row(stop)], 0)
-    names, points = ["latitude", "longitude"], locations.latlon
-    if points is None:
-        if (points := locations.points) is None:
-            return OwnColumns(["stop"], lambda stop: [labels[stop]], 0)
+    if (table := locations.source) is None:
+        return made_columns(locations)
+    size, header = locations.size, [table.column_name(column) for column in range(table.width)]
+    for column, first in enumerate(table.row(0) if locations.labels else ()):
+        if [first] == locations.labels_of([0]) and table.column(column) == list(
+            locations.labels or ()
+        ):
+            return OwnColumns(header, table.columns_at, size, column)
+    header.insert(0, unused_name("stop", header))
+    return OwnColumns(header, lambda s: [[*locations.labels_of(s)], *table.columns_at(s)], size, 0)
+
+
+def made_columns(locations: Locations) -> OwnColumns:
+    """The label and any coordinates, for stops that came from no table."""
+    if (points := locations.latlon) is not None:
+        names = ["latitude", "longitude"]
+    else:
+        points = np.empty((locations.size, 0)) if locations.points is None else locations.points
         names = ["x", "y", "z"][: points.shape[1]]
-    return OwnColumns(["stop", *names], lambda stop: [labels[stop], *points[stop].tolist()], 0)
+
+    def at(stops: Sequence[int]) -> list[list[Cell]]:
+        return [[*locations.labels_of(stops)], *points[list(stops)].T.tolist()]
+
+    return OwnColumns(["stop", *names], at, locations.size, 0)

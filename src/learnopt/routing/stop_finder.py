@@ -1,9 +1,10 @@
 """Finding today's stops by the names that a plan or a tour gives them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
+from itertools import count
 from typing import NamedTuple
 
 from learnopt.io.tables.names import name_key
@@ -48,12 +49,17 @@ class Names:
     """Positions by name: by the exact text if any has it, and else by ever looser keys."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        self._exact = _positions_by(names)
+        self.only = dict(zip(names, count()))
+        """The position of each name that no other has."""
+        if len(self.only) < len(names):
+            self.only = {name: self.only[name] for name, n in Counter(names).items() if n == 1}
         self._by = cache(lambda key: _positions_by(map(key, names)))
 
     def find(self, name: str) -> list[int]:
+        if name in self.only:
+            return [self.only[name]]
         return (
-            self._exact.get(name)
+            self._by(str).get(name)
             or self._by(text_key).get(text_key(name))
             or self._by(value_key).get(value_key(name), [])
         )
@@ -69,6 +75,15 @@ class StopFinder:
         self._cells = cache(self._cells_of)
         self._alike = cache(self._stops_by)
         self._taken: set[int] = set()
+
+    def take_all(self, labels: Sequence[str], entry_at: Callable[[int], Entry]) -> list[int | None]:
+        """`take` for each line of a plan. Its entry is needed only if its label leaves a doubt."""
+        known = {} if self._locations.labels is None else self.labels.only
+        stops, done = list(map(known.get, labels)), 0
+        for line in [line for line, stop in enumerate(stops) if stop is None]:
+            self._taken.update(stop for stop in stops[done:line] if stop is not None)
+            stops[line], done = self.take(entry_at(line)), line
+        return stops
 
     def take(self, entry: Entry) -> int | None:
         """Of stops with one label, the one whose cells agree most, and then one not yet taken."""

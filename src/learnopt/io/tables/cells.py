@@ -5,6 +5,9 @@ import math
 
 _SECONDS_AN_HOUR = 3600
 
+Cell = str | int | float | None
+"""What a table is written from."""
+
 
 class TypedCell(str):
     """A cell's text, with the value to write back to a workbook: a date, a time, True, or text."""

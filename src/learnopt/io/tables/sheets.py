@@ -2,17 +2,25 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from copy import copy
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from learnopt.io.files import replacing
-from learnopt.io.tables.writer import Cell, check_fits, new_workbook, workbook_cell
+from learnopt.io.tables.cells import Cell
+from learnopt.io.tables.workbook_writer import Style, check_fits, new_workbook
 from learnopt.io.text import printable
 
 _LONGEST_TAB = 31
 _WIDEST_COLUMN = 26
+_PIXELS_A_DIGIT = 7
+_PLAIN = {
+    "align": "left",
+    "valign": "top",
+    "text_wrap": True,
+    "bottom": 1,
+    "bottom_color": "#C3CBD4",
+}
+_SHADED = _PLAIN | {"bg_color": "#E8EDF3"}
 
 
 class Sheet(NamedTuple):
@@ -29,9 +37,17 @@ class Sheet(NamedTuple):
 def write_sheets(path: Path, sheets: Sequence[Sheet]) -> None:
     for sheet in sheets:
         check_fits([*([line] for line in sheet.heading), sheet.header, *sheet.rows], path)
-    with replacing(path) as scratch, new_workbook(scratch, path) as book:
+    with new_workbook(path) as book:
+        title, text = Style(book, {"bold": True, "font_size": 16}, True), Style(book, {}, True)
+        header = Style(book, _SHADED | {"bold": True}, as_text=True)
+        plain, shaded = Style(book, _PLAIN), Style(book, _SHADED)
         for sheet, tab in zip(sheets, _tab_names(each.name for each in sheets), strict=True):
-            _fill(book.create_sheet(tab), sheet)
+            _lay_out(page := book.add_worksheet(tab), sheet)
+            for row, line in enumerate(sheet.heading):
+                (text if row else title).write_row(page, row, [line])
+            header.write_row(page, top := len(sheet.heading), sheet.header)
+            for row, cells in enumerate(sheet.rows):
+                (shaded if row in sheet.shaded else plain).write_row(page, top + 1 + row, cells)
 
 
 def is_tab_of(tab: str, name: str) -> bool:
@@ -56,50 +72,15 @@ def _tab_names(names: Iterable[str]) -> Iterable[str]:
         yield tab
 
 
-def _fill(page: Any, sheet: Sheet) -> None:
-    from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
-
-    _lay_out(page, sheet)
-    for line, text in enumerate(sheet.heading):
-        cell = workbook_cell(page, text, as_text=True)
-        cell.font = Font(name="Calibri", size=11 if line else 16, bold=not line)
-        page.append([cell])
-    plain = {
-        "alignment": Alignment(horizontal="left", vertical="top", wrap_text=True),
-        "border": Border(bottom=Side("thin", "C3CBD4")),
-    }
-    shaded = plain | {"fill": PatternFill("solid", fgColor="E8EDF3")}
-    header = shaded | {"font": Font(name="Calibri", size=11, bold=True)}
-    styles: dict[tuple[int, str], Any] = {}
-
-    def styled(value: Cell, look: dict[str, Any]) -> Any:
-        cell = workbook_cell(page, value, as_text=look is header)
-        # openpyxl hashes each part of a style that is set, which would take most of the time.
-        if (key := (id(look), cell.number_format)) not in styles:
-            for part, setting in look.items():
-                setattr(cell, part, setting)
-            styles[key] = cell._style
-        cell._style = copy(styles[key])
-        return cell
-
-    page.append([styled(name, header) for name in sheet.header])
-    for row, values in enumerate(sheet.rows):
-        page.append([styled(value, shaded if row in sheet.shaded else plain) for value in values])
-    # Until then it holds a file open, and there may be hundreds of sheets.
-    page.close()
-
-
 def _lay_out(page: Any, sheet: Sheet) -> None:
-    from openpyxl.utils import get_column_letter
-
-    for column, (name, *cells) in enumerate(zip(sheet.header, *sheet.rows, strict=True), 1):
+    for column, (name, *cells) in enumerate(zip(sheet.header, *sheet.rows, strict=True)):
         texts = [*str(name).split(), *(str(cell) for cell in cells if cell is not None)]
-        longest = max(map(len, texts), default=0)
-        page.column_dimensions[get_column_letter(column)].width = min(longest + 2, _WIDEST_COLUMN)
-    top = len(sheet.heading) + 1
-    page.freeze_panes, page.print_title_rows = f"A{top + 1}", f"1:{top}"
-    page.sheet_view.showGridLines = False
-    page.page_setup.orientation, page.page_setup.fitToHeight = "landscape", 0
-    page.sheet_properties.pageSetUpPr.fitToPage = True
-    page.page_margins.left = page.page_margins.right = page.page_margins.top = 0.4
-    page.oddFooter.center.text = "Page &P of &N"
+        width = min(max(map(len, texts), default=0) + 2, _WIDEST_COLUMN)
+        page.set_column_pixels(column, column, _PIXELS_A_DIGIT * width)
+    page.freeze_panes(len(sheet.heading) + 1, 0)
+    page.repeat_rows(0, len(sheet.heading))
+    page.hide_gridlines(2)
+    page.set_landscape()
+    page.fit_to_pages(1, 0)
+    page.set_margins(left=0.4, right=0.4, top=0.4, bottom=1)
+    page.set_footer("&CPage &P of &N")

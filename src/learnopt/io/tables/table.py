@@ -13,6 +13,7 @@ import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.errors import InputError
+from learnopt.io.tables.cells import Cell
 from learnopt.io.tables.faults import refuse_all
 from learnopt.io.tables.grids import Grid, PackedRows
 from learnopt.io.tables.names import has_word, name_key, row_of_names, says_total, split_columns
@@ -92,7 +93,7 @@ class Table:
     def column(self, column: int) -> list[str]:
         return list(chain.from_iterable(self.grid.texts([column])))
 
-    def columns_at(self, rows: Sequence[int]) -> list[list[str]]:
+    def columns_at(self, rows: Sequence[int]) -> list[list[Cell]]:
         """For each column, what `row` has in it for these rows."""
         return [list(map(cells.__getitem__, rows)) for cells in self.grid.typed(self.width)]
 

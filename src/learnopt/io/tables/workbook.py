@@ -49,14 +49,20 @@ def open_sheet(path: Path, sheet: str | None, hidden_rows: str | None = None) ->
 def _open_book(path: Path) -> Iterator[tuple[Any, zipfile.ZipFile]]:
     import openpyxl
 
+    with _open_archive(path) as (content, archive):
+        # Read as their text, formulas with no values cannot pass for empty cells or for zeros.
+        computed = _has_computed_formulas(archive)
+        yield openpyxl.load_workbook(content, read_only=True, data_only=computed), archive
+
+
+@contextmanager
+def _open_archive(path: Path) -> Iterator[tuple[io.BytesIO, zipfile.ZipFile]]:
     content = io.BytesIO(read_bytes(path))
     try:
         archive = zipfile.ZipFile(content)
         _check_size(path, archive, len(content.getbuffer()))
-        # Read as their text, formulas with no values cannot pass for empty cells or for zeros.
-        computed = _has_computed_formulas(archive)
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            yield openpyxl.load_workbook(content, read_only=True, data_only=computed), archive
+            yield content, archive
     except InputError:
         raise
     except MemoryError:
@@ -70,9 +76,19 @@ def _open_book(path: Path) -> Iterator[tuple[Any, zipfile.ZipFile]]:
 
 
 def sheet_names(path: Path) -> list[str]:
-    """The visible sheets of a workbook that `open_sheet` can read."""
-    with _open_book(path) as (book, _):
-        return [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    """The visible sheets of a workbook that `open_sheet` can read. No cell is read."""
+    from openpyxl.reader.excel import ExcelReader
+
+    with _open_archive(path) as (content, _):
+        reader = ExcelReader(content, read_only=True, keep_links=False)
+        reader.read_manifest()
+        reader.read_workbook()
+        return [
+            sheet.name
+            for sheet, part in reader.parser.find_sheets()
+            if sheet.state == "visible" and part.target in reader.valid_files
+            if "chartsheet" not in part.Type
+        ]
 
 
 def sheets_with_numbers(path: Path) -> list[str]:
@@ -99,6 +115,8 @@ def _has_computed_formulas(archive: zipfile.ZipFile) -> bool:
     )
     values: set[bytes] = set()
     for sheet in (archive.read(name) for name in archive.namelist() if "worksheets/" in name):
+        if b"<f" not in sheet:
+            continue
         if _UNCOMPUTED.search(sheet):
             return False
         values.update(_FORMULA_VALUE.findall(sheet) if asks else ())
@@ -107,7 +125,7 @@ def _has_computed_formulas(archive: zipfile.ZipFile) -> bool:
 
 def _hidden_rows(sheet: bytes) -> set[int]:
     """A filter hides rows just as a person does. In read-only mode, openpyxl does not say which."""
-    if not _HIDDEN.search(sheet):
+    if not (b"hidden=" in sheet or b" ht=" in sheet) or not _HIDDEN.search(sheet):
         return set()
     hidden, line = set(), 0
     for tag in _ROW.findall(sheet):
@@ -154,7 +172,7 @@ def _choose_sheet(path: Path, book: Any, wanted: str | None) -> Any:
         found = [sheet for sheet in sheets if sheet.title.casefold() == wanted.casefold()]
     else:
         visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-        found = [sheet for sheet in visible if _holds_numbers(path, sheet)] or visible[:1]
+        found = [s for s in visible if len(visible) > 1 and _holds_numbers(path, s)] or visible[:1]
     if len(found) == 1:
         return found[0]
     cause = "several sheets hold numbers" if found else f"there is no sheet {shown(wanted or '')}"

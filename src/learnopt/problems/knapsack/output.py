@@ -10,7 +10,8 @@ import numpy as np
 
 from learnopt.core.result import Result
 from learnopt.io.files import replacing
-from learnopt.io.tables.writer import Cell, unused_name, write_table
+from learnopt.io.tables.cells import Cell
+from learnopt.io.tables.writer import named_rows, unused_name, write_table
 from learnopt.io.text import rounded
 from learnopt.problems.knapsack.instance import Knapsack
 from learnopt.problems.knapsack.item_columns import TAKEN
@@ -24,43 +25,44 @@ def check_output(instance: Knapsack, path: Path) -> None:
 
 def write_result(instance: Knapsack, result: Result, path: Path) -> None:
     """The chosen items as a table: the user's own rows, if the instance came from one."""
-    write_table(path, *_chosen_rows(instance, result), like=instance.source)
+    write_table(path, *_chosen_columns(instance, result), like=instance.source)
 
 
 def result_rows(instance: Knapsack, result: Result) -> list[dict[str, Cell]]:
     """The rows that `write_result` writes."""
-    header, rows = _chosen_rows(instance, result)
+    header, columns = _chosen_columns(instance, result)
     keys: list[str] = []
     for column, name in enumerate(header):
         keys.append(unused_name(name or f"column {column + 1}", keys))
-    return [dict(zip(keys, row, strict=True)) for row in rows]
+    return named_rows(keys, columns)
 
 
-def item_rows(instance: Knapsack, items: Sequence[int]) -> tuple[list[str], list[list[Cell]]]:
-    """A header, and these items as the user gave them, less the `taken` of an earlier output."""
+def item_cells(instance: Knapsack, items: Sequence[int]) -> tuple[list[str], list[list[Cell]]]:
+    """A header, and its columns for these items as the user gave them, less an earlier `taken`."""
     table = instance.source
     if table is None:
         header = ["item", *(limit.name for limit in instance.limits), "value"]
         columns = [*(limit.weights for limit in instance.limits), instance.values]
-        cells: list[Sequence[Cell]] = [instance.labels_of(items)]
+        cells: list[list[Cell]] = [[*instance.labels_of(items)]]
         cells += [column[list(items)].tolist() for column in columns]
         if instance.quantities is not None:
             header.append("quantity")
             offered = instance.quantities[list(items)].tolist()
             cells.append([int(most) if most < math.inf else "unlimited" for most in offered])
-        return header, list(map(list, zip(*cells, strict=True)))
+        return header, cells
     header = list(table.header or map(table.column_name, range(table.width)))
     first = int(instance.quantities is not None and header[0] == TAKEN)
-    return header[first:], [list(table.row(item)[first:]) for item in items]
+    return header[first:], table.columns_at(items)[first:] if items else [
+        [] for _ in header[first:]
+    ]
 
 
-def _chosen_rows(instance: Knapsack, result: Result) -> tuple[list[str], list[list[Cell]]]:
+def _chosen_columns(instance: Knapsack, result: Result) -> tuple[list[str], list[list[Cell]]]:
     counts = Counter(result.solution or [])
-    header, rows = item_rows(instance, list(counts))
+    header, columns = item_cells(instance, list(counts))
     if instance.quantities is None:
-        return header, rows
-    counted = zip(counts.values(), rows, strict=True)
-    return [unused_name(TAKEN, header), *header], [[count, *row] for count, row in counted]
+        return header, columns
+    return [unused_name(TAKEN, header), *header], [[*counts.values()], *columns]
 
 
 def write_instance(instance: Knapsack, path: Path) -> None:

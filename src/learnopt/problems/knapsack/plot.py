@@ -22,8 +22,8 @@ def check_plot(instance: Knapsack, path: Path) -> None:
     """Every knapsack can be drawn."""
 
 
-def plot_result(instance: Knapsack, result: Result, path: Path) -> None:
-    save_figure(figure_of(instance, result), path)
+def plot_result(instance: Knapsack, result: Result, path: Path) -> "Figure":
+    return save_figure(figure_of(instance, result), path)
 
 
 def figure_of(instance: Knapsack, result: Result) -> "Figure":

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from operator import itemgetter
+from itertools import count, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +11,19 @@ from learnopt.core.arrays import Ints
 from learnopt.core.errors import InputError
 from learnopt.core.result import Check
 from learnopt.io.source import Source
+from learnopt.io.tables.cells import Cell
 from learnopt.io.tables.faults import refuse_all
 from learnopt.io.tables.names import name_key
 from learnopt.io.tables.numbers import is_number
 from learnopt.io.tables.table import Table
-from learnopt.io.tables.writer import Cell, unused_name
+from learnopt.io.tables.writer import unused_name
 from learnopt.io.text import shown
 from learnopt.problems.knapsack.arguments import bad_quantities
 from learnopt.problems.knapsack.instance import MAX_COPIES, Knapsack
 from learnopt.problems.knapsack.item_columns import TAKEN
-from learnopt.problems.knapsack.output import item_rows
+from learnopt.problems.knapsack.output import item_cells
+
+_NO_ITEM = -1
 
 
 class Selection(NamedTuple):
@@ -33,7 +36,7 @@ class Selection(NamedTuple):
 def read_solution(instance: Knapsack, source: Source) -> Selection:
     """Rows are matched by label. All shared columns decide among equal labels, or with none."""
     table = source.table
-    header, rows = item_rows(instance, range(instance.size))
+    header, items = item_cells(instance, range(instance.size))
     keys = list(map(name_key, header))
     label = _label_column(instance)
     top = next((row for row in range(len(table)) if _names(table.cells(row)) & set(keys)), None)
@@ -48,24 +51,24 @@ def read_solution(instance: Knapsack, source: Source) -> Selection:
             None, "items with no labels need their weight and value. Add the columns."
         )
     counts = _counts(instance, table, header, theirs)
-    chosen = [table.row(row) for row in range(len(table))]
-    matched: dict[int, int] = {}
-    labels = [] if label is None else _keys(rows, [label])
-    if label is not None and len(set(labels)) == len(labels):
-        _match(matched, labels, _keys(chosen, [shared[label]]))
+    chosen = table.columns_at(range(len(table)))
+    labels = [] if label is None else _comparables(items[label])
+    item_of = dict(zip(labels, count()))
+    if label is not None and len(item_of) == len(labels):
+        found = list(map(item_of.get, _comparables(chosen[shared[label]]), repeat(_NO_ITEM)))
     else:
+        matched: dict[int, int] = {}
         for columns in [list(shared)] if label is None else [list(shared), [label]]:
-            _match(matched, _keys(rows, columns), _keys(chosen, [shared[c] for c in columns]))
+            _match(matched, _keys(items, columns), _keys(chosen, [shared[c] for c in columns]))
         if label is not None:
-            _refuse_ambiguous(table, matched, rows, chosen, label, shared[label])
-    items = np.array(list(matched.values()), np.int64)
+            rows = (list(zip(*each, strict=True)) for each in (items, chosen))
+            _refuse_ambiguous(table, matched, next(rows), next(rows), label, shared[label])
+        found = list(map(matched.get, range(len(table)), repeat(_NO_ITEM)))
+    is_known = (positions := np.array(found, np.int64)) != _NO_ITEM
+    unknown = map(table.row, np.flatnonzero(~is_known & (counts > 0)).tolist())
     return Selection(
-        np.sort(np.repeat(items, counts[list(matched)])),
-        [
-            ", ".join(cells) if label is None else cells[shared[label]]
-            for row, cells in enumerate(chosen)
-            if row not in matched and counts[row]
-        ],
+        np.sort(np.repeat(positions[is_known], counts[is_known])),
+        [", ".join(cells) if label is None else cells[shared[label]] for cells in unknown],
     )
 
 
@@ -97,7 +100,7 @@ def check_solution(instance: Knapsack, solution: object) -> Check:
 
 
 def _label_column(instance: Knapsack) -> int | None:
-    """Among the columns of `item_rows`."""
+    """Among the columns of `item_cells`."""
     if instance.source is None or instance.source_columns is None:
         return 0
     label = instance.source_columns.label
@@ -105,7 +108,7 @@ def _label_column(instance: Knapsack) -> int | None:
 
 
 def _left_out(instance: Knapsack) -> int:
-    return instance.source.width - len(item_rows(instance, [])[0]) if instance.source else 0
+    return instance.source.width - len(item_cells(instance, [])[0]) if instance.source else 0
 
 
 def _numbers_shared(instance: Knapsack, shared: dict[int, int]) -> bool:
@@ -143,9 +146,13 @@ def _counts(instance: Knapsack, table: Table, header: list[str], theirs: list[st
     return counts.astype(np.int64)
 
 
-def _keys(rows: Sequence[Sequence[Cell]], columns: Sequence[int]) -> list[Hashable]:
-    cells = (map(_comparable, map(itemgetter(column), rows)) for column in columns)
-    return list(zip(*cells, strict=True))
+def _keys(cells: Sequence[Sequence[Cell]], columns: Sequence[int]) -> list[Hashable]:
+    return list(zip(*(_comparables(cells[column]) for column in columns), strict=True))
+
+
+def _comparables(cells: Sequence[Cell]) -> list[str]:
+    texts = list(map(str.strip, map(str, cells)))
+    return list(map(_comparable, texts)) if any(map("".join(texts).__contains__, "',.")) else texts
 
 
 def _comparable(cell: Cell) -> str:

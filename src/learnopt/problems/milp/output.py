@@ -1,12 +1,13 @@
 """Writing an integer program's solution, and whole programs."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from learnopt.core.result import Result, StoppedBy
 from learnopt.io.files import replacing
-from learnopt.io.tables.writer import Cell, write_table
+from learnopt.io.tables.cells import Cell
+from learnopt.io.tables.writer import named_rows, write_table
 from learnopt.io.text import rounded
 from learnopt.problems.milp.instance import MILP
 
@@ -25,8 +26,7 @@ def check_output(instance: MILP, path: Path) -> None:
 
 
 def result_rows(instance: MILP, result: Result) -> list[dict[str, Any]]:
-    header, rows = _table(result)
-    return [dict(zip(header, row, strict=True)) for row in rows]
+    return named_rows(*_table(result))
 
 
 def write_result(instance: MILP, result: Result, path: Path) -> None:
@@ -44,22 +44,23 @@ def write_result(instance: MILP, result: Result, path: Path) -> None:
 
 
 def write_sol(path: Path, objective: float | None, values: Mapping[str, float]) -> None:
-    rows = [("objective value:", objective), *values.items()]
-    lines = (f"{name} {repr(value).removesuffix('.0')}\n" for name, value in rows)
+    lines = map("{} {!r}\n".format, ["objective value:", *values], [objective, *values.values()])
     with replacing(path) as scratch:
-        scratch.write_text("".join(lines), encoding="utf-8")
+        scratch.write_text("".join(lines).replace(".0\n", "\n"), encoding="utf-8")
 
 
-def _table(result: Result) -> tuple[list[str], Iterable[Sequence[Cell]]]:
+def _table(result: Result) -> tuple[list[str], list[Sequence[Cell]]]:
     """The variables that are not zero. With duals, every variable and then every constraint."""
     if result.extras.get("duals") is None:
-        return ["variable", "value"], result.solution.items()
+        return ["variable", "value"], [list(result.solution), list(result.solution.values())]
     rows: list[Sequence[Cell]] = [
         (name, result.solution.get(name, 0.0), price, None, None)
         for name, price in result.reduced_costs.items()
     ]
     rows += [(None, None, None, name, price) for name, price in result.duals.items()]
-    return ["variable", "value", "reduced_cost", "constraint", "dual"], rows
+    return ["variable", "value", "reduced_cost", "constraint", "dual"], list(
+        zip(*rows, strict=True)
+    )
 
 
 def write_instance(instance: MILP, path: Path) -> None:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import filterfalse, repeat
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -21,7 +22,7 @@ from learnopt.problems.milp.violations import violations
 
 _HEADINGS = re.compile(r"(objective value|solution status):|=obj=|#|$", re.I)
 """Of SCIP, MIPLIB and Gurobi."""
-_LINE = re.compile(r"(.*?)\s+(\S+)(?:\s+\(obj:[^()]*\))?")
+_COST = re.compile(r"(?<=\S)\s+\(obj:[^()]*\)$")
 _NAME_COLUMNS, _VALUE_COLUMNS = ("variable", "name", "var", "column"), ("value", "val", "level")
 _PYOMO_CONSTANT = "ONE_VAR_CONSTANT"
 """It carries the objective's constant. In MPS, Pyomo fixes it by a row and not by its bounds."""
@@ -35,16 +36,23 @@ class Placed(NamedTuple):
     """The names that are no variable's."""
 
 
+class _Listed(NamedTuple):
+    names: list[str]
+    values: list[float]
+    error: Callable[[int, str], InputError]
+    """It names the line of the value at a position."""
+
+
 def read_solution(instance: MILP, source: Source) -> dict[str, float]:
     """The values by name, as the file has them."""
-    values: dict[str, float] = {}
-    for place, name, value in _lines(source) if source.suffix == ".sol" else _rows(source):
+    names, numbers, error = _lines(source) if source.suffix == ".sol" else _rows(source)
+    values = dict(zip(names, numbers, strict=True))
+    first: dict[str, float] = {}
+    for row, name in enumerate(names if len(values) < len(names) or "" in values else ()):
         if not name:
-            raise InputError(
-                f"{place}: the variable's name is empty. Fill it in, or delete the row."
-            )
-        if values.setdefault(name, value) != value:
-            raise InputError(f"{place}: {shown(name)} has another value further up. Keep one.")
+            raise error(row, "the variable's name is empty. Fill it in, or delete the row.")
+        if first.setdefault(name, numbers[row]) != numbers[row]:
+            raise error(row, f"{shown(name)} has another value further up. Keep one.")
     return values
 
 
@@ -75,21 +83,20 @@ def placed(instance: MILP, solution: object) -> Placed:
     if not isinstance(solution, Mapping):
         raise InputError("A solution of an integer program is a dict of values by variable name.")
     names, places = instance.linear_part.names, instance.linear_part.places
-    solution = dict(_by_name(solution, places))
+    if set(map(type, solution)) != {str}:
+        solution = dict(_by_name(solution, places))
     if not solution.keys() <= places.keys():
         others = zip(
             [*writable(names), *(f"'{n}" for n in names)], [*places.values()] * 2, strict=True
         )
         places = dict(others) | places
-    values, unknown = np.full(len(names), np.nan), []
     for name, value in solution.items():
-        if not (isinstance(value, Real | np.bool_) and math.isfinite(value)):
+        if not (isinstance(value, (float, Real, np.bool_)) and math.isfinite(value)):
             raise InputError(f"The value of {name} must be a finite number, not {value!r}.")
-        if name in places:
-            values[places[name]] = value
-        else:
-            unknown.append(str(name))
-    return Placed(values, unknown)
+    # The last place takes the values of all unknown names.
+    values, at = np.full(len(names) + 1, np.nan), list(map(places.get, solution, repeat(-1)))
+    values[at] = list(solution.values())
+    return Placed(values[:-1], list(map(str, filterfalse(places.__contains__, solution))))
 
 
 def _by_name(solution: Mapping[Any, Any], places: Mapping[str, int]) -> Iterator[tuple[Any, Any]]:
@@ -110,21 +117,29 @@ def _by_name(solution: Mapping[Any, Any], places: Mapping[str, int]) -> Iterator
             yield name, value
 
 
-def _lines(source: Source) -> Iterator[tuple[str, str, float]]:
+def _lines(source: Source) -> _Listed:
+    numbers, names, values = list[int](), [], []
+
+    def error(row: int, message: str) -> InputError:
+        return InputError(f"{source.path}, line {numbers[row]}: {message}")
+
     for number, line in enumerate(map(str.strip, (source.text or "").split("\n")), 1):
         if _HEADINGS.match(line):
             continue
-        place, parts = f"{source.path}, line {number}", _LINE.fullmatch(line)
+        numbers.append(number)
         try:
-            value = float(parts[2] if parts else "")
+            name, word = (_COST.sub("", line) if line[-1] == ")" else line).rsplit(None, 1)
+            value = float(word)
         except ValueError:
             value = math.nan
-        if parts is None or not math.isfinite(value):
-            raise InputError(f"{place}: {shown(line)} is not a name and a number, such as x 1.5.")
-        yield place, parts[1], value
+        if not math.isfinite(value):
+            raise error(-1, f"{shown(line)} is not a name and a number, such as x 1.5.")
+        names.append(name)
+        values.append(value)
+    return _Listed(names, values, error)
 
 
-def _rows(source: Source) -> Iterable[tuple[str, str, float]]:
+def _rows(source: Source) -> _Listed:
     table = source.table
     for top in range(len(table)):
         keys = list(map(name_key, table.cells(top)))
@@ -147,5 +162,4 @@ def _rows(source: Source) -> Iterable[tuple[str, str, float]]:
         rows = [row for row, (name, constraint) in enumerate(pairs) if name or not constraint]
         table = table.only(rows)
     values = table.numbers([numbers])[:, 0].tolist() if len(table) else []
-    places = (str(table.error(row, "")).removesuffix(": ") for row in range(len(table)))
-    return zip(places, table.column(names), values, strict=True)
+    return _Listed(table.column(names), values, table.error)

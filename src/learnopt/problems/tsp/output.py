@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,14 +13,16 @@ from learnopt.core.arrays import Ints
 from learnopt.core.errors import InputError
 from learnopt.core.result import Result
 from learnopt.io.files import replacing
+from learnopt.io.tables.cells import Cell
 from learnopt.io.tables.table import Table
-from learnopt.io.tables.writer import Cell, unused_name, write_table
+from learnopt.io.tables.writer import named_rows, unused_name, write_table
 from learnopt.io.text import printable
 from learnopt.problems.tsp.formats.tsplib import WEIGHT_TYPES, node_numbers
 from learnopt.problems.tsp.instance import TSP
 from learnopt.problems.tsp.summary import headline
 from learnopt.problems.tsp.summary import summary as summary
-from learnopt.routing.geojson import line_feature, point_feature
+from learnopt.routing.geojson import line_feature, point_features
+from learnopt.routing.own_columns import made_columns
 
 
 def check_output(instance: TSP, path: Path) -> None:
@@ -45,11 +47,11 @@ def write_result(instance: TSP, result: Result, path: Path) -> None:
 
 def result_rows(instance: TSP, result: Result) -> list[dict[str, Cell]]:
     """The rows that `--output` writes to a table, each by the names of its columns."""
-    header, rows = _visits(instance, np.array(result.solution))
+    header, columns = _visits(instance, np.array(result.solution))
     keys: list[str] = []
     for column, name in enumerate(header):
         keys.append(unused_name(name or f"column {column}", keys))
-    return [dict(zip(keys, row, strict=True)) for row in rows]
+    return named_rows(keys, columns)
 
 
 def write_instance(instance: TSP, path: Path) -> None:
@@ -91,40 +93,30 @@ def _tsplib_tour(instance: TSP, tour: Ints) -> list[str]:
         "TYPE": "TOUR",
         "DIMENSION": instance.size,
     }
-    numbers = node_numbers(instance)
-    visits = (str(numbers[stop]) for stop in tour.tolist())
-    return [*_keyword_lines(keywords), "TOUR_SECTION", *visits, "-1", "EOF"]
+    visits = "\n".join(map(str, map(node_numbers(instance).__getitem__, tour.tolist())))
+    return [*_keyword_lines(keywords), "TOUR_SECTION", visits, "-1", "EOF"]
 
 
-def _visits(instance: TSP, tour: Ints) -> tuple[list[str], Iterator[list[Cell]]]:
-    """A header, and a row for each stop with the leg that leaves it and the total after that."""
-    own, rows = _own_rows(instance, tour.tolist())
+def _visits(instance: TSP, tour: Ints) -> tuple[list[str], list[list[Cell]]]:
+    """A header and columns: each stop, the leg that leaves it, and the total after that."""
+    own, cells = _own_columns(instance, tour.tolist())
     legs = np.pad(instance.leg_costs(*instance.legs_of(tour)), (0, int(instance.open)))
     totals = np.cumsum(legs)
     # Summed in another order, the last digits could differ from the reported length.
     totals[-1 - instance.open :] = instance.evaluate(tour)
     unit = f"_{instance.unit}" if instance.unit else ""
     added = [unused_name(name, own) for name in ("order", f"leg_to_next{unit}", f"total{unit}")]
-    visits = enumerate(zip(rows, legs.tolist(), totals.tolist(), strict=True), 1)
-    return [added[0], *own, *added[1:]], (
-        [at, *row, leg, total] for at, (row, leg, total) in visits
-    )
+    columns = [[*range(1, len(tour) + 1)], *cells, legs.tolist(), totals.tolist()]
+    return [added[0], *own, *added[1:]], columns
 
 
-def _own_rows(instance: TSP, tour: list[int]) -> tuple[list[str], Iterable[Iterable[Cell]]]:
-    if (table := instance.source) is not None:
-        header, earlier = table.header or (), _earlier_output(table)
-        kept = [column for column in range(table.width) if column not in earlier]
-        cells = ([row[column] for column in kept] for row in map(table.row, tour))
-        return [name for column, name in enumerate(header) if column not in earlier], cells
-    labels = instance.labels_of(tour)
-    if instance.latlon is not None:
-        names, points = ["latitude", "longitude"], instance.latlon
-    else:
-        points = np.empty((instance.size, 0)) if instance.points is None else instance.points
-        names = ["x", "y", "z"][: points.shape[1]]
-    rows = ([label, *points[stop].tolist()] for label, stop in zip(labels, tour, strict=True))
-    return ["stop", *names], rows
+def _own_columns(instance: TSP, tour: list[int]) -> tuple[list[str], list[list[Cell]]]:
+    if (table := instance.source) is None:
+        made = made_columns(instance)
+        return made.header, made.at(tour)
+    header, earlier = table.header or (), _earlier_output(table)
+    cells = [each for column, each in enumerate(table.columns_at(tour)) if column not in earlier]
+    return [name for column, name in enumerate(header) if column not in earlier], cells
 
 
 def _earlier_output(table: Table) -> set[int]:
@@ -154,5 +146,5 @@ def _geojson(instance: TSP, result: Result) -> dict[str, Any]:
     places = instance.latlon[result.solution]
     about = {"name": printable(instance.name), "length": result.objective, "unit": instance.unit}
     line = line_feature(places if instance.open else np.vstack([places, places[:1]]), about)
-    points = map(point_feature, places, result_rows(instance, result))
+    points = point_features(places, result_rows(instance, result))
     return {"type": "FeatureCollection", "features": [line, *points]}

@@ -27,12 +27,12 @@ def check_plot(instance: TSP, path: Path) -> None:
     (check_page if is_page(path) else check_drawable)(instance)
 
 
-def plot_result(instance: TSP, result: Result, path: Path) -> None:
+def plot_result(instance: TSP, result: Result, path: Path) -> "Figure | None":
     """Write HTML, PNG or SVG, by extension."""
-    if is_page(path):
-        write_page(page_of(instance, result), path)
-    else:
-        save_figure(figure_of(instance, result), path)
+    if not is_page(path):
+        return save_figure(figure_of(instance, result), path)
+    write_page(page_of(instance, result), path)
+    return None
 
 
 def figure_of(instance: TSP, result: Result) -> "Figure":

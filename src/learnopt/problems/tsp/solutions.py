@@ -1,6 +1,7 @@
 """Someone else's tour: reading it, what it breaks, and the whole tour that it can become."""
 
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,8 +50,10 @@ def read_solution(instance: TSP, source: Source) -> ReadTour:
         return _as_read(instance, given.get("solution"), f"{path}: its solution")
     hints = given.get("solution")
     hints = hints if isinstance(hints, list) and len(hints) == len(labels) else [None] * len(labels)
-    entries = [Entry("", str(label), position=at) for label, at in zip(labels, hints, strict=True)]
-    return _from_entries(StopFinder(instance), entries)
+    names = list(map(str, labels))
+    return _from_lines(
+        StopFinder(instance), names, lambda n: Entry("", names[n], position=hints[n])
+    )
 
 
 def check_solution(instance: TSP, solution: Any) -> Check:
@@ -79,7 +82,9 @@ def check_solution(instance: TSP, solution: Any) -> Check:
     for leg in np.flatnonzero(costs == np.inf).tolist():
         origin, destination = shown(names[origins[leg]]), shown(names[destinations[leg]])
         violations.append(f"The leg from {origin} to {destination} cannot be used.")
-    legs = {*zip(origins.tolist(), destinations.tolist(), strict=True)}
+    legs = (
+        {*zip(origins.tolist(), destinations.tolist(), strict=True)} if instance.fixed_edges else ()
+    )
     for a, b in instance.fixed_edges:
         if (a, b) not in legs and not (instance.symmetric and (b, a) in legs):
             violations.append(
@@ -143,20 +148,21 @@ def _from_table(instance: TSP, table: Table) -> ReadTour:
         known = {*map(name_key, finder.header), *_SEQUENCES, "stop", "name"}
         table = table.with_header(known)
     keys = [column_key(name) for name in table.header or [""] * table.width]
-    rows = [table.row(row) for row in range(len(table))]
-    label = _label_column(instance, finder, table, keys)
-    entries = [
-        Entry("", "" if label is None else row[label], cells=dict(zip(keys, row, strict=True)))
-        for row in rows
-    ]
+    label, rows = _label_column(instance, finder, table, keys), list(range(len(table)))
     # A sheet may have been sorted since it was written. Its numbers then still give the order.
     own, counts = [*map(name_key, finder.header)], {*map(str, range(len(rows) + 1))}
     for column, key in enumerate(keys):
         cells = table.column(column) if key.rstrip("0123456789") in _SEQUENCES else []
-        if key not in own and len({*cells} & counts) == len(rows):
-            entries = [entry for _, entry in sorted(zip(map(int, cells), entries, strict=True))]
+        if key not in own and len(counts.intersection(cells)) == len(rows):
+            rows.sort(key=list(map(int, cells)).__getitem__)
             break
-    return _from_entries(finder, entries)
+    written = [""] * len(rows) if label is None else table.column(label)
+    labels = list(map(written.__getitem__, rows))
+
+    def entry_at(line: int) -> Entry:
+        return Entry("", labels[line], cells=dict(zip(keys, table.row(rows[line]), strict=True)))
+
+    return _from_lines(finder, labels, entry_at)
 
 
 def _label_column(instance: TSP, finder: StopFinder, table: Table, keys: list[str]) -> int | None:
@@ -175,7 +181,10 @@ def _label_column(instance: TSP, finder: StopFinder, table: Table, keys: list[st
     return matches.index(max(matches))
 
 
-def _from_entries(finder: StopFinder, entries: list[Entry]) -> ReadTour:
-    found = [(entry, finder.take(entry)) for entry in entries]
-    unknown = (entry.label or ", ".join(entry.cells.values()) for entry, at in found if at is None)
-    return ReadTour([stop for _, stop in found if stop is not None], list(dict.fromkeys(unknown)))
+def _from_lines(
+    finder: StopFinder, labels: list[str], entry_at: Callable[[int], Entry]
+) -> ReadTour:
+    stops = finder.take_all(labels, entry_at)
+    strangers = (entry_at(line) for line, stop in enumerate(stops) if stop is None)
+    unknown = (entry.label or ", ".join(entry.cells.values()) for entry in strangers)
+    return ReadTour([stop for stop in stops if stop is not None], list(dict.fromkeys(unknown)))

@@ -28,32 +28,45 @@ def check_plot(instance: VRP, path: Path) -> None:
     (check_page if is_page(path) else check_drawable)(instance.locations)
 
 
-def plot_plan(instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str], path: Path) -> None:
+def plot_plan(
+    instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str], path: Path
+) -> "Figure | None":
     """Write HTML, PNG or SVG, by extension."""
-    if is_page(path):
-        write_page(page_of(instance, plan, reasons), path)
-    else:
-        save_figure(figure_of(instance, plan), path)
+    if not is_page(path):
+        return save_figure(figure_of(instance, plan), path)
+    write_page(page_of(instance, plan, reasons), path)
+    return None
 
 
 def figure_of(instance: VRP, plan: CheckedPlan) -> "Figure":
+    from matplotlib.collections import LineCollection
+    from matplotlib.colors import to_rgba_array
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
 
     check_drawable(instance.locations)
     figure = Figure(figsize=(9, 9))
     axes = figure.add_subplot()
     positions, names = map_axes(instance.locations, axes), vehicle_names(instance)
     width, legend = float(np.clip(20 / np.sqrt(instance.size), 0.2, 1.4)), []
-    for index, route in enumerate(plan.routes):
-        colour, vehicle = route_colour(index), instance.vehicle(route.vehicle)
+    paths, colours = [], list(map(route_colour, range(len(plan.routes))))
+    for route, colour in zip(plan.routes, colours, strict=True):
+        vehicle = instance.vehicle(route.vehicle)
         path = positions[[s for s in (vehicle.start, *route.stops, vehicle.end) if s is not None]]
-        line = axes.plot(*path.T, "o-", color=colour, linewidth=width, markersize=2.5 * width)[0]
+        paths.append(path)
         if len(plan.routes) <= MOST_NAMED_ROUTES:
+            line = Line2D([], [], linewidth=width, color=colour, marker="o", markersize=2.5 * width)
             legend.append((line, printable(names[route.vehicle])[:30]))
             draw_arrows(axes, path, colour, _ARROWS_A_ROUTE)
         if instance.size <= MOST_NUMBERS:
             for order, stop in enumerate(positions[route.stops], 1):
                 axes.annotate(str(order), stop, (3, 3), textcoords="offset points", size=7)
+    # One artist for all routes: one for each would take longer than the drawing.
+    if paths:
+        axes.add_collection(LineCollection(paths, colors=colours, linewidths=width))
+        marks = to_rgba_array(colours).repeat(list(map(len, paths)), axis=0)
+        x, y = np.vstack(paths).T
+        axes.scatter(x, y, (2.5 * width + 1) ** 2, marks, linewidths=0, zorder=2)
     legend.append((axes.plot(*positions[instance.is_depot].T, "ks")[0], "depot"))
     if plan.unserved:
         legend.append((axes.plot(*positions[plan.unserved].T, "rx")[0], "not served"))

@@ -67,8 +67,8 @@ def figure_of(instance: VRP, result: Result) -> "Figure":
     return plot.figure_of(instance, plan_of(instance, result))
 
 
-def plot_result(instance: VRP, result: Result, path: Path) -> None:
-    plot.plot_plan(instance, plan_of(instance, result), reasons_of(result), path)
+def plot_result(instance: VRP, result: Result, path: Path) -> "Figure | None":
+    return plot.plot_plan(instance, plan_of(instance, result), reasons_of(result), path)
 
 
 def _write_text(path: Path, text: str) -> None:

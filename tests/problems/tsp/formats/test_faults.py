@@ -181,7 +181,7 @@ def test_a_workbooks_types_come_back_in_its_output(tmp_path):
     book.active["C2"].number_format = "dd/mm/yyyy"
     book.save(tmp_path / "in.xlsx")
     table = learnopt.read(tmp_path / "in.xlsx").source
-    write_table(tmp_path / "out.xlsx", table.header, [table.row(0)], table)
+    write_table(tmp_path / "out.xlsx", table.header, table.columns_at([0]), table)
     written = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]
     assert [(cell.value, type(cell.value)) for cell in written] == [(v, type(v)) for v in own]
     assert written[2].number_format == "dd/mm/yyyy"

@@ -3,6 +3,7 @@ import json
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import numpy as np
 import openpyxl
 import pytest
 
@@ -10,7 +11,7 @@ import learnopt
 from learnopt.core.errors import InputError
 from learnopt.problems.vrp.fleet import Vehicle
 from learnopt.problems.vrp.output.page import page_of
-from learnopt.problems.vrp.output.rows import result_rows
+from learnopt.problems.vrp.output.rows import amount_cell, amount_cells, result_rows
 from learnopt.problems.vrp.output.summary import summary
 from learnopt.problems.vrp.output.totals import times_of
 from learnopt.problems.vrp.output.write import write_plan
@@ -165,7 +166,7 @@ def test_the_summary_of_hundreds_is_short(make_day, planned):
 def test_the_picture_has_a_line_for_each_route(make_day, planned, tmp_path):
     instance, plan, reasons = planned(make_day(names=["_$\\x$", "Ben"]))
     axes = figure_of(instance, plan).axes[0]
-    assert axes.lines[1].get_ydata().tolist() == [50, 50.4, 50.3, 50]
+    assert axes.collections[0].get_segments()[1][:, 1].tolist() == [50, 50.4, 50.3, 50]
     legend = [text.get_text() for text in axes.get_legend().get_texts()]
     assert legend == ["_$\\x$", "Ben", "depot", "not served"]
     plot_plan(instance, plan, reasons, tmp_path / "plan.svg")
@@ -208,3 +209,12 @@ def test_a_driver_is_told_what_to_collect_for_later_stops(make_day, planned, tmp
     assert page_of(*planned(instance)).sheets[1].lines[1].details[0] == ("collect", cells[1])
     again = learnopt.read(path, vehicles=2)
     assert again.locations.source.header == instance.locations.source.header
+
+
+@pytest.mark.parametrize("decimals", [1, 3, 9])
+def test_a_column_of_amounts_is_rounded_as_each_alone_is(decimals):
+    rng = np.random.default_rng(0)
+    near_ties = (np.arange(200) + 0.5) / 10**decimals
+    values = np.concatenate([near_ties, 10 ** rng.uniform(-12, 15, 500), [0.1 + 0.2, -0.0, 7.0]])
+    wanted = [amount_cell(value, decimals) for value in values.tolist()]
+    assert amount_cells(np.append(values, np.nan), decimals) == [*wanted, None]

@@ -67,8 +67,9 @@ def parse_instance(path: Path, text: str) -> TSP:
 def node_numbers(instance: TSP) -> list[int]:
     """What TSPLIB calls each stop: its label if the labels are 1 to n, or its position from 1."""
     usual = range(1, instance.size + 1)
-    if instance.labels is not None and set(instance.labels) == set(map(str, usual)):
-        return list(map(int, instance.labels))
+    labels = instance.labels
+    if labels and labels[0].isdecimal() and set(labels) == set(map(str, usual)):
+        return list(map(int, labels))
     return list(usual)
 
 

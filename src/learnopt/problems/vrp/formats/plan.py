@@ -1,6 +1,7 @@
 """Reading a plan back: as it was written, edited by hand, or made for another day."""
 
 from collections import defaultdict
+from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from learnopt.core.errors import InputError
 from learnopt.io.json_text import parse_json
 from learnopt.io.source import Source
 from learnopt.io.tables.cells import cell_of
+from learnopt.io.tables.grids import Column
 from learnopt.io.tables.reader import read_sheets
 from learnopt.problems.vrp.formats.plan_names import VehicleFinder
 from learnopt.problems.vrp.formats.plan_table import Listing, table_listing, workbook_listing
@@ -40,11 +42,10 @@ def read_plan(instance: VRP, given: Any) -> ReadPlan:
     names = list(dict.fromkeys(entry.vehicle for entry in entries))
     positions = vehicles.positions(names)
     routes, unknown, stranded = defaultdict(list), dict[str, str](), {}
-    for entry in entries:
-        stop = stops.take(entry)
-        is_client = stop is not None and stop not in depots
+    found = stops.take_all([entry.label for entry in entries], entries.__getitem__)
+    for entry, stop in zip(entries, found, strict=True):
         # A new stop may have been typed over a copy of such a row.
-        if entry.step in ("start", "break", "end") and not is_client:
+        if entry.step in ("start", "break", "end") and (stop is None or stop in depots):
             continue
         if stop is None:
             unknown |= {entry.label: entry.vehicle} if entry.label else {}
@@ -87,15 +88,14 @@ def _json_entries(instance: VRP, path: Path, document: Any) -> list[Entry]:
     routes = document.get("solution") if isinstance(document, dict) else document
     if not isinstance(routes, list):
         raise InputError(f"{path}: it has no list of routes as its `solution`, as --json gives.")
-    entries, names = [], vehicle_names(instance)
+    names = vehicle_names(instance)
+    vehicles, all_labels, all_hints = list[str](), list[object](), list[int | None]()
     for number, route in enumerate(routes):
         route = route if isinstance(route, dict) else {"stops": route}
         positions, labels = route.get("stops", []), route.get("labels")
         is_list = isinstance(positions, list) and isinstance(labels, list | None)
         if not (
-            is_list
-            and route.keys() & {"stops", "labels"}
-            and all(type(p) is int for p in positions)
+            is_list and route.keys() & {"stops", "labels"} and set(map(type, positions)) <= {int}
         ):
             raise InputError(
                 f"{path}, route {number + 1}: a route needs `labels`, a list of names, or "
@@ -113,11 +113,12 @@ def _json_entries(instance: VRP, path: Path, document: Any) -> list[Entry]:
                 for p in positions
             ]
         hints = positions if len(positions) == len(labels) else [None] * len(labels)
-        entries += [
-            Entry(name, cell_of(label), "stop", position=position)
-            for label, position in zip(labels, hints, strict=True)
-        ]
-    return entries
+        vehicles += [name] * len(labels)
+        all_labels += labels
+        all_hints += hints
+    return list(
+        map(Entry, vehicles, Column(all_labels).texts, repeat("stop"), repeat({}), all_hints)
+    )
 
 
 def _gpx_entries(path: Path, text: str) -> list[Entry]:

@@ -1,17 +1,24 @@
 """A plan in the terms of a page."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from learnopt.core.arrays import Floats
 from learnopt.io.tables.times import MINUTES_A_DAY, as_clock
 from learnopt.problems.vrp.check import CheckedPlan, Route
-from learnopt.problems.vrp.instance import VRP
+from learnopt.problems.vrp.instance import NO_STOP, VRP
+from learnopt.problems.vrp.output.periods import ACTIVITIES, Periods
 from learnopt.problems.vrp.output.rows import load_name
-from learnopt.problems.vrp.output.steps import Step, periods_of, steps_of, vehicle_names
+from learnopt.problems.vrp.output.steps import Steps, or_none, steps_of, vehicle_names
 from learnopt.problems.vrp.output.summary import unserved_with_reasons
-from learnopt.problems.vrp.output.totals import plan_figures, route_brief, route_figures
+from learnopt.problems.vrp.output.totals import (
+    plan_figures,
+    route_brief,
+    route_figures,
+    times_by_route,
+)
 from learnopt.problems.vrp.wording import length, moment, number, span
 from learnopt.routing.own_columns import own_columns
 from learnopt.routing.page.content import Line, Page, Period, Sheet
@@ -22,21 +29,28 @@ _CLOCK_STEPS = (5, 10, 15, 30, 60, 120, 180, 360, 720)
 
 def page_of(instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str]) -> Page:
     own, names = own_columns(instance.locations), vehicle_names(instance)
-
-    def line(step: Step) -> Line:
-        details = [("collect", step.to_collect)] * bool(step.to_collect)
-        details += [] if step.stop is None else own.details_of(step.stop)
-        return Line(step.stop, step.mark, step.name, _texts(instance, step), details)
-
+    steps, lines = steps_of(instance, plan.routes), []
+    stops, texts = or_none(steps.stop, steps.stop == NO_STOP), _texts(instance, steps)
+    for step, (stop, mark) in enumerate(zip(stops, steps.marks, strict=True)):
+        details = [("collect", steps.to_collect[step])] * bool(steps.to_collect[step])
+        details += [] if stop is None else own.details_of(stop)
+        lines.append(Line(stop, mark, steps.name[step], texts[step], details))
+    periods = _described_periods(instance, plan.routes)
     sheets = [
         Sheet(
             names[route.vehicle],
             route_brief(instance, route),
-            route_figures(instance, route),
-            [line(step) for step in steps_of(instance, route)],
-            list(_described_periods(instance, route)) if instance.has_times else (),
+            route_figures(instance, route, times),
+            lines[own_steps],
+            own_periods,
         )
-        for route in plan.routes
+        for route, times, own_steps, own_periods in zip(
+            plan.routes,
+            times_by_route(instance, plan.routes),
+            steps.by_route(),
+            periods,
+            strict=True,
+        )
     ]
     loads = [load_name(instance, load) for load in range(len(instance.load_names))]
     added = ["arrival", "wait", "departure", *(name.replace("_", " ") for name in loads), "leg"]
@@ -52,35 +66,38 @@ def page_of(instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str]) -> Pag
     )
 
 
-def _texts(instance: VRP, step: Step) -> list[str]:
-    def when(time: float | None) -> str:
-        return moment(instance, time) if instance.has_times and time is not None else ""
+def _texts(instance: VRP, steps: Steps) -> list[list[str]]:
+    """Each step's cells."""
 
-    leg = []
-    if instance.has_distances and step.distance is not None:
-        leg.append(length(instance, step.distance))
-    if (
-        instance.has_times
-        and step.driving is not None
-        and (instance.clock or instance.time_unit or not leg)
-    ):
-        leg.append(span(instance, step.driving))
-    loads = [number(round(load, 9) + 0.0) for load in step.loads or ()]
-    return [
-        when(step.arrival),
-        span(instance, step.wait) if step.wait else "",
-        when(step.departure),
-        *(loads or [""] * len(instance.load_names)),
-        ", ".join(leg),
+    def worded(word: Callable[[VRP, float], str], values: Floats, applies: object) -> list[str]:
+        return [word(instance, v) if applies and v is not None else "" for v in or_none(values)]
+
+    has_unit = instance.clock or instance.time_unit or not instance.has_distances
+    lengths = worded(length, steps.distance, instance.has_distances)
+    drives = worded(span, steps.driving, instance.has_times and has_unit)
+    columns = [
+        worded(moment, steps.arrival, instance.has_times),
+        worded(span, np.where(steps.wait == 0, np.nan, steps.wait), True),
+        worded(moment, steps.departure, instance.has_times),
+        *(worded(lambda _, v: number(round(v, 9) + 0.0), each, True) for each in steps.loads.T),
+        [", ".join(filter(None, leg)) for leg in zip(lengths, drives, strict=True)],
     ]
+    return list(map(list, zip(*columns, strict=True)))
 
 
-def _described_periods(instance: VRP, route: Route) -> Iterator[tuple[Period, str]]:
-    for index, name in enumerate([*instance.labels_of(route.stops), "the end"], 1):
-        for period in periods_of(instance, route, index):
-            link = {"driving": "to", "break": "before"}.get(period.activity, "at")
-            times = f"{moment(instance, period.start)} to {moment(instance, period.end)}"
-            yield period, f"{times}: {period.activity} {link} {name}"
+def _described_periods(instance: VRP, routes: Sequence[Route]) -> list[list[tuple[Period, str]]]:
+    """For each route."""
+    described: list[list[tuple[Period, str]]] = [[] for _ in routes]
+    periods = Periods(instance, routes)
+    names = [name for r in routes for name in ("", *instance.labels_of(r.stops), "the end")]
+    found = np.nonzero((periods.lengths > 0) & instance.has_times)
+    columns = (*found, periods.route[found[0]], periods.starts[found], periods.ends[found])
+    for place, activity, route, start, end in zip(*(c.tolist() for c in columns), strict=True):
+        period = Period(ACTIVITIES[activity], start, end)
+        link = {"driving": "to", "break": "before"}.get(period.activity, "at")
+        times = f"{moment(instance, start)} to {moment(instance, end)}"
+        described[route].append((period, f"{times}: {period.activity} {link} {names[place]}"))
+    return described
 
 
 def _ticks(instance: VRP, plan: CheckedPlan) -> list[tuple[float, str]]:

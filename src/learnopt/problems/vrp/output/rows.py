@@ -1,23 +1,32 @@
 """A plan as rows: the user's own columns for each step, and the plan's beside them."""
 
 import datetime as dt
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from learnopt.io.tables.cells import cell_of, typed_cell
+import numpy as np
+
+from learnopt.core.arrays import Floats
+from learnopt.io.tables.cells import Cell, cell_of, typed_cell
 from learnopt.io.tables.times import MINUTES_A_DAY, as_clock
-from learnopt.io.tables.writer import Cell, unused_name
+from learnopt.io.tables.writer import named_rows, unused_name
 from learnopt.problems.vrp.check import CheckedPlan
 from learnopt.problems.vrp.instance import NO_STOP, VRP
-from learnopt.problems.vrp.output.steps import Step, steps_of, vehicle_names
+from learnopt.problems.vrp.output.steps import Steps, or_none, steps_of, vehicle_names
 from learnopt.problems.vrp.output.summary import unserved_with_reasons
 from learnopt.routing.own_columns import OwnColumns, own_columns
 
+_DECIMALS = 9
 
-class Column(NamedTuple):
-    name: str
-    cell: Callable[[Step], Cell]
+
+class PlanTable(NamedTuple):
+    """The steps of every route, and then the unserved."""
+
+    header: list[str]
+    columns: list[list[Cell]]
+    stops: list[int]
+    """Each row's, or NO_STOP."""
 
 
 def time_cell(instance: VRP, time: float | None) -> Cell:
@@ -39,20 +48,46 @@ def _clock_cell(minute: int, first_day: dt.date | None) -> Cell:
 
 
 def span_cell(instance: VRP, time: float | None) -> Cell:
-    return amount_cell(time, 1 if instance.clock else None)
+    return amount_cell(time, _span_decimals(instance))
 
 
 def distance_cell(instance: VRP, distance: float | None) -> Cell:
-    return amount_cell(distance, 3 if instance.locations.unit else None)
+    return amount_cell(distance, _distance_decimals(instance))
 
 
-def amount_cell(value: float | None, decimals: int | None = None) -> Cell:
+def _span_decimals(instance: VRP) -> int:
+    return 1 if instance.clock else _DECIMALS
+
+
+def _distance_decimals(instance: VRP) -> int:
+    return 3 if instance.locations.unit else _DECIMALS
+
+
+def amount_cell(value: float | None, decimals: int = _DECIMALS) -> Cell:
     """Without the dust that sums of floats leave."""
     if value is None:
         return None
     if value % 1 == 0 and abs(value) < 1e12:
         return float(value) + 0.0
-    return float(f"{round(value, decimals or 9):.12g}") + 0.0
+    return float(f"{round(value, decimals):.12g}") + 0.0
+
+
+def amount_cells(values: Floats, decimals: int = _DECIMALS) -> list[Cell]:
+    """NumPy's rounding is that of `amount_cell`, except near a tie and past 12 digits."""
+    scaled = values * 10**decimals
+    cells = or_none(np.where(values % 1 == 0, values, np.rint(scaled) / 10**decimals) + 0.0)
+    unsure = (np.abs(scaled % 1 - 0.5) < 1e-3) | ((np.abs(scaled) >= 1e12) & (values % 1 != 0))
+    for row in np.flatnonzero(unsure | (np.abs(values) >= 1e12)).tolist():
+        cells[row] = amount_cell(float(values[row]), decimals)
+    return cells
+
+
+def _time_cells(instance: VRP, times: Floats) -> list[Cell]:
+    if not instance.clock:
+        return amount_cells(times)
+    minutes, rows = np.unique(np.rint(times), return_inverse=True)
+    cells = [time_cell(instance, minute) for minute in or_none(minutes)]
+    return list(map(cells.__getitem__, rows.tolist()))
 
 
 def span_name(instance: VRP, name: str) -> str:
@@ -68,68 +103,66 @@ def load_name(instance: VRP, load: int) -> str:
     return "load" if instance.load_names[load] == "demand" else f"load_{instance.load_names[load]}"
 
 
-def added_columns(instance: VRP) -> list[Column]:
-    def load_column(load: int) -> Column:
-        return Column(
-            load_name(instance, load), lambda s: amount_cell(s.loads[load] if s.loads else None)
-        )
-
-    times = [
-        Column("arrival", lambda step: time_cell(instance, step.arrival)),
-        Column(span_name(instance, "wait"), lambda step: span_cell(instance, step.wait)),
-        Column("service_start", lambda step: time_cell(instance, step.service_start)),
-        Column("departure", lambda step: time_cell(instance, step.departure)),
-    ]
-    driving = Column(span_name(instance, "driving"), lambda s: span_cell(instance, s.driving))
-    distance = Column(distance_name(instance), lambda step: distance_cell(instance, step.distance))
-    to_collect = Column("to_collect", lambda step: step.to_collect or None)
-    return [
-        *times * instance.has_times,
-        *[to_collect] * bool((instance.stops.picked_up_at != NO_STOP).any()),
-        *map(load_column, range(len(instance.load_names))),
-        *[driving] * instance.has_times,
-        *[distance] * instance.has_distances,
-    ]
+def added_columns(instance: VRP, steps: Steps) -> list[tuple[str, list[Cell]]]:
+    """Each with its name."""
+    columns, decimals = list[tuple[str, list[Cell]]](), _span_decimals(instance)
+    if instance.has_times:
+        columns += [
+            ("arrival", _time_cells(instance, steps.arrival)),
+            (span_name(instance, "wait"), amount_cells(steps.wait, decimals)),
+            ("service_start", _time_cells(instance, steps.service_start)),
+            ("departure", _time_cells(instance, steps.departure)),
+        ]
+    if (instance.stops.picked_up_at != NO_STOP).any():
+        columns.append(("to_collect", [goods or None for goods in steps.to_collect]))
+    for load, amounts in enumerate(steps.loads.T):
+        columns.append((load_name(instance, load), amount_cells(amounts)))
+    if instance.has_times:
+        columns.append((span_name(instance, "driving"), amount_cells(steps.driving, decimals)))
+    if instance.has_distances:
+        distances = amount_cells(steps.distance, _distance_decimals(instance))
+        columns.append((distance_name(instance), distances))
+    return columns
 
 
-def own_cells(own: OwnColumns, step: Step) -> list[Cell]:
-    if step.stop is not None:
-        return own.row(step.stop)
-    return [step.name if column == own.label else None for column in range(len(own.header))]
+def own_cells(own: OwnColumns, steps: Steps, more: Sequence[int] = ()) -> list[list[Cell]]:
+    """The user's columns for the steps, and then for `more` stops. A break has only its name."""
+    columns = own.at([*steps.stop.tolist(), *more])
+    for step in np.flatnonzero(steps.stop == NO_STOP).tolist():
+        for column, cells in enumerate(columns):
+            cells[step] = steps.name[step] if column == own.label else None
+    return columns
 
 
-def plan_header(instance: VRP, own: OwnColumns, before: list[str], after: list[str]) -> list[str]:
+def plan_header(own: OwnColumns, before: list[str], after: list[str]) -> list[str]:
     """Names that all differ. Where one is also the user's, the user's column keeps it."""
     header: list[str] = []
-    for name in own.header:
-        header.append(unused_name(name, header))
-    for name in [*(column.name for column in added_columns(instance)), *after]:
+    for name in [*own.header, *after]:
         header.append(unused_name(name, header))
     return [*(unused_name(name, header) for name in before), *header]
 
 
-def plan_table(
-    instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str]
-) -> tuple[list[str], Iterator[tuple[int | None, list[Cell]]]]:
-    """A header, and each row with its stop: the steps of every route, and then the unserved."""
-    own, added = own_columns(instance.locations), added_columns(instance)
-
-    def rows() -> Iterator[tuple[int | None, list[Cell]]]:
-        names = vehicle_names(instance)
-        for route in plan.routes:
-            name = cell_of(names[route.vehicle])
-            for step in steps_of(instance, route):
-                cells = [*own_cells(own, step), *[column.cell(step) for column in added]]
-                yield step.stop, [name, step.order, step.kind, *cells, None]
-        for stop, reason in unserved_with_reasons(plan, reasons):
-            yield stop, [None, None, "unserved", *own.row(stop), *[None] * len(added), reason]
-
-    return plan_header(instance, own, ["vehicle", "order", "step"], ["reason"]), rows()
+def plan_table(instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str]) -> PlanTable:
+    own, steps = own_columns(instance.locations), steps_of(instance, plan.routes)
+    added, names = added_columns(instance, steps), vehicle_names(instance)
+    drivers = [cell_of(names[route.vehicle]) for route in plan.routes]
+    unserved = dict(unserved_with_reasons(plan, reasons))
+    blank = [None] * len(unserved)
+    columns: list[list[Cell]] = [
+        [*map(drivers.__getitem__, steps.route.tolist()), *blank],
+        [*or_none(steps.order, steps.order == 0), *blank],
+        [*steps.kind, *["unserved"] * len(unserved)],
+        *own_cells(own, steps, list(unserved)),
+        *([*cells, *blank] for _, cells in added),
+        [*[None] * len(steps.kind), *unserved.values()],
+    ]
+    header = plan_header(own, ["vehicle", "order", "step"], [*(n for n, _ in added), "reason"])
+    return PlanTable(header, columns, [*steps.stop.tolist(), *unserved])
 
 
 def result_rows(
     instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str]
 ) -> list[dict[str, Cell]]:
     """The rows that `--output` writes to a CSV file, each by the names of its columns."""
-    header, rows = plan_table(instance, plan, reasons)
-    return [dict(zip(header, row, strict=True)) for _, row in rows]
+    header, columns, _ = plan_table(instance, plan, reasons)
+    return named_rows(header, columns)

@@ -1,48 +1,73 @@
-"""A route as a driver reads it: a step for each place and the break, and how the time is spent."""
+"""Routes as their drivers read them: a step for each place and each break."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from learnopt.core.arrays import Floats, Ints
 from learnopt.problems.vrp.check import Route
 from learnopt.problems.vrp.instance import NO_STOP, VRP
-from learnopt.problems.vrp.timetable import excess
+from learnopt.problems.vrp.output.periods import (
+    BREAK,
+    DRIVING_AFTER,
+    DRIVING_BEFORE,
+    Periods,
+    joined,
+)
 from learnopt.problems.vrp.wording import amount
-from learnopt.routing.page.content import Activity, Period
 
 Kind = Literal["start", "stop", "break", "end"]
+_KINDS: tuple[Kind, ...] = ("start", "stop", "break", "end")
+_START, _STOP, _BREAK, _END = range(len(_KINDS))
 
 
-class Step(NamedTuple):
-    """None stands for what does not apply, such as an arrival at the start."""
+class Steps(NamedTuple):
+    """Route after route. NaN stands for what does not apply, such as an arrival at the start."""
 
-    kind: Kind
-    stop: int | None
-    name: str
-    order: int | None = None
-    """A stop's number along the route, from 1."""
-    distance: float | None = None
+    route: Ints
+    kind: list[Kind]
+    stop: Ints
+    """NO_STOP for a break."""
+    name: list[str]
+    order: Ints
+    """A stop's number along the route, from 1, and 0 for any other step."""
+    distance: Floats
     """From the place before, as is the driving time."""
-    driving: float | None = None
-    arrival: float | None = None
-    wait: float | None = None
-    service_start: float | None = None
-    departure: float | None = None
-    loads: tuple[float, ...] | None = None
-    """On leaving, or on arriving at the end."""
-    to_collect: str = ""
+    driving: Floats
+    arrival: Floats
+    wait: Floats
+    service_start: Floats
+    departure: Floats
+    loads: Floats
+    """Shape (steps, loads): on leaving, or on arriving at the end."""
+    to_collect: list[str]
     """What is loaded here for later stops, such as `26 kg for Bakery`."""
 
     @property
-    def mark(self) -> int | str:
-        return self.order or self.kind
+    def marks(self) -> list[int | str]:
+        return [order or kind for order, kind in zip(self.order.tolist(), self.kind, strict=True)]
+
+    def by_route(self) -> list[slice]:
+        firsts = np.flatnonzero(np.diff(self.route, prepend=-1)).tolist()
+        return [slice(*ends) for ends in pairwise([*firsts, len(self.route)])]
+
+
+def or_none(values: NDArray[Any], missing: NDArray[np.bool_] | None = None) -> list[Any]:
+    """With None where a value is missing, which by default is where it is NaN."""
+    cells = values.astype(object)
+    cells[np.isnan(values) if missing is None else missing] = None
+    return list(cells.tolist())
 
 
 def vehicle_names(instance: VRP) -> list[str]:
     """A name for each vehicle that no other has, so that a plan can be read back."""
     names = [instance.vehicle_name(position) for position in range(instance.vehicles)]
     taken, seen = set(names), Counter[str]()
-    for position, name in enumerate(names):
+    for position, name in enumerate(names if len(taken) < len(names) else ()):
         seen[name] += 1
         if seen[name] > 1:
             while (other := f"{name} ({seen[name]})") in taken:
@@ -52,70 +77,75 @@ def vehicle_names(instance: VRP) -> list[str]:
     return names
 
 
-def steps_of(instance: VRP, route: Route) -> Iterator[Step]:
+def steps_of(instance: VRP, routes: Sequence[Route]) -> Steps:
     """An open route has no step for the end that it lacks."""
-    vehicle, times, loads = instance.vehicle(route.vehicle), route.timetable, route.loads.tolist()
-    shipments = _shipments(instance, route)
-    if vehicle.start is not None:
-        (name,) = instance.labels_of([vehicle.start])
-        yield Step("start", vehicle.start, name, departure=times.starts[0], loads=tuple(loads[0]))
-    for index, stop in enumerate([*route.stops, vehicle.end], 1):
-        place, periods = route.places[index], periods_of(instance, route, index)
-        for period in periods:
-            if period.activity == "break":
-                where = _place_of_break(periods, index, len(route.stops))
-                yield Step("break", None, where, arrival=period.start, departure=period.end)
-        if stop is None:
-            continue
-        (name,), start = instance.labels_of([stop]), times.starts[index]
-        wait = sum(each.end - each.start for each in periods if each.activity == "waiting")
-        travel = route.legs[index - 1], place.driving, times.arrivals[index], wait
-        if index > len(route.stops):
-            yield Step("end", stop, name, None, *travel, loads=tuple(loads[-1]))
-        else:
-            served = start, start + place.service, tuple(loads[index])
-            yield Step("stop", stop, name, index, *travel, *served, "; ".join(shipments[stop]))
+    periods = Periods(instance, routes)
+    path: list[int] = []
+    for route in routes:
+        vehicle = instance.vehicle(route.vehicle)
+        start, end = (NO_STOP if each is None else each for each in (vehicle.start, vehicle.end))
+        path += [start, *route.stops, end]
+    stops, has_break = np.array(path, np.int64), periods.lengths[:, BREAK] > 0
+    counts = has_break.astype(np.int64) + (stops != NO_STOP)
+    place = np.repeat(np.arange(len(stops)), counts)
+    breaks = (np.cumsum(counts) - counts)[has_break]
+    is_end = np.roll(periods.index, -1) == 0
+    kind = np.where(periods.index == 0, _START, np.where(is_end, _END, _STOP))[place]
+    kind[breaks] = _BREAK
+
+    def only(kinds: Sequence[int], values: Floats) -> Floats:
+        applies = np.array([each in kinds for each in range(len(_KINDS))])[kind]
+        return np.where(applies, values[place].T, np.nan).T
+
+    arrival = only((_STOP, _END), joined(route.timetable.arrivals for route in routes))
+    departure = only((_START, _STOP), periods.departure)
+    arrival[breaks], departure[breaks] = (
+        at[has_break, BREAK] for at in (periods.starts, periods.ends)
+    )
+    on_board = np.vstack([np.empty((0, len(instance.load_names))), *(r.loads for r in routes)])
+    stop = np.where(kind == _BREAK, NO_STOP, stops[place])
+    names = instance.labels_of(stop.tolist())
+    for step, at in zip(breaks.tolist(), place[breaks].tolist(), strict=True):
+        names[step] = _place_of_break(periods.lengths[at], is_end[at])
+    to_collect = [""] * len(stop)
+    if shipments := _shipments(instance, routes):
+        for step in np.flatnonzero(kind == _STOP).tolist():
+            to_collect[step] = "; ".join(
+                shipments.get((periods.route[place[step]], stop[step]), ())
+            )
+    return Steps(
+        route=periods.route[place],
+        kind=list(map(_KINDS.__getitem__, kind.tolist())),
+        stop=stop,
+        name=names,
+        order=np.where(kind == _STOP, periods.index[place], 0),
+        distance=only((_STOP, _END), joined([0.0, *route.legs] for route in routes)),
+        driving=only((_STOP, _END), periods.driving),
+        arrival=arrival,
+        wait=only((_STOP, _END), periods.spent("waiting")),
+        service_start=only((_STOP,), periods.service_start),
+        departure=departure,
+        loads=only((_START, _STOP, _END), on_board[np.cumsum(~is_end) - 1]),
+        to_collect=to_collect,
+    )
 
 
-def _shipments(instance: VRP, route: Route) -> dict[int, list[str]]:
-    """By the stop where each is loaded."""
+def _shipments(instance: VRP, routes: Sequence[Route]) -> dict[tuple[int, int], list[str]]:
+    """By the route and the stop where each is loaded."""
     rules, found = instance.stops, defaultdict(list)
-    for stop, source in zip(route.stops, rules.picked_up_at[route.stops].tolist(), strict=True):
-        if source != NO_STOP:
-            sizes = enumerate(rules.deliveries[stop].tolist())
-            goods = " and ".join(amount(instance, load, size) for load, size in sizes if size)
-            found[source].append(f"{goods or 'the order'} for {instance.labels_of([stop])[0]}")
+    for position, route in enumerate(routes if (rules.picked_up_at != NO_STOP).any() else ()):
+        for stop, source in zip(route.stops, rules.picked_up_at[route.stops].tolist(), strict=True):
+            if source != NO_STOP:
+                sizes = enumerate(rules.deliveries[stop].tolist())
+                goods = " and ".join(amount(instance, load, size) for load, size in sizes if size)
+                (name,) = instance.labels_of([stop])
+                found[position, source].append(f"{goods or 'the order'} for {name}")
     return found
 
 
-def periods_of(instance: VRP, route: Route, index: int) -> list[Period]:
-    """The time from leaving the place before this one to leaving this one."""
-    times, place = route.timetable, route.places[index]
-    rest, now = instance.vehicle(route.vehicle).rest, times.starts[index - 1]
-    now += route.places[index - 1].service
-    ends: list[tuple[Activity, float]] = [("driving", now + place.driving)]
-    if rest and times.break_start is not None and times.break_before == index:
-        still_to_drive = max(0.0, now + place.driving - times.break_start)
-        ends = [
-            ("driving", min(now + place.driving, times.break_start)),
-            ("waiting", times.break_start),
-            ("break", times.break_start + rest.duration),
-            ("driving", times.break_start + rest.duration + still_to_drive),
-        ]
-    ends += [("waiting", times.starts[index]), ("service", times.starts[index] + place.service)]
-    periods = []
-    for activity, end in ends:
-        if excess(end, now):
-            periods.append(Period(activity, now, end))
-            now = end
-    return periods
-
-
-def _place_of_break(periods: list[Period], index: int, stops: int) -> str:
-    activities = [period.activity for period in periods]
-    at = activities.index("break")
-    if "driving" in activities[:at] and "driving" in activities[at:]:
+def _place_of_break(lengths: Floats, is_end: bool) -> str:
+    if not lengths[DRIVING_BEFORE]:
+        return "Break, before driving on"
+    if lengths[DRIVING_AFTER]:
         return "Break, on the road"
-    if "driving" in activities[:at]:
-        return "Break, on arriving at the " + ("end" if index > stops else "next stop")
-    return "Break, before driving on"
+    return "Break, on arriving at the " + ("end" if is_end else "next stop")

@@ -13,6 +13,8 @@ from learnopt.problems.vrp.output.totals import (
     route_brief,
     route_figures,
     time_figures,
+    times_by_route,
+    total_of,
 )
 from learnopt.problems.vrp.wording import length, number
 
@@ -23,12 +25,14 @@ _LONGEST_NAME = 30
 
 def summary(instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str]) -> list[str]:
     lines = [headline(instance, plan)]
-    if times := [f"{name} {time}" for name, time in time_figures(instance, plan.routes)]:
+    spent = times_by_route(instance, plan.routes)
+    figures = time_figures(instance, plan.routes, total_of(spent))
+    if times := [f"{name} {time}" for name, time in figures]:
         lines.append(f"{times[0]}: {', '.join(times[1:])}")
     names, routes = vehicle_names(instance), plan.routes[: _shown_of(len(plan.routes))]
     entries = []
-    for route in routes:
-        loads = [text for name, text in route_figures(instance, route) if name == "peak load"]
+    for route, own in zip(routes, spent, strict=False):
+        loads = [text for name, text in route_figures(instance, route, own) if name == "peak load"]
         entries.append((names[route.vehicle], ", ".join([route_brief(instance, route), *loads])))
     lines += _listed(entries, len(plan.routes), "vehicle")
     if unserved := unserved_with_reasons(plan, reasons):

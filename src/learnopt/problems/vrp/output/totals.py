@@ -1,14 +1,15 @@
 """What one route, or all of them, add up to."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from learnopt.io.text import counted
 from learnopt.problems.vrp.check import CheckedPlan, Route
 from learnopt.problems.vrp.instance import VRP
-from learnopt.problems.vrp.output.steps import periods_of
+from learnopt.problems.vrp.output.periods import Periods
 from learnopt.problems.vrp.wording import amount, length, moment, number, span
 
 Figures = list[tuple[str, str]]
@@ -24,14 +25,21 @@ class Times(NamedTuple):
     breaks: float
 
 
+def times_by_route(instance: VRP, routes: Sequence[Route]) -> list[Times]:
+    periods = Periods(instance, routes)
+    parts = [
+        np.bincount(periods.route, periods.spent(activity)).tolist()
+        for activity in ("driving", "service", "waiting", "break")
+    ]
+    return list(map(Times, [route.timetable.duration for route in routes], *parts))
+
+
+def total_of(times: Sequence[Times]) -> Times:
+    return Times(*(math.fsum(each[part] for each in times) for part in range(len(Times._fields))))
+
+
 def times_of(instance: VRP, routes: Sequence[Route]) -> Times:
-    spent = defaultdict[str, float](float)
-    for route in routes:
-        for index in range(1, len(route.places)):
-            for activity, start, end in periods_of(instance, route, index):
-                spent[activity] += end - start
-    parts = [spent[activity] for activity in ("driving", "service", "waiting", "break")]
-    return Times(math.fsum(route.timetable.duration for route in routes), *parts)
+    return total_of(times_by_route(instance, routes))
 
 
 def has_prices(instance: VRP) -> bool:
@@ -51,11 +59,11 @@ def plan_figures(instance: VRP, plan: CheckedPlan) -> Figures:
     ]
     if has_prices(instance):
         figures.append(("cost", f"{number(plan.objective)} {instance.unit or ''}".rstrip()))
-    return figures + _travel_figures(instance, plan.routes)
+    return figures + _travel_figures(instance, plan.routes, times_of(instance, plan.routes))
 
 
-def route_figures(instance: VRP, route: Route) -> Figures:
-    figures = _travel_figures(instance, [route])
+def route_figures(instance: VRP, route: Route, times: Times) -> Figures:
+    figures = _travel_figures(instance, [route], times)
     limits = instance.vehicle(route.vehicle).capacity
     for load, (peak, most) in enumerate(zip(route.loads.max(0), limits, strict=True)):
         of_most = f"{number(peak)} of {amount(instance, load, most)}"
@@ -77,13 +85,13 @@ def route_brief(instance: VRP, route: Route) -> str:
     return ", ".join(parts)
 
 
-def time_figures(instance: VRP, routes: Sequence[Route]) -> Figures:
+def time_figures(instance: VRP, routes: Sequence[Route], times: Times) -> Figures:
     if not (instance.has_times and routes):
         return []
-    times = times_of(instance, routes)._asdict().items()
-    return [(name, span(instance, time)) for name, time in times if time or name != "breaks"]
+    parts = times._asdict().items()
+    return [(name, span(instance, time)) for name, time in parts if time or name != "breaks"]
 
 
-def _travel_figures(instance: VRP, routes: Sequence[Route]) -> Figures:
+def _travel_figures(instance: VRP, routes: Sequence[Route], times: Times) -> Figures:
     distance = length(instance, math.fsum(route.distance for route in routes))
-    return [("distance", distance)] * instance.has_distances + time_figures(instance, routes)
+    return [("distance", distance)] * instance.has_distances + time_figures(instance, routes, times)

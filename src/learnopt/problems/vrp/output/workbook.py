@@ -4,16 +4,23 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from learnopt.io.tables.cells import cell_of
+from learnopt.io.tables.cells import Cell, cell_of
 from learnopt.io.tables.notation import number_cells
 from learnopt.io.tables.sheets import Sheet, write_sheets
-from learnopt.io.tables.writer import Cell, unused_name, with_numbers
+from learnopt.io.tables.writer import unused_name, with_numbers
 from learnopt.problems.vrp.check import CheckedPlan, Route
 from learnopt.problems.vrp.instance import VRP
 from learnopt.problems.vrp.output import rows
 from learnopt.problems.vrp.output.steps import steps_of, vehicle_names
 from learnopt.problems.vrp.output.summary import headline, unserved_with_reasons
-from learnopt.problems.vrp.output.totals import has_prices, route_brief, time_figures, times_of
+from learnopt.problems.vrp.output.totals import (
+    Times,
+    has_prices,
+    route_brief,
+    time_figures,
+    times_by_route,
+    total_of,
+)
 from learnopt.routing.own_columns import own_columns
 
 SUMMARY, UNSERVED = "Summary", "Unserved"
@@ -23,29 +30,25 @@ def write_workbook(
     instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str], path: Path
 ) -> None:
     own, names = own_columns(instance.locations), vehicle_names(instance)
-    added, header = rows.added_columns(instance), rows.plan_header(instance, own, ["order"], [])
+    steps, times = steps_of(instance, plan.routes), times_by_route(instance, plan.routes)
+    added, numbers = rows.added_columns(instance, steps), number_cells(instance.locations.source)
+    header = rows.plan_header(own, ["order"], [name for name, _ in added])
     header[len(header) - len(added) :] = _in_words(header[len(header) - len(added) :])
-    drivers = []
-    for route in plan.routes:
-        steps = list(steps_of(instance, route))
-        cells = [[s.mark, *rows.own_cells(own, s), *(c.cell(s) for c in added)] for s in steps]
-        spent = [f"{name} {time}" for name, time in time_figures(instance, [route])]
-        heading = [names[route.vehicle], ", ".join([route_brief(instance, route), *spent])]
-        shaded = {row for row, step in enumerate(steps) if step.kind != "stop"}
-        drivers.append(Sheet(heading[0], heading, header, cells, shaded))
+    columns: list[Sequence[Cell]] = [steps.marks, *rows.own_cells(own, steps)]
+    columns += [cells for _, cells in added]
+    lines, drivers = list(zip(*with_numbers(header, columns, numbers), strict=True)), []
+    for route, spent, own_steps in zip(plan.routes, times, steps.by_route(), strict=True):
+        figures = [f"{name} {time}" for name, time in time_figures(instance, [route], spent)]
+        heading = [names[route.vehicle], ", ".join([route_brief(instance, route), *figures])]
+        shaded = {row for row, kind in enumerate(steps.kind[own_steps]) if kind != "stop"}
+        drivers.append(Sheet(heading[0], heading, header, lines[own_steps], shaded))
     # The user's columns are where the drivers' sheets have them, so a row can be moved there.
-    unserved = Sheet(
-        UNSERVED,
-        ["Not served" if plan.unserved else "Every stop is served"],
-        [unused_name("reason", own.header), *own.header],
-        [[reason, *own.row(stop)] for stop, reason in unserved_with_reasons(plan, reasons)],
-    )
-    numbers = number_cells(instance.locations.source)
-    sheets = [
-        sheet._replace(rows=list(with_numbers(sheet.header, sheet.rows, numbers)))
-        for sheet in (unserved, *drivers)
-    ]
-    write_sheets(path, [_summary(instance, plan, names), *sheets])
+    left = dict(unserved_with_reasons(plan, reasons))
+    header = [unused_name("reason", own.header), *own.header]
+    cells = with_numbers(header, [list(left.values()), *own.at(list(left))], numbers)
+    title = "Not served" if plan.unserved else "Every stop is served"
+    unserved = Sheet(UNSERVED, [title], header, list(zip(*cells, strict=True)))
+    write_sheets(path, [_summary(instance, plan, names, times), unserved, *drivers])
 
 
 def _in_words(names: Iterable[str]) -> list[str]:
@@ -53,15 +56,18 @@ def _in_words(names: Iterable[str]) -> list[str]:
     return [name.replace("_", " ") for name in names]
 
 
-def _summary(instance: VRP, plan: CheckedPlan, names: Sequence[str]) -> Sheet:
-    lines = [_totals(instance, cell_of(names[route.vehicle]), [route]) for route in plan.routes]
-    lines.append(_totals(instance, "Total", plan.routes))
+def _summary(instance: VRP, plan: CheckedPlan, names: Sequence[str], times: list[Times]) -> Sheet:
+    lines = [
+        _totals(instance, cell_of(names[route.vehicle]), [route], spent)
+        for route, spent in zip(plan.routes, times, strict=True)
+    ]
+    lines.append(_totals(instance, "Total", plan.routes, total_of(times)))
     cells = [list(line.values()) for line in lines]
     heading = [instance.name, headline(instance, plan)]
     return Sheet(SUMMARY, heading, _in_words(lines[0]), cells, {len(plan.routes)})
 
 
-def _totals(instance: VRP, name: str, routes: Sequence[Route]) -> dict[str, Cell]:
+def _totals(instance: VRP, name: str, routes: Sequence[Route], times: Times) -> dict[str, Cell]:
     line: dict[str, Cell] = {"vehicle": name, "stops": sum(len(route.stops) for route in routes)}
     if instance.has_distances:
         distance = math.fsum(route.distance for route in routes)
@@ -70,7 +76,7 @@ def _totals(instance: VRP, name: str, routes: Sequence[Route]) -> dict[str, Cell
         starts = [route.timetable.starts for route in routes]
         line["departure"] = rows.time_cell(instance, min((s[0] for s in starts), default=None))
         line["return"] = rows.time_cell(instance, max((s[-1] for s in starts), default=None))
-        for activity, time in times_of(instance, routes)._asdict().items():
+        for activity, time in times._asdict().items():
             line[rows.span_name(instance, activity)] = rows.span_cell(instance, time)
     for load in range(len(instance.load_names)):
         peaks = math.fsum(route.loads[:, load].max() for route in routes)

@@ -34,5 +34,5 @@ def write_plan(instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str], pat
         with replacing(path) as scratch:
             scratch.write_text(_MAPS[suffix](instance, plan, reasons), "utf-8", errors="replace")
     else:
-        header, rows = plan_table(instance, plan, reasons)
-        write_table(path, header, (row for _, row in rows), like=instance.locations.source)
+        header, columns, _ = plan_table(instance, plan, reasons)
+        write_table(path, header, columns, like=instance.locations.source)
