@@ -6,7 +6,7 @@ from learnopt.backends.scip.files import Unreadable
 from learnopt.problems.milp.formats import mps
 
 COLUMNS = " x c 1 r 2\n* note\n x free 3\n x s 4\n M 'MARKER' 'INTORG'\n y free 1\n\n RHS r 5\n"
-PIECES = [0, 12, 30, 10**6]
+PIECES = [1, 12, 30, 10**6]
 
 
 def program(columns):
