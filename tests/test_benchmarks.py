@@ -15,4 +15,4 @@ def test_the_interfaces_benchmark_runs_the_cases_that_are_named():
     assert rows.keys() == {"check knapsack .csv", "read solomon"}
     ratios = [float(row["ratio"]) for row in rows.values()]
     assert ratios == sorted(ratios, reverse=True)
-    assert float(rows["check knapsack .csv"]["objective / peer's"]) == pytest.approx(1)
+    assert float(rows["check knapsack .csv"]["objective"]) == pytest.approx(1)

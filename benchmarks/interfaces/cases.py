@@ -7,19 +7,23 @@ import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 import inputs
+import numpy as np
 import pandas as pd
 import peers
+import polars as pl
 import vrplib
 from inputs import instance_file, items, legs, orders, square, stops
 
 import learnopt
 
 BATCH = 8
+FILE_NUMBERS = count()
 KINDS = {"tour": "tsp", "fleet": "vrp", "knapsack": "knapsack", "program": "setcover"}
 SUFFIXES = {"tour": ".tsp", "fleet": ".vrp", "knapsack": ".kp", "program": ".mps"}
 
@@ -31,6 +35,8 @@ class Case(NamedTuple):
     calls: Callable
     grows: bool = True
     """False where ten times the size would take hours."""
+    least: int = 6
+    """A tenth of the size is timed only if it is at least this."""
 
 
 def python(*words, **environment):
@@ -86,6 +92,11 @@ def solving(problem, peer, count=1, **options):
     return calls
 
 
+def batch_of_programs(count):
+    """It grows by the number of programs, since each one's time grows too fast with its size."""
+    return solving("program", peers.scip, count)(100)
+
+
 def reading(make, peer, **options):
     def calls(size):
         path = make(size)
@@ -98,6 +109,8 @@ def reading_table(table, suffix):
     def calls(size):
         if suffix == "frame":
             source, peer = table(size), lambda frame: frame.to_numpy().tolist()
+        elif suffix == "polars":
+            source, peer = pl.DataFrame(table(size).to_dict("list")), pl.DataFrame.rows
         else:
             source = inputs.table_file(table, suffix, size)
             peer = peers.read_xlsx if suffix == ".xlsx" else pd.read_csv
@@ -111,30 +124,39 @@ def load_json(path):
     return json.loads(path.read_text())
 
 
+def to_new_files(suffix, write):
+    """Replacing a file would also time the wait for the disk, which only learnopt asks for."""
+    return lambda: write(Path(f"written-{next(FILE_NUMBERS)}{suffix}"))
+
+
 def writing(problem, suffix):
     """The peer writes the same rows or document, which it is handed ready."""
 
-    def calls(size):
-        (instance, result), other = inputs.solved(problem, size), Path(f"other{suffix}")
-        path = Path(f"{problem}{suffix}")
-        ours = partial(result.save, path)
-        if suffix in (".png", ".html"):
-            ours = partial(result.plot, path)
+    def peer_for(instance, result):
+        if suffix == ".html":
+            return None
+        if suffix in (".png", ".svg"):
             routes = result.solution if problem == "fleet" else [{"stops": result.solution}]
             order = [stop for route in routes for stop in route["stops"]]
-            points = getattr(instance, "locations", instance).points[order]
-            return ours, partial(peers.draw, points, other) if suffix == ".png" else None
+            return partial(peers.draw, getattr(instance, "locations", instance).points[order])
         if suffix in (".csv", ".xlsx"):
-            write = peers.write_csv if suffix == ".csv" else peers.write_xlsx
-            return ours, partial(write, result.table(), other)
-        ours()
+            return partial(
+                peers.write_csv if suffix == ".csv" else peers.write_xlsx, result.table()
+            )
+        result.save(path := Path(f"{problem}{suffix}"))
         if suffix == ".geojson":
             document = load_json(path)
-            return ours, lambda: other.write_text(json.dumps(document))
+            return lambda other: other.write_text(json.dumps(document))
         if suffix == ".gpx":
-            return ours, partial(ElementTree.parse(path).write, other)
+            return ElementTree.parse(path).write
         lines = [line.split() for line in path.read_text().splitlines()]
-        return ours, lambda: other.write_text("\n".join(map(" ".join, lines)))
+        return lambda other: other.write_text("\n".join(map(" ".join, lines)))
+
+    def calls(size):
+        instance, result = inputs.solved(problem, size)
+        ours = result.plot if suffix in (".png", ".svg", ".html") else result.save
+        peer = peer_for(instance, result)
+        return to_new_files(suffix, ours), peer and to_new_files(suffix, peer)
 
     return calls
 
@@ -184,10 +206,11 @@ read_solomon = partial(read_vrplib, instance_format="solomon")
 BRIEFLY = {"iterations": 2000}
 TABLES = {"tour": stops, "fleet": orders, "knapsack": items}
 READERS = {".csv": "pandas", ".xlsx": "openpyxl", "frame": "pandas, to lists"}
-WRITERS = {".csv": "csv", ".xlsx": "openpyxl", ".geojson": "json", ".gpx": "ElementTree"}
-WRITERS |= {".sol": "str.join", ".tour": "str.join", ".png": "matplotlib", ".html": ""}
+WRITERS = {".csv": "csv", ".xlsx": "XlsxWriter", ".geojson": "json", ".gpx": "ElementTree"}
+WRITERS |= {".sol": "str.join", ".tour": "str.join", ".html": ""}
+WRITERS |= {".png": "matplotlib", ".svg": "matplotlib"}
 OUTPUTS = {
-    "tour": (".csv", ".xlsx", ".tour", ".geojson", ".png", ".html"),
+    "tour": (".csv", ".xlsx", ".tour", ".geojson", ".png", ".svg", ".html"),
     "fleet": (".csv", ".xlsx", ".sol", ".geojson", ".gpx", ".png", ".html"),
     "knapsack": (".csv", ".xlsx"),
     "program": (".csv", ".xlsx", ".sol"),
@@ -212,7 +235,7 @@ CASES = [
     Case(
         "solve_many knapsacks", 200, "OR-Tools", solving("knapsack", peers.branch_and_bound, BATCH)
     ),
-    Case("solve_many programs", 100, "SCIP", solving("program", peers.scip, BATCH), grows=False),
+    Case("solve_many programs", BATCH, "SCIP", batch_of_programs),
     Case(
         "method tour exact",
         30,
@@ -258,12 +281,29 @@ CASES = [
         for problem, table in TABLES.items()
         for suffix, peer in READERS.items()
     ),
+    Case("read tour quoted .csv", 2000, "pandas", reading_table(inputs.addresses, ".csv")),
+    Case("read tour polars", 2000, "polars, to rows", reading_table(stops, "polars")),
+    Case("read matrix frame", 40_000, "pandas, to lists", reading_table(square, "frame")),
     Case("read matrix .csv", 40_000, "pandas", reading_table(square, ".csv")),
     Case("read legs .csv", 10_000, "pandas", reading_table(legs, ".csv")),
     Case("read osrm", 40_000, "json", reading(inputs.osrm, load_json)),
     Case("read geojson", 2000, "json", reading(inputs.geojson, load_json)),
     Case("read gpx", 2000, "ElementTree", reading(inputs.gpx, ElementTree.parse)),
     Case("read vroom", 2000, "json", reading(inputs.vroom, load_json, speed=40)),
+    Case("read vroom matrix", 40_000, "json", reading(inputs.vroom_matrix, load_json)),
+    Case("read li-lim", 2000, "NumPy", reading(inputs.li_lim, partial(np.loadtxt, skiprows=1))),
+    Case(
+        "read pisinger",
+        2000,
+        "pandas",
+        reading(inputs.pisinger, partial(pd.read_csv, skiprows=5, header=None)),
+    ),
+    Case(
+        "read setcover",
+        400,
+        "NumPy",
+        reading(inputs.setcover, partial(np.fromfile, dtype=int, sep=" ")),
+    ),
     Case(
         "read tsplib", 2000, "vrplib", reading(partial(instance_file, "tsp", ".tsp"), read_vrplib)
     ),
@@ -306,7 +346,10 @@ CASES = [
     Case("step cut selection", 30, "SCIP", stepping("CutSelectionEnv", "cut")),
 ]
 COLD_CASES = [
-    Case("cold tour", 60, "", command("tour", None, cold=True)),
-    Case("cold fleet", 60, "", command("fleet", None, "--iterations", 2000, cold=True)),
-    Case("cold knapsack", 200, "", command("knapsack", None, cold=True)),
+    Case("cold tour", 60, "", command("tour", None, cold=True), grows=False),
+    Case(
+        "cold fleet", 60, "", command("fleet", None, "--iterations", 2000, cold=True), grows=False
+    ),
+    Case("cold program", 100, "", command("program", None, cold=True), grows=False),
+    Case("cold knapsack", 200, "", command("knapsack", None, cold=True), grows=False),
 ]

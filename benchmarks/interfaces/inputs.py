@@ -29,6 +29,11 @@ def stops(size):
     return pd.DataFrame({"name": [f"Stop {n}" for n in range(size)], "lat": lat, "lon": lon})
 
 
+def addresses(size):
+    """In a CSV file, each name needs quotes."""
+    return stops(size).assign(name=[f"{n} High Street, Utrecht" for n in range(size)])
+
+
 def orders(size):
     """Stops with loads and windows. The first is the depot."""
     rng = np.random.default_rng(SEED + 1)
@@ -110,6 +115,41 @@ def vroom(size):
     ]
     vans = [{"id": n, "start": [5.2, 52.1], "capacity": [VAN_LOAD]} for n in range(size // 10)]
     return text_file("vroom.json", json.dumps({"jobs": jobs, "vehicles": vans}))
+
+
+def vroom_matrix(cells):
+    durations = matrix(size := round(cells**0.5)).to_numpy(int).tolist()
+    jobs = [{"id": row, "location_index": row, "delivery": [3]} for row in range(1, size)]
+    vans = [{"id": n, "start_index": 0, "capacity": [VAN_LOAD]} for n in range(1 + size // 10)]
+    day = {"jobs": jobs, "vehicles": vans, "matrices": {"car": {"durations": durations}}}
+    return text_file("vroom.json", json.dumps(day))
+
+
+def li_lim(size):
+    """Each odd stop is a pickup, and the next one its delivery."""
+    xy = np.random.default_rng(SEED).integers(0, 1000, (size + 1, 2))
+    rules = ("-5 0 9000 10 {before} 0", "5 0 9000 10 0 {after}")
+    rows = [
+        f"{n} {x} {y} {rules[n % 2].format(before=n - 1, after=n + 1)}"
+        for n, (x, y) in enumerate(xy)
+    ]
+    return text_file("li-lim.txt", f"{size} {VAN_LOAD} 1", "0 500 500 0 0 9000 0 0 0", *rows[1:])
+
+
+def pisinger(size):
+    rows = (f"{n + 1},{value},{weight},0" for n, _, weight, value in items(size).itertuples())
+    head = "items", f"n {size}", f"c {200 * size}", "z 0", "time 0.00"
+    return text_file("pisinger.csv", *head, *rows, "-----")
+
+
+def setcover(size):
+    """OR-Library's format, with 1,000 columns of which 50 cover each row."""
+    rng = np.random.default_rng(SEED)
+    rows = [
+        rng.integers(1, 100, 1000),
+        *([50, *rng.permutation(1000)[:50] + 1] for _ in range(size)),
+    ]
+    return text_file("scp.txt", f"{size} 1000", *(" ".join(map(str, row)) for row in rows))
 
 
 def solomon(size):

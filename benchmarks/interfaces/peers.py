@@ -147,13 +147,12 @@ def write_csv(rows, path):
 
 
 def write_xlsx(rows, path):
-    from openpyxl import Workbook
+    from xlsxwriter import Workbook
 
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet()
-    for row in [rows[0], *(row.values() for row in rows)]:
-        sheet.append(list(row))
-    book.save(path)
+    with Workbook(path, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        for line, row in enumerate([rows[0], *(row.values() for row in rows)]):
+            sheet.write_row(line, 0, row)
 
 
 def read_xlsx(path):
