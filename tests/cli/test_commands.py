@@ -148,6 +148,12 @@ def test_infeasible_is_an_answer_and_leaves_the_old_output(run):
     assert Path("o.csv").read_text() == "yesterday"
 
 
+def test_an_infeasible_program_points_to_explain(run):
+    Path("p.lp").write_text("Min\n x\nST\n a: x >= 2\n b: x <= 1\nEnd\n")
+    assert "--explain" in run("solve", "p.lp")[1]
+    assert "--explain" not in run("solve", "p.lp", "--explain")[1]
+
+
 def test_ctrl_c_prints_and_writes_the_best_so_far(run, monkeypatch):
     def interrupted(instance, job):
         signal.raise_signal(signal.SIGINT)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
@@ -49,6 +50,13 @@ def test_results_are_strict_json_however_little_was_tested():
         results = json.loads(json.dumps(report(names).results(), allow_nan=False))
         assert results["high"] is None
         assert "default SCIP" in headline(results)
+
+
+def test_the_headline_says_how_many_test_instances_it_leaves_out():
+    whole = report(["a", "b"])
+    cut_off = ("c", Costs([9, 9, 9], unfinished=[0, 1, 2]))
+    assert "on 2 test instances" in headline(whole.results())
+    assert "2 of 3 test" in headline(replace(whole, costs=[*whole.costs, cut_off]).results())
 
 
 def test_the_page_needs_no_other_file_and_keeps_names_as_text(tmp_path):

@@ -64,6 +64,8 @@ class Request:
     """A value for each variable, or NaN where the solver is to find one."""
     cutoff: float | None = None
     """Only a better objective is wanted. If there is none, the program counts as infeasible."""
+    known_gap: float = 1.0
+    """Between the start and a bound that the caller has. The integral counts no wider gap."""
     log: bool = False
     """Print the solver's own log on standard error."""
     progress: Callable[[float | None, float | None], None] | None = None

@@ -193,6 +193,8 @@ def _uses_kernels(task: Task) -> bool:
 def _summary(instance: Any, result: Result) -> list[str]:
     how = result.method + (f" with {result.model}" if result.model else "")
     details = [result.reason] if result.reason else []
+    if result.status == "infeasible" and instance.problem == "milp" and not result.reason:
+        details.append("--explain names the constraints that cannot all hold.")
     if result.solution is not None:
         details += output_of(instance).summary(instance, result)
     if result.bound is not None and result.status != "optimal":

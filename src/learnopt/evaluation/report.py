@@ -81,6 +81,11 @@ class EvaluationReport:
         cut_off = ((name, row.unfinished) for name, row in self.costs if row.unfinished)
         return {name: [self.solvers[n] for n in solvers] for name, solvers in cut_off}
 
+    def speedup(self) -> Speedup:
+        """Of the last solver over the baseline."""
+        first, *_, last = self.columns()
+        return self._between(first, last)
+
     def results(self) -> dict[str, Any]:
         """For the model file, which gets shared, so it names no instance."""
         columns = self.columns()
@@ -99,6 +104,7 @@ class EvaluationReport:
             "baseline": self.baseline,
             "measure": "the primal-dual integral" if self.by_integral else self.measure,
             "instances": len(columns[0]) if columns else 0,
+            "tested": len(self.costs),
             "unfinished": len(self.costs) - len(ratios),
             "wins": sum(ratio > _TIE for ratio in ratios),
             "losses": sum(ratio < 1 / _TIE for ratio in ratios),
@@ -110,8 +116,10 @@ class EvaluationReport:
         }
 
     def _speedup(self, before: list[float], after: list[float]) -> dict[str, float | None]:
-        shift = _INTEGRAL_SHIFT if self.by_integral else self.shift
-        return as_figures(speedup(before, after, shift))
+        return as_figures(self._between(before, after))
+
+    def _between(self, before: list[float], after: list[float]) -> Speedup:
+        return speedup(before, after, _INTEGRAL_SHIFT if self.by_integral else self.shift)
 
 
 def as_figures(found: Speedup) -> dict[str, float | None]:
@@ -127,9 +135,17 @@ def headline(results: Mapping[str, Any]) -> str:
     if not count:
         return f"It beat {baseline} in validation, but no time was left to test it."
     cut_off, worst = results["unfinished"], results.get("worst")
+    tested = results.get("tested", count)
+    among = f"{count} test instances"
+    if tested > count:
+        among = f"the {count} of {tested} test instances that either finished"
     return (
-        f"Against {baseline}, in {results['measure']}: {_speedup_in(results)} on {count} "
-        f"test instances. It won {results['wins']} and lost {results['losses']}."
+        f"Against {baseline}, in {results['measure']}: {_speedup_in(results)} on {among}."
+        + (
+            f" It won {results['wins']} and lost {results['losses']}."
+            if worst or not cut_off
+            else ""
+        )
         + (f" On its worst instance: {worst:.2f}x." if worst else "")
         + (f" Unfinished, and named in the report: {cut_off}." if cut_off else "")
     )

@@ -7,9 +7,11 @@ import pyscipopt
 import pytest
 
 import learnopt
+from learnopt.api.generate import generate
 from learnopt.backends.scip.files import load
 from learnopt.backends.scip.library import strong_branching_lps
 from learnopt.backends.scip.parameters import LEAN, defaults
+from learnopt.backends.scip.plugins import has_plugins
 from learnopt.core.errors import InputError
 from learnopt.core.model import shipped_names
 from learnopt.problems.milp.policy import model_of
@@ -176,3 +178,11 @@ def test_scip_reads_the_set_file_back(tmp_path):
     scip = pyscipopt.Model()
     scip.readParams(str(tmp_path / "a.set"))
     assert {n: v for n, v in scip.getParams().items() if v != defaults()[n]} == settings
+
+
+@pytest.mark.parametrize("family", ["setcover", "indset"])
+def test_attach_leaves_out_a_model_of_another_family(family, caplog):
+    scip = users_model(next(generate(family, 100)))
+    learnopt.load_model("setcover").attach(scip)
+    unlike = family != "setcover"
+    assert ("unlike" in caplog.text, has_plugins(scip)) == (unlike, not unlike)

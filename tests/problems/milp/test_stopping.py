@@ -8,6 +8,7 @@ import pytest
 import learnopt
 from learnopt.api.generate import generate
 from learnopt.backends.scip.library import strong_branching_lps
+from learnopt.core.budget import Budget
 from learnopt.problems.milp.training.episodes import EpisodeSpec, play, recording
 
 COVER = next(generate("setcover", 50))
@@ -47,4 +48,19 @@ def test_an_episode_that_stops_in_a_restart_has_no_finished_subtree(packing, bar
         assert trajectory.end() == {0, 1, 2, 3}
         strong_branching_lps(session.model)
         assert session.bound > 0
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_callback_may_find_the_time_up_in_a_stage_where_scip_will_not_stop(capfd):
+    stages, budget = [], Budget()
+
+    class Early(pyscipopt.Eventhdlr):
+        def eventinitsol(self):
+            budget.stop.set()
+            stages.append(session.guard(self.model.getStageName, None))
+
+    with COVER.opened(budget, {"presolving/maxrounds": 0}) as session:
+        session.model.includeEventhdlr(Early(), "early", "")
+        session.optimize()
+    assert stages[0] == "INITSOLVE"
     assert capfd.readouterr() == ("", "")

@@ -32,7 +32,7 @@ SAFE: Mapping[str, tuple[Any, ...]] = MappingProxyType(
         "mip_root_presolve_only": (False, True),
         "mip_lifting_for_probing": (-1, 1),
         "mip_pool_age_limit": (30, 5),
-        "mip_pool_soft_limit": (10_000, 100, 1_000),
+        "mip_pool_soft_limit": (10_000, 10, 100, 1_000),
     }
 )
 """Options that say only where effort goes, with values worth trying. The first is the default."""

@@ -206,7 +206,8 @@ class _Session:
             self.request.incumbent.offer(values, self.best)
 
     def _integrate(self, until: float) -> None:
-        self.integral += max(0, until - self.integrated_until) * relative_gap(self.best, self.bound)
+        gap = min(self.request.known_gap, relative_gap(self.best, self.bound))
+        self.integral += max(0, until - self.integrated_until) * gap
         self.integrated_until = max(until, self.integrated_until)
 
     def _collect(self) -> HighsModelStatus:

@@ -59,7 +59,7 @@ class Session:
         except BaseException as error:
             self._error = error
         if self._error is not None or self.budget.exhausted:
-            self.model.interruptSolve()
+            self._ask_to_stop()
         return outcome
 
     def optimize(self, until: Callable[[], bool] = bool) -> Ending:
@@ -151,7 +151,7 @@ class Session:
     def _watch(self, until: Callable[[], bool]) -> None:
         while not self._idle.wait(LISTEN_SECONDS):
             self._relay_log()
-            if self.budget.stop.is_set() or until():
+            if self.budget.stop.is_set() or self._error is not None or until():
                 self._interrupt()
         self._relay_log()
 
@@ -166,11 +166,16 @@ class Session:
                 return
 
     def _interrupt(self) -> None:
-        with collecting_errors(), suppress(Exception):
-            # It refuses in some passing stages, and is asked again.
-            self.model.interruptSolve()
-            if self._searching():
+        if self._ask_to_stop() and self._searching():
+            with collecting_errors():
                 interrupt_lp(self.model)
+
+    def _ask_to_stop(self) -> bool:
+        """SCIP refuses in some passing stages, and is asked again."""
+        with collecting_errors(), suppress(Exception):
+            self.model.interruptSolve()
+            return True
+        return False
 
     def _searching(self) -> bool:
         return bool(self.model.getStage() == pyscipopt.SCIP_STAGE.SOLVING)

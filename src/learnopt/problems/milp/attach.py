@@ -1,17 +1,21 @@
 """Adding a model's settings and decisions to a PySCIPOpt model."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Container, Iterable
 from typing import Any
 
+from learnopt.backends.scip.arrays import linear_part
 from learnopt.backends.scip.parameters import defaults
 from learnopt.backends.scip.plugins import Guard, has_plugins, is_open, unguarded
 from learnopt.core.clock import clock
 from learnopt.core.errors import InputError, load_function
 from learnopt.core.model import Model
+from learnopt.io.text import printable
+from learnopt.problems.milp.profile import UNLIKE, is_like
 from learnopt.problems.milp.tunable import checked_settings
 
 
-def attach(model: Model, scip: Any, guard: Guard = unguarded, keep: Iterable[str] = ()) -> None:
+def attach(model: Model, scip: Any, keep: Iterable[str] = ()) -> None:
     """A parameter that is not at SCIP's default is the user's, and is left alone.
 
     SCIP does not record that one was set to its default, so `keep` names any others to leave.
@@ -27,6 +31,17 @@ def attach(model: Model, scip: Any, guard: Guard = unguarded, keep: Iterable[str
     kept = {keep} if isinstance(keep, str) else set(keep)
     if unknown := kept - defaults().keys():
         raise InputError(f"attach: SCIP has no parameter {min(unknown)!r} to keep.")
+    # A program that is yet to be built cannot be judged.
+    is_built = "profile" in model.architecture and scip.getNConss(False)
+    if is_built and not is_like(model, linear_part(scip, str)[0]):
+        message = f"{scip.getProbName()}: {UNLIKE.format(model.name)}"
+        logging.getLogger("learnopt").warning(printable(message))
+    else:
+        install(model, scip, unguarded, kept)
+
+
+def install(model: Model, scip: Any, guard: Guard, kept: Container[str] = ()) -> None:
+    """Whatever the program is."""
     settings = {name: value for name, value in checked_settings(model).items() if name not in kept}
     # Settings alone need no kernels, which take a second to load.
     if model.architecture.get("decisions") != {}:

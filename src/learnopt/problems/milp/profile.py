@@ -13,6 +13,7 @@ from learnopt.core.model import Model
 Profile = dict[str, list[float]]
 """The least and the most of each share."""
 
+UNLIKE = "it is unlike what the model {} learned from, so that is not used."
 _MARGIN = 0.15
 _SHORT_ROW = 3
 

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from learnopt.backends.interface import SEEDS, Request, Run, counted_seconds, relative_gap
+from learnopt.backends.interface import SEEDS, Request, Run, counted_seconds
 from learnopt.backends.scip import solutions
+from learnopt.backends.scip.integral import Integral
 from learnopt.backends.scip.library import strong_branching_lps
 from learnopt.backends.scip.session import Session
 from learnopt.core.arrays import Floats
@@ -29,11 +30,11 @@ def run(instance: MILP, request: Request, budget: Budget) -> Iterator[Run]:
     settings |= {**request.settings, **{name: v for name, v in asked.items() if v is not None}}
     with instance.opened(budget, settings) as session:
         model = session.model
-        attach = load_function("learnopt.problems.milp.attach:attach") if request.model else None
+        install = load_function("learnopt.problems.milp.attach:install") if request.model else None
         if request.restarts_clock:
             budget.started = clock.now()
-        if attach is not None:
-            attach(request.model, model, session.guard)
+        if install is not None:
+            install(request.model, model, session.guard)
             model.setParams(settings)
         if request.branching is not None:
             install_rule(request.branching, model, session.guard)
@@ -43,6 +44,7 @@ def run(instance: MILP, request: Request, budget: Budget) -> Iterator[Run]:
             _start_from(instance, session, request.start)
         if request.incumbent is not None:
             solutions.share(session, request.incumbent)
+        integral = Integral(session, request.known_gap)
         ending = optimize(instance, session, lambda: request.report(budget, *session.standing))
         yield Run(
             ending,
@@ -51,7 +53,7 @@ def run(instance: MILP, request: Request, budget: Budget) -> Iterator[Run]:
             session.bound,
             solutions.found(model),
             float(model.getParam("numerics/feastol")),
-            _stats(session, session.plain(settings.get("limits/time", math.inf))),
+            _stats(session, integral, session.plain(settings.get("limits/time", math.inf))),
         )
 
 
@@ -65,12 +67,8 @@ def _start_from(instance: MILP, session: Session, start: Floats) -> None:
         solutions.start_from(session.model, start)
 
 
-def _stats(session: Session, own_limit: float) -> SolveStats:
+def _stats(session: Session, integral: Integral, own_limit: float) -> SolveStats:
     model, seconds, finished = session.model, session.budget.elapsed, session.finished
     counted = counted_seconds(session.budget, seconds, finished, own_limit)
-    # The gap is whole until SCIP starts, and stays as it was left until the time limit.
-    before = max(0.0, seconds - model.getSolvingTime())
-    after = (counted - seconds) * relative_gap(session.best, session.bound)
-    integral = before + model.getPrimalDualIntegral() / 100 + after
     nodes, lps = model.getNTotalNodes(), strong_branching_lps(model)
-    return SolveStats(seconds, counted, finished, nodes, lps, max(0.0, integral))
+    return SolveStats(seconds, counted, finished, nodes, lps, integral.until(seconds, counted))

@@ -25,8 +25,9 @@ _TUNABLE = re.compile(
     | lp/(pricing|scaling|rowrepswitch)
     | misc/usesymmetry
     | nodeselection/(childsel|\w+/stdpriority|estimate/(maxplungequot|bestnodefreq))
+    | nodeselection/bfs/maxplungedepth
     | presolving/(maxrounds|maxrestarts|\w+/maxrounds)
-    | propagating/\w+/(freq|maxprerounds)
+    | propagating/(maxrounds|\w+/(freq|maxprerounds))
     | separating/(maxrounds|maxroundsroot|maxcutsroot|maxstallroundsroot|maxbounddist)
     | separating/\w+/(freq|maxroundsroot|maxsepacutsroot)
     | separating/aggregation/(maxaggrsroot|maxtriesroot)

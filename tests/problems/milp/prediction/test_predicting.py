@@ -111,7 +111,7 @@ def test_names_reused_for_other_things_give_no_start(history, day, model_with, s
     assert learnopt.solve(other, model=model).objective == 17
     assert starts == [None]
     result = learnopt.solve(other, model=model, method="predict")
-    assert (result.status, result.objective, result.bound) == ("feasible", 17, 17)
+    assert (result.status, result.method, result.objective) == ("optimal", "scip", 17)
     assert "whole program is solved" in caplog.text
 
 

@@ -63,11 +63,11 @@ def test_a_start_that_wins_is_kept_and_no_day_is_predicted_from_itself(folder, m
     charge(monkeypatch, 0.25)
     guess, seen = History.guess, []
 
-    def noting(self, program):
+    def noting(self, program, *more):
         today = solution_learning.Day.of(program)
         own = today.lookup(self.probes, today.features).ravel()
         seen.append((self.features == own).all(axis=1).any())
-        return guess(self, program)
+        return guess(self, program, *more)
 
     monkeypatch.setattr(History, "guess", noting)
     model = learnopt.train(folder, gap=0.001)
@@ -138,21 +138,32 @@ def test_given_solutions_are_used_once_checked_and_a_resumed_run_solves_none_aga
     assert model.architecture["solution"]["predictor"]["days"] == 8
 
 
-@pytest.mark.parametrize("cut_off", [False, True])
-def test_the_first_day_starts_from_its_relaxation_if_the_defaults_were_cut_off(
-    folder, monkeypatch, cut_off
+@pytest.mark.parametrize(("default_seconds", "full_solves"), [(0.01, 8), (1000, 5)])
+def test_where_solves_are_dear_later_days_take_their_predictions_as_labels(
+    folder, monkeypatch, default_seconds, full_solves
 ):
-    starts = []
-
-    def on_solve(_, request):
-        starts.append(request.start)
-        signal.raise_signal(signal.SIGINT)
-
-    monkeypatch.setattr(evaluator.Evaluator, "probe", lambda *_: ({"scip": 1, "highs": 9}, cut_off))
-    charge(monkeypatch, 0.25, on_solve)
+    solved, probed = [], {"scip": default_seconds, "highs": 2 * default_seconds}
+    monkeypatch.setattr(evaluator.Evaluator, "probe", lambda *_: (probed, False))
+    monkeypatch.setattr(auto._Plan, "learn", lambda *_: signal.raise_signal(signal.SIGINT))
+    charge(monkeypatch, 0.25, lambda instance, _: solved.append(instance))
     with pytest.raises(KeyboardInterrupt):
         learnopt.train(folder)
-    assert (starts[0] is not None) == cut_off
+    assert len(solved) == full_solves
+    assert len(list(folder.parent.glob("mine.run/parts/solution-*.npy"))) == 8
+
+
+def test_where_nothing_finishes_a_start_is_kept_for_its_integral(folder, monkeypatch):
+    real = method.solve_program
+
+    def unfinished(instance, request, budget):
+        solved, integral = real(instance, request, budget), 100 if request.known_gap < 1 else 400
+        stats = solved.stats._replace(finished=False, counted_seconds=15, integral=integral)
+        return replace(solved, stats=stats)
+
+    monkeypatch.setattr(method, "solve_program", unfinished)
+    results = learnopt.train(folder).results
+    assert (results["kept"], results["measure"]) == (["solution"], "the primal-dual integral")
+    assert [results["speedup"], results["learned"]["speedup"]] == pytest.approx([4, 4], rel=0.05)
 
 
 def test_where_names_carry_nothing_over_the_graph_network_predicts(packing, monkeypatch):

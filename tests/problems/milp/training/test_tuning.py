@@ -82,6 +82,7 @@ def evaluator_for(solver, rounds):
         pipeline=SimpleNamespace(deadline=lambda _: lambda: rounds - solver.rounds),
         corpus=SimpleNamespace(train=[Recipe("auction", 1, 0, 0, 0)]),
         limit=100,
+        is_hard=False,
         backends=["scip"],
         paired_run=lambda entry, models, **more: PairedRun(entry, models, {}, **more),
     )
@@ -133,6 +134,25 @@ def test_rounds_are_short_only_where_none_finishes_and_bounds_come_early(
 
     Tuner(evaluator_for(TooHard(), 3), {}, seed=0).tune(1, lambda: None)
     assert seen == limits
+
+
+def test_from_a_start_that_will_not_finish_a_small_steady_gain_is_seen():
+    seen = []
+
+    class Bounding(MadeUpSolver):
+        def submit(self, _, run):
+            self.rounds += 1
+            seen.append(run.seconds)
+            gains = ["nodeselection/bfs/maxplungedepth" in model.settings for model in run.models]
+            future = Future()
+            future.set_result([stats(run.seconds, False, 1 - 0.1 * gain) for gain in gains])
+            return future
+
+    evaluator = evaluator_for(Bounding(), 2)
+    evaluator.is_hard = True
+    tuner = Tuner(evaluator, {}, 0, dict.fromkeys(evaluator.corpus.train))
+    tuner.tune(1, lambda: None)
+    assert (seen, tuner.incumbent["nodes"]) == ([10, 10], "strictly by bound")
 
 
 def test_no_setting_drops_a_users_start():

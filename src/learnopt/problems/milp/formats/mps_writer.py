@@ -53,6 +53,10 @@ def _uncrossed(program: LinearProgram, crossed: list[int]) -> LinearProgram:
 
 def writable(names: Sequence[str]) -> list[str]:
     """Distinct names that MPS can hold. Those that it could already are kept."""
+    joined, lengths = "".join(names), set(map(len, names))
+    is_plain = joined.isascii() and joined.isprintable() and not any(c in joined for c in " $*'")
+    if is_plain and all(0 < length <= _LONGEST_NAME for length in lengths):
+        return list(distinct(names))
     plain = [_UNWRITABLE.sub("_", name).encode()[:_LONGEST_NAME] for name in names]
     written = [name.decode(errors="ignore") for name in plain]
     order = sorted(range(len(names)), key=lambda place: written[place] != names[place])

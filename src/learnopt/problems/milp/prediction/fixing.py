@@ -10,14 +10,15 @@ import numpy as np
 
 from learnopt.backends.feasibility import TOLERANCE
 from learnopt.backends.highs.parameters import NO_HEURISTICS
-from learnopt.backends.highs.relaxation import solve_relaxation
-from learnopt.backends.interface import Request
+from learnopt.backends.highs.relaxation import Relaxation, solve_relaxation
+from learnopt.backends.interface import Request, relative_gap
 from learnopt.backends.linear import LinearProgram, Row, SparseRows
 from learnopt.core.arrays import Bools, Floats
 from learnopt.core.budget import Budget
 from learnopt.parallel import Crashed
 from learnopt.problems.milp.instance import MILP
 from learnopt.problems.milp.prediction.guess import Guess
+from learnopt.problems.milp.prediction.standing import Standing
 from learnopt.problems.milp.solving import parse_settings, solve_program
 
 _HIGHS_BRIEF = {
@@ -26,6 +27,7 @@ _HIGHS_BRIEF = {
     "mip_pscost_minreliable": 0,
     "mip_root_presolve_only": True,
     "mip_pool_soft_limit": 100,
+    "mip_allow_cut_separation_at_nodes": False,
 }
 _SCIP_BRIEF = {
     "presolving/emphasis": "fast",
@@ -34,15 +36,26 @@ _SCIP_BRIEF = {
     "misc/usesymmetry": 0,
     "branching/pscost/priority": 20_000,
 }
+_SCIP_BARE = {
+    **_SCIP_BRIEF,
+    "presolving/emphasis": "off",
+    "heuristics/emphasis": "off",
+    "separating/emphasis": "off",
+    "conflict/enable": False,
+    "propagating/maxrounds": 0,
+    "timing/statistictiming": False,
+}
 SOLVERS: dict[str, tuple[str, dict[str, Any]]] = {
     "highs": ("highs", {}),
     "highs-brief": ("highs", {**NO_HEURISTICS, **_HIGHS_BRIEF}),
+    "highs-light": ("highs", {**NO_HEURISTICS, **_HIGHS_BRIEF, "presolve_mode": 2}),
     "scip": ("scip", {}),
     "scip-brief": ("scip", {**_SCIP_BRIEF, "separating/emphasis": "fast"}),
     "scip-no-cuts": ("scip", {**_SCIP_BRIEF, "separating/emphasis": "off"}),
+    "scip-bare": ("scip", _SCIP_BARE),
 }
 """The back ends and settings for what is left of a program. Model files hold these names."""
-_MOST_NODES = 1000
+MOST_NODES = 10**9
 _SHORT_ROW, _HOPS = 4, 6
 _LEAST_CHANGES, _CHANGED_SHARE = 10, 0.05
 
@@ -59,11 +72,20 @@ class FixingRule:
     gap: float
     seconds: float
     """For all attempts together."""
+    nodes: int = 1000
+    """For each attempt."""
+    core: float = 0.0
+    """If above 0, all but a core are fixed as the relaxation has them, whatever `doubt` is.
+
+    The core has this many variables for each that is fractional in the relaxation.
+    """
 
     def __post_init__(self) -> None:
         if self.solver not in SOLVERS or not (0 <= self.gap <= 1 and self.seconds > 0):
             raise ValueError("its rule for fixing variables")
-        if not 0 <= self.doubt <= 1:
+        if type(self.nodes) is not int or not 0 < self.nodes <= MOST_NODES:
+            raise ValueError("its limit on nodes")
+        if not (0 <= self.doubt <= 1 and 0 <= self.core < np.inf):
             raise ValueError("its threshold for fixing variables")
 
 
@@ -76,26 +98,81 @@ class Prediction(NamedTuple):
     bound: float | None
     """The relaxation's, if that was solved. No bound of a fixed program is a true one."""
     nodes: int
+    integral: float = 0.0
+    """The primal-dual integral of the time that it took."""
+
+    @property
+    def gap(self) -> float:
+        return 1.0 if self.bound is None else relative_gap(self.objective, self.bound)
 
 
 def complete(instance: MILP, guess: Guess, rule: FixingRule, budget: Budget) -> Prediction | None:
     """None says nothing of whether the program has a solution."""
     program, relaxation = instance.linear_part, guess.relaxation
-    budget = Budget(min(rule.seconds, budget.remaining), budget.stop)
-    values = guess.values
-    sure = (guess.doubts <= rule.doubt) & (values >= program.lower) & (values <= program.upper)
+    standing, rounded = Standing(budget, program.maximise), None
+    # The bound of a fixed program is not passed on.
+    budget = Budget(
+        min(rule.seconds, budget.remaining), budget.stop, lambda _, best, *__: standing.note(best)
+    )
     if rule.asks_relaxation:
         relaxation = relaxation or solve_relaxation(instance.scaled.program, budget.remaining)
         if relaxation is None:
             return None
-        sure &= np.abs(relaxation.values - values) <= TOLERANCE
-    bound = relaxation and relaxation.objective / instance.scaled.objective_factor
-    for found in _attempts(instance, values, sure, rule, budget):
-        if found is not None:
-            return found._replace(bound=bound)
-        if budget.exhausted:
+    if relaxation is not None:
+        standing.bound = relaxation.objective / instance.scaled.objective_factor
+        rounded = _rounded(instance, relaxation)
+        standing.note(rounded and rounded.objective)
+    found = None
+    for found in _attempts(instance, *_sure(program, guess, rule, relaxation), rule, budget):
+        if found is not None or budget.exhausted:
             break
+    # A rounded relaxation is too poor to count as a prediction, unless the user will not wait.
+    if rounded and (_beats(program, rounded, found) if found else budget.stop.is_set()):
+        found = rounded
+    return found and found._replace(bound=standing.bound, integral=standing.integral())
+
+
+def _beats(program: LinearProgram, one: Prediction, other: Prediction) -> bool:
+    return (one.objective - other.objective) * (-1 if program.maximise else 1) < 0
+
+
+def _rounded(instance: MILP, relaxation: Relaxation) -> Prediction | None:
+    """Rounding up solves a covering program at once, and rounding down a packing one."""
+    program, values = instance.linear_part, relaxation.values
+    for whole in (np.ceil(values - TOLERANCE), np.floor(values + TOLERANCE)):
+        rounded = np.where(program.integer, whole, values)
+        if instance.holds(rounded):
+            return Prediction(rounded, program.objective(rounded), TOLERANCE, None, 0)
     return None
+
+
+def _sure(
+    program: LinearProgram, guess: Guess, rule: FixingRule, relaxation: Relaxation | None
+) -> tuple[Floats, Bools]:
+    """A value for each variable, and whether it is to be fixed there."""
+    values, sure = guess.values, guess.doubts <= rule.doubt
+    if rule.asks_relaxation and relaxation is not None:
+        if rule.core:
+            values = relaxation.values.round()
+            sure = program.integer & ~_core(program, guess, relaxation, rule.core)
+        sure &= np.abs(relaxation.values - values) <= TOLERANCE
+    return values, sure & (values >= program.lower) & (values <= program.upper)
+
+
+def _core(program: LinearProgram, guess: Guess, relaxation: Relaxation, size: float) -> Bools:
+    """The integers that the relaxation is least sure of, by reduced cost and by the guess."""
+    columns = np.flatnonzero(program.integer)
+    values, doubts = relaxation.values[columns], guess.doubts[columns]
+    fractional = np.abs(values - values.round()) > TOLERANCE
+    dissent = np.where(guess.values[columns] == values.round(), doubts, 1 - doubts)
+    dissent = np.where(np.isinf(doubts), 0, dissent.clip(0, 1))
+    costs = np.abs(relaxation.reduced_costs[columns])
+    ranks = np.searchsorted(np.sort(costs), costs) / len(costs)
+    # Full dissent counts for nearly as much as going from the last rank to the first.
+    order = np.lexsort((np.log(ranks + 0.1) - 2 * np.sqrt(dissent), ~fractional))
+    core = np.zeros_like(program.integer)
+    core[columns[order[: round(size * fractional.sum())]]] = True
+    return core
 
 
 def _attempts(
@@ -120,7 +197,8 @@ def _solve_fixed(
         lower, upper = (np.where(fixed, values, b) for b in (program.lower, program.upper))
         return _solve(instance.restricted(lower, upper), rule, budget)
     whole = np.where(fixed, values, 0.0)
-    rest = _substituted(instance.scaled.program, whole, ~fixed)
+    in_users_units = replace(instance.scaled.program, costs=program.costs, offset=program.offset)
+    rest = _substituted(in_users_units, whole, ~fixed)
     found = None if rest is None else _solve(MILP.from_linear(rest), rule, budget)
     if found is None:
         return None
@@ -132,8 +210,9 @@ def _solve_fixed(
 
 def _solve(instance: MILP, rule: FixingRule, budget: Budget) -> Prediction | None:
     solver = "scip" if instance.other_constraints else rule.solver
+    request = _request(solver, rule.nodes)
     with suppress(Crashed):
-        solved = solve_program(instance, replace(_request(solver), gap=rule.gap), budget)
+        solved = solve_program(instance, replace(request, gap=rule.gap), budget)
         if solved.values is not None and solved.objective is not None:
             nodes = solved.stats.nodes
             return Prediction(solved.values, solved.objective, solved.tolerance, None, nodes)
@@ -141,9 +220,9 @@ def _solve(instance: MILP, rule: FixingRule, budget: Budget) -> Prediction | Non
 
 
 @cache
-def _request(solver: str) -> Request:
+def _request(solver: str, nodes: int) -> Request:
     backend, settings = SOLVERS[solver]
-    return Request(backend, parse_settings(backend, {**settings, "limits/nodes": _MOST_NODES}))
+    return Request(backend, parse_settings(backend, {**settings, "limits/nodes": nodes}))
 
 
 def _substituted(program: LinearProgram, values: Floats, free: Bools) -> LinearProgram | None:

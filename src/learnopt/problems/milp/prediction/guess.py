@@ -14,5 +14,3 @@ class Guess(NamedTuple):
     """About the chance that the value is wrong. Infinite where nothing is predicted."""
     relaxation: Relaxation | None = None
     """Of the scaled program, if the predictor had to solve it."""
-    unusual: bool = False
-    """The day is outside what the predictor has seen: good enough for a start, but no answer."""

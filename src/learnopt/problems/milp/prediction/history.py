@@ -28,7 +28,7 @@ _MOST_STORED_VALUES = 2 * 10**7
 _EXACT = 2**24
 """A model's weights are float32, which holds whole numbers up to this."""
 _LARGEST, _ABSENT = 1e20, -(2.0**100)
-_PUNCTUATION = str.maketrans("[](),", "_____")
+_PUNCTUATION = bytes.maketrans(b"[](),", b"_____")
 _RIDGES = (0.1, 0.5, 2.0, 1e6)
 _LEAST_KNOWN, _MOST_SURPRISING, _MARGIN = 0.5, 0.4, 0.1
 _UNUSUAL_BY = 0.25
@@ -47,8 +47,8 @@ class Day(NamedTuple):
     @classmethod
     def of(cls, program: LinearProgram) -> "Day":
         """`x[1,2]` is the same as `x(1_2)`, since tools write both. Rows' names are unused."""
-        names = "\n".join(writable(program.names)).translate(_PUNCTUATION).split("\n")
-        digests = b"".join([blake2b(name.encode(), digest_size=8).digest() for name in names])
+        names = "\n".join(writable(program.names)).encode().translate(_PUNCTUATION).split(b"\n")
+        digests = b"".join([blake2b(name, digest_size=8).digest() for name in names])
         rows, sides = program.rows, np.stack([program.row_lower, program.row_upper])
         side = np.where(np.isfinite(sides), sides, 0).sum(axis=0)
         weights, limits = (
@@ -143,17 +143,22 @@ class History:
         others = np.arange(len(self.values)) != day
         return replace(self, values=self.values[others], features=self.features[others])
 
-    def guess(self, program: LinearProgram) -> Guess | None:
-        """None if the names are others, or stand for other things."""
+    def guess(self, program: LinearProgram, as_answer: bool = False) -> Guess | None:
+        """None if the names are others, or stand for other things.
+
+        A day outside what the history has seen is good for a start, but gets no answer.
+        """
         day = Day.of(program)
         places, known = _places(day.keys, self.keys)
         known &= day.integer
         today = day.lookup(self.probes, day.features).ravel()
         if known.sum() <= _LEAST_KNOWN * day.integer.sum() or self._is_surprising(today):
             return None
+        if as_answer and self._is_unusual(today):
+            return None
         values, doubts = self._vote(today)
         values, doubts = np.where(known, values[places], 0), np.where(known, doubts[places], np.inf)
-        return Guess(values, doubts, unusual=self._is_unusual(today))
+        return Guess(values, doubts)
 
     @cached_property
     def _range(self) -> tuple[Floats, Floats]:

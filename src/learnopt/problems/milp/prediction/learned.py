@@ -71,13 +71,11 @@ class LearnedSolution:
     ) -> Prediction | None:
         if not instance.linear_part.integer.any():
             return None
-        guess = self._guess(instance, min(rule.seconds, budget.remaining))
-        if guess is None or (as_answer and guess.unusual):
-            return None
-        return complete(instance, guess, rule, budget)
+        guess = self._guess(instance, min(rule.seconds, budget.remaining), as_answer)
+        return guess and complete(instance, guess, rule, budget)
 
-    def _guess(self, instance: MILP, seconds: float) -> Guess | None:
+    def _guess(self, instance: MILP, seconds: float, as_answer: bool) -> Guess | None:
         if isinstance(self.predictor, History):
-            return self.predictor.guess(instance.linear_part)
+            return self.predictor.guess(instance.linear_part, as_answer)
         relaxation = solve_relaxation(instance.scaled.program, seconds)
         return relaxation and self.predictor.guess(instance.scaled.program, relaxation)

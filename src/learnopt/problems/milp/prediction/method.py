@@ -15,7 +15,7 @@ from learnopt.problems.milp import method
 from learnopt.problems.milp.configured import with_settings
 from learnopt.problems.milp.instance import MILP, Values
 from learnopt.problems.milp.options import ProgramOptions
-from learnopt.problems.milp.profile import is_like
+from learnopt.problems.milp.profile import UNLIKE, is_like
 
 if TYPE_CHECKING:
     from learnopt.problems.milp.prediction.fixing import Prediction
@@ -51,9 +51,17 @@ def solve_from(start: "Prediction", instance: MILP, job: Job) -> Answer:
         own = start._replace(values=given, objective=program.objective(given))
         start = min(own, start, key=lambda one: sign * one.objective)
     cutoff = _cutoff(instance, job, start.objective)
-    answer = method.solve(instance, job, start=start.values, cutoff=cutoff, restarts_clock=False)
+    known = {"start": start.values, "cutoff": cutoff, "known_gap": start.gap}
+    # The solve counts the time before it as if the start had been there throughout.
+    earlier = start.integral - job.budget.elapsed * start.gap
+    answer = method.solve(instance, job, **known, restarts_clock=False)
+    if (effort := answer.effort) is not None:
+        answer = replace(answer, effort=effort._replace(integral=max(0, effort.integral + earlier)))
     if answer.unbounded:
         return answer
+    if start.bound is not None and not answer.proven:
+        bounds = (bound for bound in (answer.bound, start.bound) if bound is not None)
+        answer = replace(answer, bound=max(bounds, key=lambda bound: sign * bound))
     if answer.solution is not None:
         objective = program.objective(instance.values_of(answer.solution.by_name))
         if answer.proven or sign * objective <= sign * start.objective:
@@ -94,15 +102,12 @@ def predict(instance: MILP, job: Job) -> Answer:
         _warn(
             instance, "the model has no prediction for such a day, so the whole program is solved."
         )
-        answer = method.solve(instance, _with_a_gap(job), restarts_clock=False)
-        if answer.solution is None:
-            return answer
-        return replace(answer, proven=False, method="predict")
+        return method.solve(instance, _with_a_gap(job), restarts_clock=False)
     seconds = budget.elapsed
     return Answer(
         Values(instance.linear_part.by_name(found.values), found.tolerance),
         bound=found.bound,
-        effort=SolveStats(seconds, seconds, True, found.nodes, 0, seconds),
+        effort=SolveStats(seconds, seconds, True, found.nodes, 0, found.integral),
         stopped_by="interrupt" if budget.stop.is_set() else "limit",
     )
 
@@ -117,8 +122,7 @@ def _with_a_gap(job: Job) -> Job:
 def _with_fitting_model(instance: MILP, job: Job) -> Job:
     if not job.models or is_like(job.models[0], instance.linear_part):
         return job
-    name = job.models[0].name
-    _warn(instance, f"it is unlike what the model {name} learned from, so that is not used.")
+    _warn(instance, UNLIKE.format(job.models[0].name))
     return replace(job, models=())
 
 

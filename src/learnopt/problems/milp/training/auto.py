@@ -123,8 +123,8 @@ class _Plan:
         (report, fault), notes, kept = final_test(self.evaluator), self.notes, self.pipeline.kept
         told = [f"Each solve had at most {self.evaluator.limit:.3g} s."]
         for part, title in (
-            ("settings", "The settings"),
-            ("solution", "With a predicted start"),
+            ("settings", "The settings with no start" if "solution" in kept else "The settings"),
+            ("solution", "The part `solution` has settings of its own, for a solve from its start"),
             ("branch", "Branching"),
         ):
             told += [f"{title}: {notes[part]}."] if part in kept and part in notes else []
@@ -143,7 +143,7 @@ class _Plan:
             solving = 0.0 if self.learner.learned else shares.SOLVING_SHARE * seconds
             fixing = shares.FIXING_SHARE * seconds
             try:
-                self.learner.learn_by_name(solving, fixing, shares.default_solve(evaluator))
+                self.learner.learn_by_name(solving, fixing, evaluator.default_seconds)
                 starts = self.learner.starts(fixing / 2)
             except NothingLearned as outcome:
                 self.notes["by_name"] = False

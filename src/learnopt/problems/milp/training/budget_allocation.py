@@ -15,7 +15,7 @@ SETTINGS_SHARE, BRANCHING_SHARE, TEST_SHARE = 0.5, 0.34, 0.16
 """Of the budget. A part's share includes its validation."""
 GRAPH_SHARE = 0.15
 """It is taken from the first two, where it pays for enough solves."""
-SOLVING_SHARE, FIXING_SHARE = 0.25, 0.08
+SOLVING_SHARE, FIXING_SHARE = 0.15, 0.08
 """The most for solving one plant's days, and for choosing what to fix."""
 FEWEST_SOLVES = 40
 """The solves by a default solver that a budget should pay for."""
@@ -39,6 +39,7 @@ def check_budget(evaluator: Evaluator) -> None:
     faster = min(probed, key=lambda backend: (probed[backend], backend != "scip"))
     seconds = probed[faster]
     pipeline.notes |= {"default_seconds": evaluator.limit if cut_off else seconds, "probed": probed}
+    pipeline.notes["hard"] = cut_off
     pipeline.notes["backends"] = sorted(probed, key=lambda backend: backend != faster)
     takes = "over" if cut_off else "about"
     why = f"default {BACKENDS[faster]} takes {takes} {seconds:.3g} s an instance"
@@ -49,10 +50,6 @@ def check_budget(evaluator: Evaluator) -> None:
     pipeline.warn_if_short(
         max(_LEAST_BUDGET, seconds / solve_limit(1, evaluator.executor.workers)), why
     )
-
-
-def default_solve(evaluator: Evaluator) -> float:
-    return float(evaluator.pipeline.notes.get("default_seconds", evaluator.limit))
 
 
 @dataclass(frozen=True)
@@ -82,25 +79,28 @@ class BudgetAllocation:
         return whole - validations - spent
 
     def settings_validation(self) -> float:
-        default = default_solve(self.evaluator)
+        default = self.evaluator.default_seconds
         own = 0.6 * default if self.tuner.starts else self.usual_solve()
         return self._validation(own + min(default, PATIENCE * own))
 
     def start_goes_first(self) -> bool:
-        """Whether to validate HiGHS's settings on their own only if the start loses.
+        """Whether to validate settings on their own only if the start loses.
 
-        Beside a start, they serve only the odd day with no prediction.
+        Beside a start, HiGHS's serve only the odd day with no prediction. SCIP's serve
+        `model.attach` too, and wait only if every solve takes the whole limit.
         """
-        dear = self.seconds_for_both() > self.evaluator.pipeline.seconds
-        return bool(self.tuner.starts) and self.evaluator.backends[0] == "highs" and dear
+        evaluator = self.evaluator
+        dear = self.seconds_for_both() > evaluator.pipeline.seconds
+        can_wait = evaluator.backends[0] == "highs" or evaluator.is_hard
+        return bool(self.tuner.starts) and can_wait and dear
 
     def seconds_for_both(self) -> float:
         """The budget whose usual share pays for that validation."""
-        return self._fewest_runs(1.6 * default_solve(self.evaluator)) / _VALIDATION_WITH_STARTS
+        return self._fewest_runs(1.6 * self.evaluator.default_seconds) / _VALIDATION_WITH_STARTS
 
     def start_validation(self) -> float:
         own = self.usual_solve()
-        return self._validation(own + min(default_solve(self.evaluator), PATIENCE * own))
+        return self._validation(own + min(self.evaluator.default_seconds, PATIENCE * own))
 
     def scip_validation(self) -> float:
         """For SCIP's own settings, where HiGHS is chosen. Zero if that cannot be afforded."""
@@ -135,7 +135,7 @@ class BudgetAllocation:
         """The seconds under the best settings so far."""
         solves = self.tuner.recent_solves()
         recent = [stats.seconds if stats.finished else self.evaluator.limit for stats in solves]
-        return median(recent) if recent else default_solve(self.evaluator)
+        return median(recent) if recent else self.evaluator.default_seconds
 
     def _why_not(self, seconds: float) -> str | None:
         nodes = sorted(stats.nodes for stats in self.tuner.recent_solves())
@@ -164,9 +164,10 @@ class BudgetAllocation:
         return max(0.0, self.evaluator.pipeline.remaining - self._for_test() - self.for_graph())
 
     def _for_test(self) -> float:
-        seconds, default = self.evaluator.pipeline.seconds, default_solve(self.evaluator)
+        seconds, default = self.evaluator.pipeline.seconds, self.evaluator.default_seconds
         needed = self._fewest_runs((3 if self.tuner.starts else 1) * default + self.usual_solve())
-        return min(max(TEST_SHARE * seconds, needed), (0.2 if self.tuner.starts else 0.3) * seconds)
+        most = 0.2 if self.tuner.starts and not self.evaluator.is_hard else 0.3
+        return min(max(TEST_SHARE * seconds, needed), most * seconds)
 
     def _fewest_runs(self, seconds: float) -> float:
         """What the fewest paired runs that prove anything take, if each takes these seconds."""

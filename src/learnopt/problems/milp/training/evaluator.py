@@ -43,6 +43,16 @@ class Evaluator:
     unseen: Callable[[Model, Entry], Model] = lambda model, _: model
     """A model as it would be if it had not learned this instance's solution."""
 
+    @property
+    def default_seconds(self) -> float:
+        """What the faster default takes, or the limit if it was cut off."""
+        return float(self.pipeline.notes.get("default_seconds", self.limit))
+
+    @property
+    def is_hard(self) -> bool:
+        """Whether the defaults finish nothing in time, so that integrals are compared."""
+        return bool(self.pipeline.notes.get("hard", False))
+
     def paired_run(self, entry: Entry, models: Sequence[Model | None], **more: Any) -> PairedRun:
         models = [model and self.unseen(model, entry) for model in models]
         usual = PairedRun(entry, models, self.rule, self.limit, stop=self.pipeline.stop)

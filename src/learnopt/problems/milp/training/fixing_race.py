@@ -4,8 +4,9 @@ Each day is predicted without its own solution. One rule is chosen for `--method
 must be quick, and one for a start, whose excess the full solve would have to make up for.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from statistics import fmean
 from threading import Event
@@ -16,13 +17,15 @@ from learnopt.core.budget import Budget
 from learnopt.evaluation.paired_runs import run_when_free, warn_of_crash
 from learnopt.io.progress import progress_bar
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.prediction.fixing import FixingRule, Prediction
+from learnopt.problems.milp.prediction.fixing import MOST_NODES, FixingRule, Prediction
 from learnopt.problems.milp.prediction.learned import LearnedSolution, Predictor
 from learnopt.problems.milp.prediction.method import USUAL_GAP
 from learnopt.problems.milp.training.corpus import Entry, opened
 from learnopt.problems.milp.training.evaluator import Evaluator
 
-_FIXINGS = ((0.1, False), (0.02, False), (0.0, False), (0.25, False), (0.1, True), (0.5, True))
+_DOUBTS = (0.1, 0.02, 0.0, 0.25)
+_FEW_NODES = 200
+_SHARE_OF_A_HARD_SOLVE = 0.12
 _PRUNE_AFTER = (2, 4, 8, 12)
 _MARGIN = 0.5
 """Of the gap. The known solutions have an excess too, and a mean over a few days may be lucky."""
@@ -31,7 +34,7 @@ _MARGIN = 0.5
 class Trial(NamedTuple):
     seconds: float
     excess: float
-    """Over the day's known solution, as a fraction. Infinite if there is no prediction."""
+    """Over the day's best known solution, as a fraction. Infinite if there is no prediction."""
     prediction: Prediction | None
 
 
@@ -56,16 +59,7 @@ class FixingRace:
 
     def choose(self, seconds: float) -> tuple[FixingRule, FixingRule] | None:
         """The rules for a start and for `predict`, unless none is of any use."""
-        allowed, rules = max(1.0, self.solve_seconds), list[FixingRule]()
-        tight, loose = self.gap / 2, min(1.0, 2 * self.gap)
-        for solver, gap, fixings in (
-            ("highs-brief", tight, _FIXINGS),
-            ("highs-brief", loose, _FIXINGS[:2]),
-            ("scip-brief", tight, _FIXINGS[:1]),
-            ("scip-no-cuts", tight, _FIXINGS[:1]),
-            ("highs", tight, _FIXINGS[:1]),
-        ):
-            rules += [FixingRule(*fixing, solver, gap, allowed) for fixing in fixings]
+        rules = self._for_hard_days() if self.evaluator.is_hard else self._for_usual_days()
         self.run(rules, seconds)
         if not (rules := [rule for rule in rules if self.trials.get(rule)]):
             return None
@@ -96,6 +90,29 @@ class FixingRace:
         trials = self.trials.get(rule, {})
         return {entry: trial.prediction for entry, trial in trials.items() if trial.prediction}
 
+    def _for_usual_days(self) -> list[FixingRule]:
+        allowed, rules = max(1.0, self.solve_seconds), list[FixingRule]()
+        tight, loose = self.gap / 2, min(1.0, 2 * self.gap)
+        for solver, gap, doubts in (
+            ("highs-brief", tight, _DOUBTS),
+            ("highs-brief", loose, _DOUBTS[:2]),
+            ("highs-light", tight, _DOUBTS[:1]),
+            ("highs-light", loose, _DOUBTS[:1]),
+            ("scip-brief", tight, _DOUBTS[:1]),
+            ("scip-no-cuts", tight, _DOUBTS[:1]),
+            ("highs", tight, _DOUBTS[:1]),
+        ):
+            rules += [FixingRule(doubt, False, solver, gap, allowed) for doubt in doubts]
+        briefly = FixingRule(0.1, True, "highs-brief", tight, allowed, _FEW_NODES)
+        return rules + [replace(briefly, doubt=doubt) for doubt in (0.25, 0.1, 0.5)]
+
+    def _for_hard_days(self) -> list[FixingRule]:
+        """Each solves the relaxation first, as the gap is whole until there is a bound."""
+        allowed = _SHARE_OF_A_HARD_SOLVE * self.solve_seconds
+        usual = FixingRule(0.25, True, "highs-brief", self.gap / 2, allowed, MOST_NODES)
+        cores = [replace(usual, solver="scip-bare", core=core) for core in (3.5, 2.5)]
+        return [*cores, usual, replace(usual, doubt=0.1), replace(usual, solver="scip-brief")]
+
     def _survivors(self, rules: Sequence[FixingRule]) -> list[FixingRule]:
         """By turns the best that is left for each use."""
         rankings = (sorted(rules, key=cost) for cost in (self._start_cost, self._predict_cost))
@@ -104,11 +121,19 @@ class FixingRace:
 
     def _start_cost(self, rule: FixingRule) -> float:
         """Its own seconds, and about what its excess costs the full solve."""
+        if self.evaluator.is_hard:
+            return fmean(map(self._integral, self.trials[rule].values()))
         shares = [
             1 if trial.prediction is None else 0.6 * min(1, max(0, trial.excess) / (2 * self.gap))
             for trial in self.trials[rule].values()
         ]
         return self._seconds(rule) + self.solve_seconds * fmean(shares)
+
+    def _integral(self, trial: Trial) -> float:
+        """The primal-dual integral, if the full solve made no headway."""
+        if (found := trial.prediction) is None:
+            return self.solve_seconds
+        return found.integral + max(0, self.solve_seconds - trial.seconds) * found.gap
 
     def _predict_cost(self, rule: FixingRule) -> float:
         """Its seconds, steeply more if its mean excess is over the gap. A failure solves it all."""
@@ -125,11 +150,16 @@ class FixingRace:
 def _try(
     entry: Entry, best: Floats, predictor: Predictor, rules: Sequence[FixingRule], stop: Event
 ) -> dict[FixingRule, Trial]:
-    instance, trials = opened(entry), {}
+    instance, timed = opened(entry), {}
     _ = instance.scaled
     for rule in rules:
         budget = Budget(stop=stop)
         found = LearnedSolution(predictor, rule, rule).predict(instance, rule, budget)
-        excess = float("inf") if found is None else excess_of(instance, found.values, best)
-        trials[rule] = Trial(budget.elapsed, excess, found)
-    return trials
+        timed[rule] = budget.elapsed, found
+    # The known solution may itself be only a prediction.
+    known = [best, *(found.values for _, found in timed.values() if found)]
+
+    def excess(found: Prediction | None) -> float:
+        return max(excess_of(instance, found.values, x) for x in known) if found else math.inf
+
+    return {rule: Trial(seconds, excess(found), found) for rule, (seconds, found) in timed.items()}

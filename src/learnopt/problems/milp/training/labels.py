@@ -21,18 +21,19 @@ from learnopt.io.progress import progress_bar
 from learnopt.io.source import Source
 from learnopt.io.text import printable, stem_of
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.prediction.fixing import FixingRule, complete
+from learnopt.problems.milp.prediction.fixing import MOST_NODES, FixingRule, complete
 from learnopt.problems.milp.prediction.guess import Guess
 from learnopt.problems.milp.prediction.history import History
 from learnopt.problems.milp.prediction.method import USUAL_GAP
 from learnopt.problems.milp.solutions import check_solution, placed, read_solution
-from learnopt.problems.milp.training.budget_allocation import default_solve
 from learnopt.problems.milp.training.corpus import Entry, opened
 from learnopt.problems.milp.training.evaluator import Evaluator
 from learnopt.problems.milp.training.paired_run import PairedRun
 
 _START_SHARE = 0.25
 """Of a solve's time limit."""
+_WORTH_A_SOLVE = 0.5
+"""About what a full solve from a start takes, as a share of a default one."""
 
 
 def solved(
@@ -45,7 +46,8 @@ def solved(
     """A solution for each instance that has one already, and for those that time allows.
 
     Each solve starts from what those before it predict. That is faster, and among equally good
-    solutions it keeps to one, so that fewer variables seem to vary.
+    solutions it keeps to one, so that fewer variables seem to vary. Where time would not pay for
+    solving all the rest, that start is taken as it is.
     The run's folder keeps those that are found, for --resume.
     """
     pipeline, run = evaluator.pipeline, evaluator.pipeline.run
@@ -59,11 +61,12 @@ def solved(
             values = _given(opened(entry), Path(file))
         if values is not None:
             known[entry] = values
-    hard = default_solve(evaluator) >= evaluator.limit
 
     def solving(entry: Entry) -> Callable[[], Floats | None]:
         paired_run = evaluator.paired_run(entry, [model], total_seconds=time_left())
-        return partial(_solution, paired_run, predictor_of(known), hard)
+        for_each = time_left() * evaluator.executor.workers / (len(entries) - len(known))
+        hurried = evaluator.is_hard or for_each < _WORTH_A_SOLVE * evaluator.default_seconds
+        return partial(_solution, paired_run, predictor_of(known), evaluator.is_hard, hurried)
 
     runs = ((entry, solving(entry)) for entry in entries if entry not in known and time_left() > 0)
     with progress_bar("Solving") as show:
@@ -78,15 +81,26 @@ def solved(
     return {entry: known[entry] for entry in entries if entry in known}
 
 
-def _solution(run: PairedRun, history: History | None, hard: bool) -> Floats | None:
+def _solution(run: PairedRun, history: History | None, hard: bool, hurried: bool) -> Floats | None:
     """A `hard` solve may be cut off before it has a fair solution. The relaxation leads to one."""
-    instance = opened(run.entry)
-    budget = Budget(_START_SHARE * run.seconds, run.stop or Event())
+    instance, seconds = opened(run.entry), _START_SHARE * run.seconds
+    budget = Budget(seconds, run.stop or Event())
     guess = history.guess(instance.linear_part) if history else None
-    if hard and guess is None:
-        guess = _rounded_relaxation(instance, budget.remaining)
-    rule = FixingRule(0.1, hard, "highs" if hard else "highs-brief", USUAL_GAP, run.seconds)
-    solves = replace(run, start=guess and complete(instance, guess, rule, budget)).whole()
+    rules = [FixingRule(0.1, False, "highs-brief", USUAL_GAP, seconds)]
+    if hard:
+        guess = guess or _rounded_relaxation(instance, seconds)
+        rules = [
+            FixingRule(0.1, True, "scip-bare", USUAL_GAP / 2, seconds / 2, MOST_NODES, core=3),
+            FixingRule(0.1, True, "highs", USUAL_GAP / 2, seconds / 2),
+        ]
+    elif hurried:
+        rules = [FixingRule(0.1, True, "highs-brief", USUAL_GAP / 2, seconds)]
+    sign = -1 if instance.linear_part.maximise else 1
+    found = filter(None, (guess and complete(instance, guess, rule, budget) for rule in rules))
+    start = min(found, key=lambda one: sign * one.objective, default=None)
+    if start and hurried:
+        return start.values
+    solves = replace(run, start=start).whole()
     return solves[0].values if solves else None
 
 

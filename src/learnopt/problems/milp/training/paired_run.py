@@ -78,7 +78,7 @@ class PairedRun:
         if self.start is not None:
             _ = instance.scaled
             job.budget.started = clock.now()
-            return solve_from(self.start, instance, job)
+            return solve_from(self.start._replace(integral=0.0), instance, job)
         return (predict if self.predicts and is_last else solve)(instance, job)
 
 

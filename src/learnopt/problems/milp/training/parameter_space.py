@@ -68,7 +68,11 @@ _SCIP: _Space = {
     "symmetry": {"on": {}, "off": {"misc/usesymmetry": 0}},
     "restarts": {"on": {}, "off": {"presolving/maxrestarts": 0}},
     "conflicts": {"on": {}, "off": {"conflict/enable": False}},
-    "propagation": {"full": {}, "light": _off("propagating", "pseudoobj|vbounds|genvbounds|obbt")},
+    "propagation": {
+        "full": {},
+        "light": _off("propagating", "pseudoobj|vbounds|genvbounds|obbt"),
+        "root": {"propagating/maxrounds": 0},
+    },
     "branching": {
         "reliability": {},
         "pseudocost": {"branching/pscost/priority": 20_000},
@@ -85,6 +89,7 @@ _SCIP: _Space = {
         "plunging": {"nodeselection/estimate/maxplungequot": 0.8},
         "depth": _preferred("restartdfs"),
         "bound": _preferred("bfs"),
+        "strictly by bound": {**_preferred("bfs"), "nodeselection/bfs/maxplungedepth": 0},
     },
     "child": {
         "hybrid": {},
@@ -120,6 +125,7 @@ _HIGHS: _Space = {
     "HiGHS cut pool": {
         "default": {},
         "small": {"mip_pool_soft_limit": 100},
+        "tiny": {"mip_pool_soft_limit": 10},
         "young": {"mip_pool_age_limit": 5},
     },
     "HiGHS row age": {
@@ -174,12 +180,18 @@ INITIAL_DESIGN: list[Configuration] = [
 
 _PROVING = {"heuristics": "off", "restarts": "off", "symmetry": "off", "statistics": "untimed"}
 _HIGHS_PROVING = {**_HIGHS_BRIEF, "HiGHS heuristics": "off"}
+_HIGHS_LIGHT = {**_HIGHS_PROVING, "HiGHS presolving": "light"}
+_FEW_CUTS = {"HiGHS restarts": "on", "HiGHS separation": "root", "HiGHS cut pool": "small"}
+_FEWEST_CUTS = {**_FEW_CUTS, "HiGHS cut pool": "tiny", "HiGHS row age": "short"}
 DESIGN_FOR_A_START: list[Configuration] = [
     {**DEFAULT, **changes}
     for changes in (
         {"back end": "highs", "HiGHS analytic centre": "off", "HiGHS presolving": "light"},
-        {**_HIGHS_PROVING, "HiGHS presolving": "light"},
-        {**_HIGHS_PROVING, "HiGHS presolving": "light", "HiGHS restarts": "on"},
+        {**_HIGHS_PROVING, **_FEWEST_CUTS, "HiGHS branching": "brief"},
+        _HIGHS_LIGHT,
+        {**_HIGHS_LIGHT, **_FEWEST_CUTS},
+        {**_HIGHS_PROVING, **_FEW_CUTS},
+        {**_HIGHS_LIGHT, "HiGHS restarts": "on"},
         _HIGHS_PROVING,
         {**_PROVING, "presolving": "fast", "cuts": "root", "branching": "pseudocost"},
         {**_HIGHS_PROVING, "HiGHS presolving": "off"},
@@ -196,6 +208,20 @@ DESIGN_FOR_A_START: list[Configuration] = [
 
 Where HiGHS is the faster default, the race begins from the first, which suits a poor start too.
 """
+
+_MANY_NODES = {**_BARE, **_PROVING, "presolving": "off", "propagation": "root"}
+_BOUNDING = {**_MANY_NODES, "nodes": "strictly by bound", "branching": "brief"}
+DESIGN_FOR_A_BOUND: list[Configuration] = [
+    {**DEFAULT, **changes}
+    for changes in (
+        _BOUNDING,
+        {**_MANY_NODES, "nodes": "bound"},
+        {**_BOUNDING, "cuts": "root", "presolving": "fast", "propagation": "light"},
+        {**_HIGHS_LIGHT, **_FEW_CUTS},
+        {**_BOUNDING, "branching": "reliability"},
+    )
+]
+"""These go first for solves that have a start and will not finish, so must move the bound."""
 
 
 def default_of(backend: str) -> Configuration:

@@ -30,7 +30,8 @@ Round = Sequence[tuple[Configuration, float]]
 class SurrogateModel:
     """A Bayesian linear model in which the parameters add up."""
 
-    def __init__(self, rounds: Sequence[Round]) -> None:
+    def __init__(self, rounds: Sequence[Round], noise: float = NOISE) -> None:
+        self.noise = noise
         priors = [_PRIOR_OF_A_BACK_END if name == "back end" else _PRIOR for name, _ in _COLUMNS]
         self._precision = np.diag(1 / np.square(priors))
         self._pull = np.zeros(len(_COLUMNS))
@@ -42,8 +43,8 @@ class SurrogateModel:
         costs = np.array([cost for _, cost in observed])
         # Taking out the round's means takes out the instance and the worker.
         inputs = used - used.mean(axis=0)
-        self._precision += inputs.T @ inputs / NOISE**2
-        self._pull += inputs.T @ (costs - costs.mean()) / NOISE**2
+        self._precision += inputs.T @ inputs / self.noise**2
+        self._pull += inputs.T @ (costs - costs.mean()) / self.noise**2
 
     @property
     def means(self) -> Floats:

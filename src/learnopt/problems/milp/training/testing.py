@@ -7,7 +7,7 @@ from typing import Any
 
 from learnopt.core.model import Model
 from learnopt.evaluation.report import Costs, EvaluationReport, as_figures
-from learnopt.evaluation.statistics import Speedup, shifted_geometric_mean, speedup
+from learnopt.evaluation.statistics import Speedup
 from learnopt.problems.milp.configured import backend_of, settings_alone, with_settings
 from learnopt.problems.milp.solving import BACKENDS
 from learnopt.problems.milp.training.corpus import Entry, opened
@@ -41,7 +41,7 @@ def final_test(evaluator: Evaluator) -> tuple[EvaluationReport, str | None]:
         models[_PREDICT] = final
     runs = _Runs.of(evaluator, models) if kept or _PREDICT in models else _Runs([], {})
     baseline = "0"
-    if runs.by_entry and _RIVAL in models and runs.mean(_RIVAL) < runs.mean("0"):
+    if runs.by_entry and _RIVAL in models and runs.compare("0", _RIVAL).ratio > 1:
         baseline, first = _RIVAL, others[0]
     tested = runs.costs([baseline, *map(str, range(1, len(chain)))]) if kept else []
     report = EvaluationReport(f"default {BACKENDS[first]}", "seconds", SHIFT, costs=tested)
@@ -74,13 +74,9 @@ class _Runs:
             for entry, runs in self.by_entry.items()
         ]
 
-    def mean(self, solver: str) -> float:
-        return shifted_geometric_mean([row.values[0] for _, row in self.costs([solver])], SHIFT)
-
     def compare(self, before: str, after: str) -> Speedup:
-        rows = (row.values for _, row in self.costs([before, after]))
-        theirs, ours = zip(*rows, strict=True)
-        return speedup(theirs, ours, SHIFT)
+        """By the integrals, if neither finished any instance."""
+        return EvaluationReport("", "", SHIFT, costs=self.costs([before, after])).speedup()
 
 
 def _solves_alike(model: Model, unlearned: Model) -> bool:

@@ -20,6 +20,7 @@ from learnopt.problems.milp.training.evaluator import Evaluator
 from learnopt.problems.milp.training.paired_run import PairedRun, costs_of
 from learnopt.problems.milp.training.parameter_space import (
     DEFAULT,
+    DESIGN_FOR_A_BOUND,
     DESIGN_FOR_A_START,
     INITIAL_DESIGN,
     Configuration,
@@ -39,6 +40,8 @@ _OTHER_EVERY = 3
 """One in so many is of the incumbent's rival back end, unless that is hopeless."""
 _SHORT_ROUND = 0.2
 """The share of the limit that a round runs for, where no solve would finish anyway."""
+_NOISE_OF_A_BOUND = 0.05
+"""From one start, the integral varies with the bound alone, and far less than a solve's time."""
 
 
 class Tuner:
@@ -62,6 +65,7 @@ class Tuner:
         # With a start, HiGHS's defaults are slow enough to take most of each round.
         started = self.starts and evaluator.backends[0] == "highs"
         first = DESIGN_FOR_A_START[0] if started else self.default
+        self._bounding = bool(self.starts) and evaluator.is_hard
         self.incumbent: Configuration = {**DEFAULT, **notes.get("champion", first)}
         notes |= {"heats": self.rounds, "champion": self.incumbent}
         self.solves: list[list[Any]] = notes.setdefault("efforts", [])
@@ -71,7 +75,7 @@ class Tuner:
         notes.setdefault("any_finished", False)
         self.rng = np.random.default_rng([seed, len(self.rounds)])
         self.challengers: list[Configuration] = []
-        self.surrogate = SurrogateModel(self.rounds)
+        self.surrogate = SurrogateModel(self.rounds, _NOISE_OF_A_BOUND if self._bounding else NOISE)
         self._proposed = 0
 
     def tune(self, seconds: float, after_round: Callable[[], None]) -> None:
@@ -134,9 +138,10 @@ class Tuner:
         the bounds come early enough for the integrals to differ.
         """
         limit, recent = self.evaluator.limit, self.recent_solves()
-        if recent and not self.notes["any_finished"]:
-            mean_gap = median(stats.integral / stats.counted_seconds for stats in recent)
-            return _SHORT_ROUND * limit if mean_gap < 0.5 else limit
+        if (recent or self.evaluator.is_hard) and not self.notes["any_finished"]:
+            mean_gap = median([stats.integral / stats.counted_seconds for stats in recent] or [0])
+            short = _SHORT_ROUND / (2 if self._bounding else 1)
+            return short * limit if mean_gap < 0.5 else limit
         seconds = [stats.counted_seconds for stats in recent]
         return min(limit, 4 * median(seconds) + 0.5 if len(recent) > 2 else math.inf)
 
@@ -163,7 +168,8 @@ class Tuner:
         """With no start, those of the faster default's back end come first."""
         backends = self.evaluator.backends
         if self.starts:
-            return [at for at in DESIGN_FOR_A_START if at["back end"] in backends]
+            design = [*(DESIGN_FOR_A_BOUND if self._bounding else ()), *DESIGN_FOR_A_START]
+            return [at for at in design if at["back end"] in backends]
         return [at for backend in backends for at in INITIAL_DESIGN if at["back end"] == backend]
 
     def _log_cost(self, configuration: Configuration) -> float:
@@ -174,7 +180,7 @@ class Tuner:
         for challenger in list(self.challengers):
             if not (differences := self._differences(challenger)):
                 continue
-            behind, doubt = fmean(differences), _doubt(differences)
+            behind, doubt = fmean(differences), _doubt(differences, self.surrogate.noise)
             if len(differences) >= 2 and behind < -1.5 * doubt:
                 winners.append((behind, challenger))
             elif behind > 0.5 * doubt or len(differences) >= _MOST_ROUNDS_OF_A_CHALLENGER:
@@ -194,7 +200,7 @@ class Tuner:
         return differences
 
 
-def _doubt(differences: Sequence[float]) -> float:
+def _doubt(differences: Sequence[float], noise: float) -> float:
     """The standard error of their mean, with a few differences not trusted to show the spread."""
     spread = stdev(differences) if len(differences) > 1 else 0.0
-    return max(spread, NOISE) / math.sqrt(len(differences))
+    return max(spread, noise) / math.sqrt(len(differences))
