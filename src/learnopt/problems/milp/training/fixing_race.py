@@ -25,9 +25,11 @@ from learnopt.problems.milp.training.evaluator import Evaluator
 
 _DOUBTS = (0.1, 0.02, 0.0, 0.25)
 _FEW_NODES = 200
+_PATIENCE, _LEAST_PATIENCE_SECONDS = 0.25, 1.0
+"""A trial is cut off at this share of a full solve, by when it has lost."""
 _SHARE_OF_A_HARD_SOLVE = 0.12
 _PRUNE_AFTER = (2, 4, 8, 12)
-_MARGIN = 0.5
+_MARGIN = 0.7
 """Of the gap. The known solutions have an excess too, and a mean over a few days may be lucky."""
 
 
@@ -70,8 +72,9 @@ class FixingRace:
         """Only the best are left in `rules`."""
         evaluator = self.evaluator
         time_left, stop = evaluator.pipeline.deadline(seconds), evaluator.pipeline.stop
+        each = max(_PATIENCE * self.solve_seconds, _LEAST_PATIENCE_SECONDS)
         runs = (
-            (entry, partial(_try, entry, best, self.predictor_for(entry), tuple(rules), stop))
+            (entry, partial(_try, entry, best, self.predictor_for(entry), (*rules,), each, stop))
             for entry, best in self.days.items()
             if time_left() > 0 and not all(entry in self.trials.get(rule, ()) for rule in rules)
         )
@@ -148,12 +151,17 @@ class FixingRace:
 
 
 def _try(
-    entry: Entry, best: Floats, predictor: Predictor, rules: Sequence[FixingRule], stop: Event
+    entry: Entry,
+    best: Floats,
+    predictor: Predictor,
+    rules: Sequence[FixingRule],
+    seconds: float,
+    stop: Event,
 ) -> dict[FixingRule, Trial]:
     instance, timed = opened(entry), {}
     _ = instance.scaled
     for rule in rules:
-        budget = Budget(stop=stop)
+        budget = Budget(seconds, stop)
         found = LearnedSolution(predictor, rule, rule).predict(instance, rule, budget)
         timed[rule] = budget.elapsed, found
     # The known solution may itself be only a prediction.
