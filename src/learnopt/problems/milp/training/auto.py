@@ -106,7 +106,9 @@ class _Plan:
             if not allocation.start_goes_first():
                 self._learn_settings()
         if self.tuner.starts and "solution" not in outcomes:
-            self._validate_start(self.tuner.finalists(), 1.5 * allocation.start_validation())
+            # Solves that all take the whole limit need little margin.
+            margin = 1.05 if self.evaluator.is_hard else 1.5
+            self._validate_start(self.tuner.finalists(), margin * allocation.start_validation())
         if "settings" not in outcomes and "solution" in self.pipeline.kept:
             advice = would_do(allocation.seconds_for_both())
             self.pipeline.conclude("settings", f"not tried without a start. {advice}")

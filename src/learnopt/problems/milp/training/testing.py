@@ -15,8 +15,11 @@ from learnopt.problems.milp.training.evaluator import SHIFT, Evaluator, default_
 from learnopt.problems.milp.training.fixing_race import excess_of
 from learnopt.problems.milp.training.paired_run import Solve
 
-_CLEARLY_SLOWER = 2.0
-"""A default that the first few solves showed to be so much slower is not timed again."""
+_CLEARLY_SLOWER, _CLEARLY_WIDER = 2.0, 1.25
+"""A default that the first few solves showed to be so much worse is not timed again.
+
+The second is for integrals, which vary less than seconds.
+"""
 _RIVAL, _UNLEARNED, _PREDICT = "the other default", "no learned parts", "predict"
 
 
@@ -28,7 +31,8 @@ def final_test(evaluator: Evaluator) -> tuple[EvaluationReport, str | None]:
     chain = [plain, *kept[:-1], final] if kept else [plain]
     models = {str(place): model for place, model in enumerate(chain)}
     probed = pipeline.notes.get("probed", {})
-    if others and probed[others[0]] < _CLEARLY_SLOWER * probed[first]:
+    clearly = _CLEARLY_WIDER if evaluator.is_hard else _CLEARLY_SLOWER
+    if others and probed[others[0]] < clearly * probed[first]:
         models[_RIVAL] = default_model(others[0])
     unlearned = None
     if "solution" in pipeline.kept:
