@@ -113,7 +113,7 @@ class FixingRace:
         """Each solves the relaxation first, as the gap is whole until there is a bound."""
         allowed = _SHARE_OF_A_HARD_SOLVE * self.solve_seconds
         usual = FixingRule(0.25, True, "highs-brief", self.gap / 2, allowed, MOST_NODES)
-        cores = [replace(usual, solver="scip-bare", core=core) for core in (3.5, 2.5)]
+        cores = [replace(usual, solver="scip-bare", core=core) for core in (3.5, 5)]
         return [*cores, usual, replace(usual, doubt=0.1), replace(usual, solver="scip-brief")]
 
     def _survivors(self, rules: Sequence[FixingRule]) -> list[FixingRule]:

@@ -90,7 +90,7 @@ def _solution(run: PairedRun, history: History | None, hard: bool, hurried: bool
     if hard:
         guess = guess or _rounded_relaxation(instance, seconds)
         rules = [
-            FixingRule(0.1, True, "scip-bare", USUAL_GAP / 2, seconds / 2, MOST_NODES, core=3),
+            FixingRule(0.1, True, "scip-bare", USUAL_GAP / 2, seconds / 2, MOST_NODES, core=3.5),
             FixingRule(0.1, True, "highs", USUAL_GAP / 2, seconds / 2),
         ]
     elif hurried:
