@@ -29,9 +29,9 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
         passes.run(module, self._pass_builder())
 
     def _pass_builder(self) -> Any:
-        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning = llvm.create_pipeline_tuning_options(speed_level=2)
         tuning.loop_vectorization, tuning.slp_vectorization = True, False
-        # Unrolled loops take twice as long to turn into machine code, and ran no faster.
+        # Level 3 and unrolled loops take far longer to compile, and ran no faster.
         tuning.loop_unrolling = tuning.loop_interleaving = False
         return llvm.create_pass_builder(self._codegen._tm, tuning)
 

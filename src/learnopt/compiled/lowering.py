@@ -1,19 +1,29 @@
-"""Short LLVM code for what kernels do most: indexing by numbers, and halving.
+"""Short LLVM code for what kernels do most: indexing by numbers, and arithmetic on them.
 
 Numba's own ways serve every kind of array and index. They write several times as many
 instructions, which LLVM must then take out again. The results here are the same.
 """
 
 import operator
+from functools import cache
 from typing import Any
 
-from numba.core import lowering, types
+from numba.core import cgutils, lowering, types
 from numba.core.compiler_machinery import register_pass
 from numba.core.typed_passes import NativeLowering
 from numba.core.types.containers import BaseAnonymousTuple
 
+from learnopt.compiled.builtins import NUMBER
+
+_POWERS = (operator.pow, operator.ipow)
 # Where Numba keeps these in an array's structure.
 _DATA, _SHAPE = 4, 5
+
+
+@cache
+def signature_of(typing: Any, function: Any, arguments: tuple[Any, ...], *keywords: Any) -> Any:
+    """Numba asks this many times for each call, and tries every version of the function anew."""
+    return typing.resolve_function_type(function, arguments, dict(keywords))
 
 
 class _Lower(lowering.Lower):  # type: ignore[misc]
@@ -33,22 +43,30 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
         return self.context.pack_value(self.builder, stored, self._cast_var(value, stored), address)
 
     def lower_binop(self, kind: Any, expression: Any, function: Any) -> Any:
-        """Division by a constant power of two needs no care for signs or for zero."""
+        signature, operands = self.fndesc.calltypes[expression], (expression.lhs, expression.rhs)
+        # Numba first looks for versions that take a constant, which only a power has.
+        if function in _POWERS or not all(isinstance(each, NUMBER) for each in signature.args):
+            return super().lower_binop(kind, expression, function)
+        left, right = map(self._cast_var, operands, signature.args)
         divisor = expression.static_rhs
-        if (
-            function in (operator.floordiv, operator.mod)
-            and self.fndesc.calltypes[expression].return_type == types.int64
-            and type(divisor) is int
-            and divisor > 0
-            and divisor.bit_count() == 1
-        ):
-            number = self._cast_var(expression.lhs, types.int64)
-            if function is operator.mod:
-                result = self.builder.and_(number, number.type(divisor - 1))
-            else:
-                result = self.builder.ashr(number, number.type(divisor.bit_length() - 1))
-            return self.context.cast(self.builder, result, types.int64, kind)
-        return super().lower_binop(kind, expression, function)
+        halves = type(divisor) is int and divisor > 0 and divisor.bit_count() == 1
+        if halves and signature.return_type == types.int64 and function is operator.floordiv:
+            result = self.builder.ashr(left, left.type(divisor.bit_length() - 1))
+        elif halves and signature.return_type == types.int64 and function is operator.mod:
+            result = self.builder.and_(left, left.type(divisor - 1))
+        else:
+            typing = self.context.typing_context
+            typed = typing.resolve_value_type(function)
+            generate = self.context.get_function(typed, signature_of(typing, typed, signature.args))
+            result = generate(self.builder, (left, right))
+        return self.context.cast(self.builder, result, signature.return_type, kind)
+
+    def alloca_lltype(self, name: str, kind: Any, datamodel: Any = None) -> Any:
+        """This and `storevar` leave out the notes for a debugger, which are slow to prepare."""
+        return cgutils.alloca_once(self.builder, kind)
+
+    def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
+        super().storevar(value, name)
 
     def delvar(self, name: str) -> None:
         """No references are counted, so nothing is released."""
@@ -62,7 +80,7 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
             type(kind) is types.Array
             and kind.layout == "C"
             and kind.aligned
-            and isinstance(kind.dtype, types.Number | types.Boolean)
+            and isinstance(kind.dtype, NUMBER)
             and len(axes) == kind.ndim > 0
             and all(isinstance(axis, types.Integer) for axis in axes)
             and not self.context.enable_boundscheck

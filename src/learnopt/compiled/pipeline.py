@@ -9,10 +9,23 @@ from numba.core.untyped_passes import InlineClosureLikes, WithLifting
 
 from learnopt.compiled.builtins import with_own_builtins
 from learnopt.compiled.linking import InnerLibrary, KernelLibrary
-from learnopt.compiled.lowering import ShortLowering
+from learnopt.compiled.lowering import ShortLowering, signature_of
 
 _UNNEEDED = (WithLifting, InlineClosureLikes, NopythonRewrites)
 """They serve `with`, comprehensions and expressions of whole arrays, which would allocate."""
+
+
+class _Typing:
+    """Numba's typing context, but it remembers the signature of each call."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def resolve_function_type(self, function: Any, arguments: Any, keywords: Any) -> Any:
+        return signature_of(self._context, function, tuple(arguments), *keywords.items())
 
 
 class KernelCompiler(Compiler):  # type: ignore[misc]
@@ -21,7 +34,7 @@ class KernelCompiler(Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
         library.enable_object_caching()
-        self.state.library = library
+        self.state.library, self.state.typingctx = library, _Typing(self.state.typingctx)
         return super().compile_extra(with_own_builtins(function))
 
     def define_pipelines(self) -> list[Any]:
