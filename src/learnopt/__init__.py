@@ -79,7 +79,8 @@ register_with_pyomo()
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'learnopt' has no attribute {name!r}")
-    return load_function(f"learnopt.{_HOMES[name]}:{name}")
+    globals()[name] = value = load_function(f"learnopt.{_HOMES[name]}:{name}")
+    return value
 
 
 def __dir__() -> list[str]:

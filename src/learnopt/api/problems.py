@@ -1,6 +1,7 @@
 """The table of problems, and the options that they declare."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
 
 from learnopt.api.user_problem import USER_PROBLEM
@@ -45,14 +46,20 @@ def option_classes(*stages: Stage) -> Iterable[tuple[Spec, type[Options]]]:
     return [(spec, getattr(spec, stage)) for stage in stages for spec in PROBLEMS.values()]
 
 
-def option_names(*stages: Stage) -> dict[str, None]:
-    return dict.fromkeys(name for _, each in option_classes(*stages) for name in each.declared())
+def option_names(*stages: Stage) -> Mapping[str, None]:
+    return _names_in(*[each for _, each in option_classes(*stages)])
+
+
+@cache
+def _names_in(*classes: type[Options]) -> Mapping[str, None]:
+    return dict.fromkeys(name for each in classes for name in each.declared())
 
 
 def split_keywords(keywords: Mapping[str, Any], *groups: tuple[Stage, ...]) -> list[dict[str, Any]]:
     """The options that were given, by group of stages. A name that no problem has is refused."""
     names = [option_names(*group) for group in groups]
     for name in keywords:
-        check_choice("option", name, (known for group in names for known in group))
+        if not any(name in group for group in names):
+            check_choice("option", name, (known for group in names for known in group))
     given = given_in(keywords)
     return [{name: value for name, value in given.items() if name in group} for group in names]

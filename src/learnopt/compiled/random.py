@@ -7,8 +7,14 @@ from learnopt.core.arrays import Ints
 
 
 def new_random(generator: np.random.Generator) -> Ints:
-    """With a cache line to itself, as threads would otherwise fight over it."""
-    return np.asarray(generator.bit_generator.random_raw(16))[8:9]
+    return random_from(generator.bit_generator.random_raw(16)[8])
+
+
+def random_from(bits: int) -> Ints:
+    """From 64 random bits. It has a cache line to itself, as threads would fight over one."""
+    state = np.empty(16, np.uint64)[8:9]
+    state[0] = bits
+    return state
 
 
 @inlined

@@ -1,10 +1,12 @@
 """The sparse graph of edges that are worth a look."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from learnopt.compiled.jit import inlined, kernel
+from learnopt.compiled.sorting import Sorting, new_sorting, sort_keys
 from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.core.budget import Budget
 from learnopt.routing.costs import DIRECTED, NOBODY, Costs, cost, holds
@@ -12,7 +14,8 @@ from learnopt.routing.kdtree import MOST_NEIGHBOURS, NEAREST, Tree, find_neighbo
 from learnopt.routing.scan import list_cheapest_legs, new_row, scan_neighbours, twin
 
 _DETOURS_TRIED = 4
-_FIXED = -1
+_FIXED = 0
+"""The key by which a fixed edge is sorted. Any other's is its cost plus 1."""
 
 
 class Graph(NamedTuple):
@@ -38,8 +41,9 @@ def graph_of(costs: Costs, tree: Tree | None, fixed: Ints, budget: Budget) -> Gr
     """
     found = neighbours_of(costs, tree, budget)
     size = len(found)
-    listed = np.empty((size * (MOST_NEIGHBOURS + 2), 3), np.int64)
-    count = _list_edges(costs, found, fixed, listed)
+    most = size * (MOST_NEIGHBOURS + 2)
+    listed, sorting = np.empty((most, 2), np.int64), new_sorting(most)
+    count = _list_edges(costs, found, fixed, listed, sorting.keys)
     graph = Graph(
         ends=np.empty((count, 2), np.int64),
         lengths=np.empty(count, np.int64),
@@ -49,7 +53,7 @@ def graph_of(costs: Costs, tree: Tree | None, fixed: Ints, budget: Budget) -> Gr
         sides=np.empty(2 * count, np.int64),
         directed=costs.rule == DIRECTED,
     )
-    _complete(graph, costs, listed, listed[:count, 2].argsort(kind="stable"))
+    _complete(graph, costs, listed, sorting)
     return graph
 
 
@@ -64,13 +68,13 @@ def neighbours_of(costs: Costs, tree: Tree | None, budget: Budget) -> Ints:
     if len(costs.legs):
         list_cheapest_legs(costs, found)
         return found
-    row, query = new_row(len(costs.matrix)), new_query()
+    if tree is None:
+        fill = partial(scan_neighbours, costs, new_row(len(costs.matrix)), found, NEAREST)
+    else:
+        fill = partial(find_neighbours, tree, new_query(), found)
     began, allowed, most = budget.elapsed, budget.remaining, MOST_NEIGHBOURS
     for first, last in budget.ranges(size, first=2**18 // max(2**8, len(costs.matrix))):
-        if tree is None:
-            scan_neighbours(costs, row, found, NEAREST, most, first, last)
-        else:
-            find_neighbours(tree, query, found, most, first, last)
+        fill(most, first, last)
         spent = budget.elapsed - began
         if spent * size / last > 0.45 * allowed:
             most = NEAREST
@@ -80,14 +84,14 @@ def neighbours_of(costs: Costs, tree: Tree | None, budget: Budget) -> Ints:
 
 
 @kernel
-def _list_edges(costs: Costs, found: Ints, fixed: Ints, listed: Ints) -> int:
-    """Write each edge once: its lower city, its higher, and its cost or _FIXED. Return how many."""
+def _list_edges(costs: Costs, found: Ints, fixed: Ints, listed: Ints, keys: Ints) -> int:
+    """Write each edge once: its lower city and its higher, and its key. Return how many."""
     count = 0
     for a in range(len(found)):
         for side in range(2):
             b = fixed[a, side]
             if a < b < len(found) and not (side and b == fixed[a, 0]):
-                listed[count, 0], listed[count, 1], listed[count, 2] = a, b, _FIXED
+                listed[count, 0], listed[count, 1], keys[count] = a, b, _FIXED
                 count += 1
         for slot in range(MOST_NEIGHBOURS):
             b = found[a, slot]
@@ -97,16 +101,18 @@ def _list_edges(costs: Costs, found: Ints, fixed: Ints, listed: Ints) -> int:
             for other in range(MOST_NEIGHBOURS):
                 mutual |= found[b, other] == a
             listed[count, 0], listed[count, 1] = min(a, b), max(a, b)
-            listed[count, 2] = cost(costs, a, b)
+            keys[count] = max(0, cost(costs, a, b)) + 1
             count += ~((mutual & (b < a)) | holds(fixed, a, b))
     return count
 
 
 @kernel
-def _complete(graph: Graph, costs: Costs, listed: Ints, order: Ints) -> None:
-    for edge in range(len(order)):
-        length = listed[order[edge], 2]
-        graph.lengths[edge], graph.fixed[edge] = max(0, length), length == _FIXED
+def _complete(graph: Graph, costs: Costs, listed: Ints, sorting: Sorting) -> None:
+    sort_keys(sorting, len(graph.ends))
+    order = sorting.order
+    for edge in range(len(graph.ends)):
+        key = sorting.keys[order[edge]]
+        graph.lengths[edge], graph.fixed[edge] = max(0, key - 1), key == _FIXED
         graph.detours[edge] = 2
         for end in range(2):
             graph.ends[edge, end] = city = listed[order[edge], end]

@@ -19,7 +19,7 @@ HIDERS = 2
 
 
 class Tree(NamedTuple):
-    """Node i has the children 2i and 2i + 1, which share its run of points."""
+    """The root is node 1. Node i has the children 2i and 2i + 1, which share its run of points."""
 
     points: Floats
     """Shape (cities, 3), in the tree's order."""
@@ -37,8 +37,8 @@ def build_tree(points: Floats) -> Tree:
     tree = Tree(
         points.copy(),
         np.arange(len(points)),
-        np.zeros((nodes, 2), np.int64),
-        np.zeros((nodes, 2, 3)),
+        np.empty((nodes, 2), np.int64),
+        np.empty((nodes, 2, 3)),
     )
     _split_all(tree)
     return tree
@@ -46,7 +46,7 @@ def build_tree(points: Floats) -> Tree:
 
 @kernel
 def _split_all(tree: Tree) -> None:
-    tree.run[1, 1] = len(tree.points)
+    tree.run[1, 0], tree.run[1, 1] = 0, len(tree.points)
     for node in range(1, len(tree.run)):
         first, last = tree.run[node, 0], tree.run[node, 1]
         widest, width = 0, -1.0

@@ -114,16 +114,16 @@ def unchanged_if_tied(instance: TSP, answer: Answer, order: Ints) -> Answer:
     """The user's order in place of an answer that is just as long, such as its reverse."""
     if answer.solution is None:
         return answer
-    found = instance.evaluate(answer.solution)
-    try:
-        given = instance.evaluate(order)
-    except AssertionError:
-        return answer
+    found, given = instance.length_of(answer.solution), instance.length_of(order)
     # Sums of whole costs are exact, and others depend a little on their order.
     rounding = 0 if found.is_integer() and given.is_integer() else 1e-14
-    return (
-        replace(answer, solution=order) if math.isclose(given, found, rel_tol=rounding) else answer
-    )
+    if not math.isclose(given, found, rel_tol=rounding):
+        return answer
+    try:
+        instance.evaluate(order)
+    except AssertionError:
+        return answer
+    return replace(answer, solution=order)
 
 
 def no_tour(reason: str | None) -> Answer:

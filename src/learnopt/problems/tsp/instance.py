@@ -91,20 +91,25 @@ class TSP(Locations):
 
     def as_solution(self, order: Ints) -> Ints:
         """A round trip as it is reported, from the start or else stop 0. A path stays as it is."""
-        first = 0 if self.open else int(np.argmax(order == (self.start or 0)))
+        first = 0 if self.open else (order == (self.start or 0)).argmax()
         return np.concatenate((order[first:], order[:first]))
 
     def given_order(self) -> Ints:
         """The stops as they are listed, with a path's given ends moved into place."""
         stops = np.arange(self.size)
-        place = (stops == self.end).astype(int) - (stops == self.start)
-        return place.argsort(kind="stable") if self.open else self.as_solution(stops)
+        if not self.open:
+            return self.as_solution(stops) if self.start else stops
+        return ((stops == self.end).astype(int) - (stops == self.start)).argsort(kind="stable")
 
     def legs_of(self, solution: Ints) -> tuple[Ints, Ints]:
         """The origin and the destination of each leg, the way home included."""
         if self.open:
             return solution[:-1], solution[1:]
         return solution, np.concatenate((solution[1:], solution[:1]))
+
+    def length_of(self, order: Ints) -> float:
+        """Whether or not it keeps the rules."""
+        return float(self.leg_costs(*self.legs_of(order)).sum())
 
     def evaluate(self, solution: ArrayLike) -> float:
         """The length of a tour. Raises AssertionError if it is not feasible."""
@@ -114,10 +119,9 @@ class TSP(Locations):
             raise AssertionError("The tour does not visit each stop exactly once.")
         if self.start not in (None, order[0]) or self.end not in (None, order[-1]):
             raise AssertionError("The tour does not start or end where it must.")
-        origins, destinations = self.legs_of(order)
         if self.fixed_edges:
-            self._check_fixed_edges(origins, destinations)
-        length = float(self.leg_costs(origins, destinations).sum())
+            self._check_fixed_edges(*self.legs_of(order))
+        length = self.length_of(order)
         if length == np.inf:
             raise AssertionError("The tour takes a leg that cannot be used.")
         return length

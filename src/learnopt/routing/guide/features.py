@@ -39,14 +39,14 @@ class Measurements(NamedTuple):
 def measure_graph(graph: Graph) -> Measurements:
     cities, edges = len(graph.first) - 1, len(graph.ends)
     result = Measurements(
-        np.zeros(cities),
-        np.zeros(cities),
-        np.zeros(cities),
-        np.zeros(2 * edges, np.int32),
-        np.zeros(edges),
-        np.ones(edges, np.int32),
+        np.empty(cities),
+        np.empty(cities),
+        np.empty(cities),
+        np.empty(2 * edges, np.int32),
+        np.empty(edges),
+        np.empty(edges, np.int32),
     )
-    forest = _Forest(np.arange(cities), np.ones(cities, np.int64), np.full(cities, edges))
+    forest = _Forest(*[np.empty(cities, np.int64) for _ in range(3)])
     _measure(graph, result, forest)
     return result
 
@@ -71,11 +71,11 @@ def _measure(graph: Graph, result: Measurements, forest: _Forest) -> None:
 @inlined
 def _measure_scales(graph: Graph, result: Measurements) -> None:
     for city in range(len(result.scale)):
-        count, total = 0, 0.0
+        count, total, result.nearest[city] = 0, 0.0, 0.0
         for index in range(graph.first[city], graph.first[city + 1]):
             side = graph.sides[index]
+            result.rank[side] = 0 if graph.fixed[side // 2] else count
             if not graph.fixed[side // 2]:
-                result.rank[side] = count
                 if count == 0:
                     result.nearest[city] = graph.lengths[side // 2]
                 if count < _SCALE_EDGES:
@@ -107,6 +107,8 @@ def _update_potentials(graph: Graph, potential: Floats) -> None:
 
 @inlined
 def _measure_slack(graph: Graph, result: Measurements, forest: _Forest) -> None:
+    for city in range(len(forest.parent)):
+        forest.parent[city], forest.size[city], forest.merged_by[city] = city, 1, len(graph.ends)
     for edge in range(len(graph.ends)):
         a, b, longest = graph.ends[edge, 0], graph.ends[edge, 1], edge
         # Climbing from the end that merged earlier, the last step is the longest edge between them.
@@ -120,7 +122,7 @@ def _measure_slack(graph: Graph, result: Measurements, forest: _Forest) -> None:
         else:
             if forest.size[b] < forest.size[a]:
                 a, b = b, a
-            result.bridged[edge] = forest.size[a]
+            result.slack[edge], result.bridged[edge] = 0, forest.size[a]
             forest.parent[a], forest.merged_by[a] = b, edge
             forest.size[b] += forest.size[a]
 

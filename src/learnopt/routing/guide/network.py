@@ -60,23 +60,29 @@ class Edges(NamedTuple):
 def network_logits(graph: Edges, model: Model, budget: Budget) -> Floats | None:
     """Each edge's log-odds of being in the best solution, or None if the budget ends first."""
     weights = _weights(model, graph.features)
-    width, edges, cities = weights.embed.shape[1], len(graph.ends), graph.cities
-    shapes = (edges, width), (cities, 2 * width), (cities, width), (_TILE, width), (_TILE, width)
-    state = State(*(_aligned_zeros(*shape) for shape in shapes))
+    edges = len(graph.ends)
+    state = _new_state(edges, graph.cities, weights.embed.shape[1])
     for first in range(0, edges, _EDGES_AT_ONCE):
         if budget.exhausted:
             return None
         features = graph.describe(first, min(edges, first + _EDGES_AT_ONCE))
         _embed(state, weights.embed, features, first)
     logits = np.empty(edges, np.float32)
-    rounds, done = len(weights.edge), 0
+    rounds, done, finite = len(weights.edge), 0, True
     for first, done in budget.ranges(rounds, first=1 + _EDGES_AT_ONCE // (edges + 1)):
-        _pass_messages(state, weights, graph.ends, first, done, logits)
+        finite = _pass_messages(state, weights, graph.ends, first, done, logits)
     if done < rounds:
         return None
-    if not np.isfinite(logits).all():
+    if not finite:
         raise InputError(f"The model {model.name} is damaged: its scores are not finite.")
     return logits
+
+
+def _new_state(edges: int, cities: int, width: int) -> State:
+    rows = _aligned_empty(edges + 3 * cities + 2 * _TILE, width)
+    of_cities, rest = rows[edges : edges + 2 * cities], rows[edges + 2 * cities :]
+    tiles = rest[cities:-_TILE], rest[-_TILE:]
+    return State(rows[:edges], of_cities.reshape(cities, 2 * width), rest[:cities], *tiles)
 
 
 @lru_cache(maxsize=8)
@@ -110,16 +116,16 @@ def _weights(model: Model, features: int) -> Weights:
     )
 
 
-def _aligned_zeros(*shape: int) -> Floats:
+def _aligned_empty(*shape: int) -> Floats:
     """Starts at a cache line, so that no vector straddles two."""
     size = math.prod(shape)
-    room = np.zeros(size + LANES, np.float32)
+    room = np.empty(size + LANES, np.float32)
     first = -room.__array_interface__["data"][0] // room.itemsize % LANES
     return room[first : first + size].reshape(shape)
 
 
 def _aligned(values: Floats) -> Floats:
-    copy = _aligned_zeros(*values.shape)
+    copy = _aligned_empty(*values.shape)
     copy[...] = values
     return copy
 
@@ -145,8 +151,13 @@ def _embed(state: State, layer: Floats, features: Floats, first_edge: int) -> No
 @kernel
 def _pass_messages(
     state: State, weights: Weights, ends: Ints, first: int, last: int, logits: Floats
-) -> None:
-    """Run these rounds. After the network's last, fill in `logits`."""
+) -> bool:
+    """Run these rounds. After the network's last, fill in `logits`, and say if all are finite."""
+    finite = True
+    if first == 0:
+        for city in range(len(state.cities)):
+            for column in range(0, state.cities.shape[1], LANES):
+                store(state.cities, city, column, splat(0.0))
     for index in range(first, last):
         _sum_edges(state, ends)
         _update_cities(state, weights.city[index], weights.send[index])
@@ -158,6 +169,8 @@ def _pass_messages(
             for column in range(0, width, LANES):
                 sums = sums + _relu(state.edges, edge, column) * load(weights.score, 0, column)
             logits[edge] = total(sums) + weights.score[0, width]
+            finite &= math.isfinite(logits[edge])
+    return finite
 
 
 @inlined

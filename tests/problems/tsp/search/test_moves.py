@@ -1,6 +1,7 @@
 """Each move against lists that are sliced and reversed."""
 
 import itertools
+from random import Random
 
 import numba
 import numpy as np
@@ -70,15 +71,15 @@ def searching(shape, size, seed):
     cycle = as_cycle(generate(size, np.random.default_rng(seed), shape))
     graph = cycle.graph(Budget())
     logits = edge_logits(graph, None, Budget())
-    context = Context(np.random.default_rng(seed), Budget(), ThreadPool(), lambda _: None)
+    context = Context(Random(seed), Budget(), ThreadPool(), lambda _: None)
     return TourSearch(cycle, graph, logits, GEOMETRIC, context), cycle
 
 
 def drawn(tours):
     search, greedy = tours.workers[0]
     draw_tour(greedy, tours.state.costs, search.random)
-    load_tour(search, greedy.order)
-    return greedy.order.tolist()
+    load_tour(search, greedy.fragments.order)
+    return greedy.fragments.order.tolist()
 
 
 def after_flips(state, order, flips):

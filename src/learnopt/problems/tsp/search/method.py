@@ -3,6 +3,7 @@
 import math
 from contextlib import closing
 from dataclasses import replace
+from random import Random
 from threading import Event
 
 import numpy as np
@@ -136,7 +137,7 @@ def shortest_cycle(cycle: Cycle, job: Job, guided: Event | None = None) -> Ints:
     if kicks is None and budget.time_limit is None:
         kicks = default_kicks(cycle.instance)
     with closing(ThreadPool(job.options.threads or 1)) as pool:
-        context = Context(np.random.default_rng(job.seed), budget, pool, _reporter(cycle, budget))
+        context = Context(Random(int(job.seed)), budget, pool, _reporter(cycle, budget))
 
         def search_region(region: Cycle, stops: int, share: Budget, kicks: int | None) -> Ints:
             own = context._replace(budget=share, report=lambda *_: None)

@@ -1,6 +1,7 @@
 """The search as Python drives it: the kernels are called in slices, and the best tour is kept."""
 
 import sys
+from random import Random
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -9,9 +10,10 @@ from learnopt.core.arrays import Floats, Ints
 from learnopt.core.budget import Budget
 from learnopt.parallel.thread_pool import ThreadPool
 from learnopt.problems.tsp.search.construction.assignment import cheapest_assignment, patched
-from learnopt.problems.tsp.search.construction.greedy import greedy_tour
+from learnopt.problems.tsp.search.construction.greedy import affordable_ends, make_greedy_tour
 from learnopt.problems.tsp.search.construction.randomised_greedy import (
     RandomisedGreedy,
+    likely_edges,
     new_randomised_greedy,
 )
 from learnopt.problems.tsp.search.construction.repair import repaired
@@ -63,7 +65,8 @@ class Reporter(Protocol):
 class Context(NamedTuple):
     """What a search runs under."""
 
-    random: np.random.Generator
+    random: Random
+    """Python's own, as NumPy's takes long to seed."""
     budget: Budget
     pool: ThreadPool
     report: Reporter
@@ -85,36 +88,40 @@ class TourSearch:
         self.random, self.budget, self.pool, self.report = context
         self.size = cycle.size
         candidates = choose_candidates(graph, logits, cycle.costs.dummy, parameters.thresholds)
-        best_first = (-logits).argsort()[: parameters.edges_a_city * cycle.size]
-        edges = np.concatenate([cycle.fixed_edges, graph.ends[best_first]])
-        odds = logits[best_first] / parameters.noise
+        most = parameters.edges_a_city * cycle.size
+        likely = likely_edges(cycle.fixed_edges, graph.ends, logits, most, parameters.noise)
         self.workers = [
             Worker(
                 new_search(new_state(cycle.costs, candidates, cycle.fixed), self.random),
-                new_randomised_greedy(cycle.size, edges, odds),
+                new_randomised_greedy(cycle.size, likely),
             )
             for _ in range(self.pool.size)
         ]
         self.search, self.state = self.workers[0].search, self.workers[0].search.state
-        if cycle.costs.rule == DIRECTED and cycle.costs.matrix.size:
-            assigned = cheapest_assignment(cycle.costs.matrix, self.budget)
-            assigned = patched(cycle.costs.matrix, assigned, self.budget)
-            edges = np.concatenate([cycle.fixed_edges, assigned, edges])
-        first = greedy_tour(cycle.costs, cycle.size, edges, self.budget.remaining)
+        first = self._first_tour(cycle, likely.ends)
         began = self.budget.elapsed
         self.descend(first, thorough=False)
         self.descent_seconds = self.budget.elapsed - began
         if not self.is_usable:
             self._remove_forbidden_edges(cycle, graph)
 
+    def _first_tour(self, cycle: Cycle, edges: Ints) -> Ints:
+        costs, fragments = cycle.costs, self.workers[0].greedy.fragments
+        if costs.rule == DIRECTED and costs.matrix.size:
+            assigned = cheapest_assignment(costs.matrix, self.budget)
+            assigned = patched(costs.matrix, assigned, self.budget)
+            edges = np.concatenate([cycle.fixed_edges, assigned, edges])
+        make_greedy_tour(fragments, costs, edges, affordable_ends(costs, self.budget.remaining))
+        return fragments.order
+
     def _remove_forbidden_edges(self, cycle: Cycle, graph: Graph) -> None:
         """Rotations reverse stretches, so they need symmetric costs."""
         if cycle.costs.rule != DIRECTED:
             share = self.budget.part(0.7 * self.budget.remaining)
-            self.offer(rotated(cycle, graph, self.best, self.random, share))
+            self.offer(rotated(cycle, graph, self.best, self.search.random, share))
         if not self.is_usable:
             share = self.budget.part(0.8 * self.budget.remaining)
-            if (usable := repaired(cycle, graph, self.best, self.random, share)) is not None:
+            if (usable := repaired(cycle, graph, self.best, self.search.random, share)) is not None:
                 self.offer(usable)
 
     @property
@@ -194,7 +201,7 @@ class TourSearch:
 
         while True:
             if self.pool.size > 1:
-                self.random.shuffle(members)
+                members[:] = self.random.sample(members.tolist(), len(members))
                 np.copyto(population.published, population.frequencies)
                 self.report(fittest(population))
             if not any(self.pool.run(work, groups, self.budget)):

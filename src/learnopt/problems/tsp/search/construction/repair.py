@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learnopt.compiled.jit import inlined, kernel, subroutine
-from learnopt.compiled.random import new_random, random_below
+from learnopt.compiled.random import random_below
 from learnopt.core.arrays import Bools, Ints
 from learnopt.core.budget import Budget
 from learnopt.problems.tsp.search.cycle import Cycle
@@ -39,16 +39,14 @@ class _Cover(NamedTuple):
     random: Ints
 
 
-def repaired(
-    cycle: Cycle, graph: Graph, order: Ints, generator: np.random.Generator, budget: Budget
-) -> Ints | None:
+def repaired(cycle: Cycle, graph: Graph, order: Ints, random: Ints, budget: Budget) -> Ints | None:
     """A tour on the graph's edges that keeps much of this one, or None if none was found."""
     size, order = cycle.size, order.astype(np.int64)
     after, before, reached_from, queue, subtour = np.zeros((5, size), np.int64)
     after[order], before[order] = np.roll(order, -1), np.roll(order, 1)
     forbidden = np.zeros(size, bool)
     forbidden[order] = leg_costs(cycle.costs, order) >= FORBIDDEN
-    arcs, random = _free_arcs(cycle, graph, after, before), new_random(generator)
+    arcs = _free_arcs(cycle, graph, after, before)
     cover = _Cover(*arcs, after, before, forbidden, reached_from, queue, subtour, random)
     outcome = _GOING
     for steps in budget.slices(_MOST_STEPS + size, first=16):

@@ -6,7 +6,7 @@ a [b .. d] c    becomes    a [d .. b] c,    where b-c is usable, and a-d may be
 import numpy as np
 
 from learnopt.compiled.jit import kernel
-from learnopt.compiled.random import new_random, random_below
+from learnopt.compiled.random import random_below
 from learnopt.core.arrays import Ints
 from learnopt.core.budget import Budget
 from learnopt.problems.tsp.search.cycle import Cycle
@@ -18,11 +18,9 @@ _ROTATIONS = 1000
 """In a round, which works on one forbidden edge."""
 
 
-def rotated(
-    cycle: Cycle, graph: Graph, order: Ints, generator: np.random.Generator, budget: Budget
-) -> Ints:
+def rotated(cycle: Cycle, graph: Graph, order: Ints, random: Ints, budget: Budget) -> Ints:
     """A tour with as few forbidden edges as were reached, and no more than this one has."""
-    tour, random = Tour(order.copy(), order.argsort().astype(np.uint32)), new_random(generator)
+    tour = Tour(order.copy(), order.argsort().astype(np.uint32))
     for rounds in budget.slices(cycle.size):
         if _rotate(tour, graph, cycle.costs, cycle.fixed, random, rounds):
             break

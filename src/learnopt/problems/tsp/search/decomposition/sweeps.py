@@ -6,17 +6,18 @@ so that no seam is left. The first tour only has to pass through the cells in a 
 
 from collections.abc import Callable
 from itertools import count
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.budget import Budget
-from learnopt.problems.tsp.search.construction.greedy import SHORT_REACH, chain, join, new_fragments
+from learnopt.problems.tsp.search.construction.greedy import make_greedy_tour, new_fragments
 from learnopt.problems.tsp.search.cycle import Cycle
 from learnopt.problems.tsp.search.decomposition.regions import Region
 from learnopt.problems.tsp.search.rounds import Context
-from learnopt.routing.costs import NOBODY, leg_costs
+from learnopt.routing.costs import leg_costs
 from learnopt.routing.kdtree import Tree, build_tree
 
 MOST_CITIES = 20_000
@@ -147,16 +148,15 @@ def _in_touring_order(cells: list[Cell]) -> list[Cell]:
 
 
 def _first_tour(cycle: Cycle, cells: list[Cell]) -> Ints:
-    fragments, order = new_fragments(cycle.size), np.empty(cycle.size, np.uint32)
-    join(fragments, cycle.fixed_edges)
     dummy = np.arange(len(cycle.costs.points), cycle.size)
-    cities = np.concatenate([dummy, *(cell.cities for cell in cells)])
-    chain(cycle.costs, fragments, cities[fragments.links[cities, 1] == NOBODY], SHORT_REACH, order)
-    return order
+    fragments = new_fragments(np.concatenate([dummy, *(cell.cities for cell in cells)]))
+    make_greedy_tour(fragments, cycle.costs, cycle.fixed_edges, 0)
+    return fragments.order
 
 
-def _rotation(points: Floats, random: np.random.Generator) -> Floats:
+def _rotation(points: Floats, random: Random) -> Floats:
     """A random one, which keeps flat points in their plane."""
     axes, rotation = 3 if points[:, 2].any() else 2, np.eye(3)
-    rotation[:axes, :axes] = np.linalg.qr(random.normal(size=(axes, axes)))[0]
+    normal = [[random.gauss() for _ in range(axes)] for _ in range(axes)]
+    rotation[:axes, :axes] = np.linalg.qr(normal)[0]
     return rotation

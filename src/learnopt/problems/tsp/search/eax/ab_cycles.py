@@ -26,11 +26,11 @@ class Difference(NamedTuple):
 
 def new_difference(size: int) -> Difference:
     return Difference(
-        np.zeros((size, 2, 2), np.int32),
-        np.zeros(size, np.int64),
-        np.zeros(2 * size + 1, np.int64),
+        np.empty((size, 2, 2), np.int32),
+        np.empty(size, np.int64),
+        np.empty(2 * size + 1, np.int64),
         np.zeros((size, 2), np.int32),
-        np.zeros(2 * size, np.int64),
+        np.empty(2 * size, np.int64),
         np.zeros(size + 1, np.int64),
     )
 

@@ -60,7 +60,7 @@ class Child(NamedTuple):
 
 
 def new_child(size: int) -> Child:
-    of_end, sizes = np.zeros((2, 2 * MOST_CUTS), np.int64)
+    of_end, sizes = np.empty(2 * MOST_CUTS, np.int64), np.empty(2 * MOST_CUTS, np.int64)
     cities, ways_out = np.empty(size, np.uint32), np.empty(WIDTH, np.uint32)
     loops = Loops(of_end, sizes, cities, np.zeros(size, bool), ways_out)
     edits = Edits(np.empty((6 * MOST_CUTS, 3), np.int64), np.zeros(1, np.int64))

@@ -62,7 +62,7 @@ class Workspace(NamedTuple):
 def new_workspace(size: int, random: Ints, generations: int) -> Workspace:
     """It takes so many generations to cool."""
     cooling, temperature = (COLD / HOT) ** (1 / generations), np.array([HOT])
-    gains, failures = np.zeros(size, np.int64), np.array([0])
+    gains, failures = np.empty(size, np.int64), np.zeros(1, np.int64)
     return Workspace(
         new_difference(size), gains, new_child(size), random, cooling, temperature, failures
     )

@@ -28,7 +28,7 @@ class Exchange(NamedTuple):
 
 
 def new_exchange() -> Exchange:
-    return Exchange(*np.zeros((4, 2 * MOST_CUTS), np.int64))
+    return Exchange(*[np.empty(2 * MOST_CUTS, np.int64) for _ in Exchange._fields])
 
 
 @inlined

@@ -17,6 +17,6 @@ def initialise_members(
     for member in members:
         if member:
             draw_tour(greedy, search.state.costs, search.random)
-            load_tour(search, greedy.order)
+            load_tour(search, greedy.fragments.order)
             improve(search, False, _ALL_VISITS, kicks)
         add_member(population, member, search.state)

@@ -1,5 +1,6 @@
 """Tours that are recombined with each other."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,16 +29,22 @@ class Population(NamedTuple):
 
 
 def new_population(members: int, size: int, threaded: bool = False) -> Population:
-    counts, frequencies = np.arange(members + 2.0), np.zeros((size, 2 * members), np.uint32)
+    frequencies = np.zeros((size, 2 * members), np.uint32)
     return Population(
-        np.zeros((members, size), np.uint32),
-        np.zeros((members, size), np.uint32),
-        np.zeros((members, size, 2), np.uint32),
+        np.empty((members, size), np.uint32),
+        np.empty((members, size), np.uint32),
+        np.empty((members, size, 2), np.uint32),
         frequencies,
         np.zeros_like(frequencies) if threaded else frequencies,
         np.full(members, np.inf),
-        -counts * np.log(counts / members + 1e-9),
+        _entropy_terms(members),
     )
+
+
+@lru_cache(maxsize=8)
+def _entropy_terms(members: int) -> Floats:
+    counts = np.arange(members + 2.0)
+    return np.asarray(-counts * np.log(counts / members + 1e-9))
 
 
 def fittest(population: Population) -> Ints:

@@ -41,8 +41,8 @@ def choose_candidates(
     """`logits` are the edges' log-odds."""
     size = len(graph.first) - 1 + (dummy != NOBODY)
     candidates = Candidates(
-        np.zeros((size, WIDTH), np.uint32),
-        np.zeros((size, WIDTH), np.int64),
+        np.empty((size, WIDTH), np.uint32),
+        np.empty((size, WIDTH), np.int64),
         np.zeros((size, WIDTH), np.uint8),
         np.zeros(size, np.uint8),
     )

@@ -1,11 +1,12 @@
 """Iterated local search: move while a move gains, kick, repair, and undo if that was worse."""
 
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from learnopt.compiled.jit import inlined, kernel, subroutine
-from learnopt.compiled.random import new_random
+from learnopt.compiled.random import random_from
 from learnopt.core.arrays import Ints
 from learnopt.problems.tsp.search.local_search.candidates import is_likely
 from learnopt.problems.tsp.search.local_search.kicks import find_kick
@@ -31,12 +32,11 @@ class Search(NamedTuple):
     random: Ints
 
 
-def new_search(state: SearchState, generator: np.random.Generator) -> Search:
+def new_search(state: SearchState, generator: Random) -> Search:
     size = len(state.links.city)
     journal = np.empty((_JOURNAL, 4), np.int64)
-    return Search(
-        state, new_queue(size), np.full((size, 2), NOBODY), journal, new_random(generator)
-    )
+    random = random_from(generator.getrandbits(64))
+    return Search(state, new_queue(size), np.full((size, 2), NOBODY), journal, random)
 
 
 @kernel

@@ -23,7 +23,7 @@ class Links(NamedTuple):
 
 
 def new_links(fixed: Ints) -> Links:
-    return Links(np.zeros(fixed.shape, np.uint32), np.zeros(fixed.shape, np.int64), fixed)
+    return Links(np.empty(fixed.shape, np.uint32), np.empty(fixed.shape, np.int64), fixed)
 
 
 @inlined

@@ -66,7 +66,7 @@ class Step(NamedTuple):
 
 
 def new_state(costs: Costs, candidates: Candidates, fixed: Ints) -> SearchState:
-    cuts = np.zeros((2 * MOST_STEPS + 1, 3), np.int64)
+    cuts = np.empty((2 * MOST_STEPS + 1, 3), np.int64)
     return SearchState(
         costs, candidates, new_tour(len(fixed)), new_links(fixed), new_pending_flips(), cuts
     )

@@ -32,7 +32,7 @@ class Path(NamedTuple):
 
 
 def new_pending_flips() -> PendingFlips:
-    return PendingFlips(np.zeros((MOST_FLIPS, 4), np.int64), np.zeros((MOST_FLIPS, 2), np.int64))
+    return PendingFlips(np.empty((MOST_FLIPS, 4), np.int64), np.empty((MOST_FLIPS, 2), np.int64))
 
 
 @inlined

@@ -17,7 +17,8 @@ class Queue(NamedTuple):
 
 
 def new_queue(size: int) -> Queue:
-    return Queue(np.zeros(size, np.int64), np.zeros(size, bool), *np.zeros((2, 1), np.int64))
+    front, length = np.zeros(1, np.int64), np.zeros(1, np.int64)
+    return Queue(np.empty(size, np.int64), np.zeros(size, bool), front, length)
 
 
 @inlined

@@ -22,7 +22,7 @@ class Tour(NamedTuple):
 
 
 def new_tour(size: int) -> Tour:
-    return Tour(np.arange(size, dtype=np.uint32), np.arange(size, dtype=np.uint32))
+    return Tour(np.empty(size, np.uint32), np.empty(size, np.uint32))
 
 
 @inlined
