@@ -151,9 +151,8 @@ def _search(tree: Tree, query: Query, city: int, known: int) -> int:
             height += 2
             continue
         for other in range(tree.run[node, 0], tree.run[node, 1]):
-            square = 0.0
-            for axis in range(3):
-                square += (points[city, axis] - points[other, axis]) ** 2
+            x, y = points[city, 0] - points[other, 0], points[city, 1] - points[other, 1]
+            square = x**2 + y**2 + (points[city, 2] - points[other, 2]) ** 2
             if other == city or square >= squares[NEAREST - 1]:
                 continue
             if known and _hides_point(tree, query, known, other):
@@ -168,12 +167,14 @@ def _search(tree: Tree, query: Query, city: int, known: int) -> int:
 
 @inlined
 def _square_to_box(tree: Tree, city: int, node: int) -> float:
-    total = 0.0
-    for axis in range(3):
-        place = tree.points[city, axis]
-        outside = place - min(max(place, tree.box[node, 0, axis]), tree.box[node, 1, axis])
-        total += outside * outside
-    return total
+    x, y = _outside(tree, city, node, 0), _outside(tree, city, node, 1)
+    return x**2 + y**2 + _outside(tree, city, node, 2) ** 2
+
+
+@inlined
+def _outside(tree: Tree, city: int, node: int, axis: int) -> float:
+    place = tree.points[city, axis]
+    return float(place - min(max(place, tree.box[node, 0, axis]), tree.box[node, 1, axis]))
 
 
 # These two look at every slot and never leave early, so that they compile to vector instructions.
