@@ -169,7 +169,8 @@ def _pass_messages(
             for column in range(0, width, LANES):
                 sums = sums + _relu(state.edges, edge, column) * load(weights.score, 0, column)
             logits[edge] = total(sums) + weights.score[0, width]
-            finite &= math.isfinite(logits[edge])
+            # `math.isfinite` tests x - x, which reordered sums turn into 0.
+            finite &= abs(logits[edge]) < math.inf
     return finite
 
 
