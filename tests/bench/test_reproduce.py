@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import pytest
 
@@ -28,10 +27,22 @@ def test_the_papers_own_budget_can_be_reached():
     assert (cells[-1].options["samples"], cells[-1].size, cells[-1].paper) == (1_280_000, 100, 7.83)
 
 
+def test_cells_are_chosen_by_words_and_only_the_pointers_samples_go_to_the_device():
+    table = TABLES["tour-lengths"]
+    [cell] = table.choose(None, ["pointer", " Active", "50"], "cuda")
+    assert (cell.column, cell.size, cell.options["device"]) == ("Active Search", 50, "cuda")
+    moved = {
+        (c.policy, c.options["method"])
+        for c in table.choose(None, [], "cuda")
+        if "device" in c.options
+    }
+    assert moved == {("pointer", "sample"), ("pointer", "active-search")}
+
+
 def test_cells_are_measured_against_each_instances_optimum():
     table = TABLES["tour-lengths"]
-    smallest = [cell for cell in table.cells(16) if cell.size == 20]
-    rows = list(measure(replace(table, cells=lambda _: iter(smallest)), 2, None, workers=1))
+    smallest = table.choose(16, ["20"], None)
+    rows = list(measure(table, smallest, 2, workers=1))
     assert [(row.column, row.policy) for row in rows] == [(c.column, c.policy) for c in smallest]
     first, second = (
         learnopt.solve(instance, method="christofides").objective
@@ -62,6 +73,9 @@ def test_running_times_are_printed_beside_the_papers(cli):
     assert float(cells[5]) > 0
 
 
-@pytest.mark.parametrize("arguments", [["table-6"], ["running-times", "--samples", 5]])
+@pytest.mark.parametrize(
+    "arguments",
+    [["table-6"], ["running-times", "--samples", 5], ["knapsack", "--only", "pointer,7"]],
+)
 def test_wrong_arguments_are_refused(cli, arguments):
     assert reproduce(cli, *arguments) == (2, "")

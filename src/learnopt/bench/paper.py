@@ -1,9 +1,10 @@
 """Tables 2 to 5 of Bello et al. as lists of cells: what to run, and the figure they printed."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from learnopt.core.errors import InputError
 from learnopt.decode.spec import POLICIES
 
 _SAMPLES, _ACTIVE_SAMPLES = 1280, 12_800
@@ -22,6 +23,10 @@ class Cell:
     """The default number of instances."""
     options: Mapping[str, Any]
 
+    def has(self, word: str) -> bool:
+        word = word.strip().lower()
+        return word in (self.policy, str(self.size)) or self.column.lower().startswith(word)
+
 
 @dataclass(frozen=True)
 class PaperTable:
@@ -32,6 +37,22 @@ class PaperTable:
     optima: Mapping[int, float] | None
     """The paper's mean optimum by size. None if the table is of seconds."""
     differences: Sequence[str]
+
+    def choose(self, samples: int | None, words: Sequence[str], device: str | None) -> list[Cell]:
+        """The cells that have each word as their policy or size, or at the start of their row's
+        name. Those in which the pointer network draws samples run on the device."""
+        cells = [cell for cell in self.cells(samples) if all(map(cell.has, words))]
+        if not cells:
+            raise InputError(
+                f"--only: no cell has {' and '.join(words)}. Give a policy, a size, the start of a "
+                "method's name in the table, or one of each."
+            )
+        return [
+            replace(cell, options={**cell.options, "device": device})
+            if device and cell.policy == "pointer" and "samples" in cell.options
+            else cell
+            for cell in cells
+        ]
 
 
 def _row(

@@ -1,6 +1,6 @@
 """Measuring the cells of one of the paper's tables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -40,10 +40,9 @@ class _Trial(NamedTuple):
 
 
 def measure(
-    table: PaperTable, count: int | None, samples: int | None, workers: int | None
+    table: PaperTable, cells: Sequence[Cell], count: int | None, workers: int | None
 ) -> Iterator[Measurement]:
     """Every cell takes the first instances of one sequence for its size."""
-    cells = list(table.cells(samples))
 
     def trials(cell: Cell, options: Mapping[str, Any]) -> list[_Trial]:
         settings = tuple(options.items())

@@ -31,7 +31,14 @@ def reproduce(
     as_json: o.Json = False,
     only: Annotated[
         str | None,
-        Option(metavar="TABLE,...", help="Branching: agents, rewards, transfer or larger."),
+        Option(
+            metavar="WORD,...",
+            help="The cells of a policy, a method or a size, as in pointer,sampling,100. "
+            "Branching: agents, rewards, transfer or larger.",
+        ),
+    ] = None,
+    device: Annotated[
+        str | None, Option(metavar="cpu|cuda", help="Where the pointer network draws its samples.")
     ] = None,
     time_limit: Annotated[
         float | None, Option(metavar="SECONDS", help="Branching: for each solve. By default, 60.")
@@ -49,25 +56,26 @@ def reproduce(
     check_count("threads", threads, least=1)
     check_positive("time_limit", time_limit)
     if table == "branching":
-        if samples:
-            raise InputError("--samples does not apply to branching.")
+        if samples or device:
+            raise InputError("--samples and --device do not apply to branching.")
         from learnopt.cli.reproduce_branching import reproduce_branching
 
         folder = output or Path("branching")
         reproduce_branching(only, quick, count, time_limit, folder, threads or 1, as_json)
         return
-    if only or time_limit or output:
-        raise InputError("--only, --time-limit and --output apply only to branching.")
+    if time_limit or output:
+        raise InputError("--time-limit and --output apply only to branching.")
     chosen = TABLES[table]
-    if chosen.optima is None and (samples or threads):
-        raise InputError(f"--samples and --threads do not apply to {table}.")
-    methods = {cell.options["method"] for cell in chosen.cells(samples)}
+    if chosen.optima is None and (samples or threads or device):
+        raise InputError(f"--samples, --threads and --device do not apply to {table}.")
+    if quick:
+        count, samples = count or _QUICK_COUNT, samples or _QUICK_SAMPLES
+    cells = chosen.choose(samples, only.split(",") if only else (), device)
+    methods = {cell.options["method"] for cell in cells}
     for method, package in (("active-search", "torch"), ("ortools", "ortools"), ("lkh", "elkai")):
         if method in methods:
             require(package)
-    if quick:
-        count, samples = count or _QUICK_COUNT, samples or _QUICK_SAMPLES
-    measurements = measure(chosen, count, samples, threads)
+    measurements = measure(chosen, cells, count, threads)
     if as_json:
         for measurement in measurements:
             print(json.dumps(_flat(measurement)), flush=True)

@@ -5,7 +5,8 @@ instance's size, so one set of weights serves all sizes.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
@@ -20,12 +21,14 @@ from learnopt.decode.rollout import (
     Plan,
     Rollouts,
     check_items,
+    padded,
     read_features,
     roll_out,
     with_first_choices,
 )
 from learnopt.nn.lanes import LANES
 from learnopt.nn.transformer import DecisionLog, Transformer, decide_rows
+from learnopt.parallel import run_all
 
 DETAIL = 3.0
 """See `DecisionLog.detail`. At 3, the omitted ones add about a third to a gradient's variance."""
@@ -110,6 +113,29 @@ class LocalDecoder:
 
     def __call__(self, instances: Sequence[Any], plan: Plan) -> Rollouts:
         return self.view.roll_out(self, instances, plan)
+
+    def on_threads(self, instances: Sequence[Any], plan: Plan, threads: int) -> Rollouts:
+        """Recorded rollouts from the usual start, with a part of the instances on each thread."""
+        parts = np.array_split(np.arange(len(instances)), min(threads, len(instances)))
+        firsts = [int(part[0]) * plan.count for part in parts]
+        seeds = plan.rng.integers(2**63, size=len(parts))
+
+        def roll_out_part(index: int) -> Rollouts:
+            rows = slice(firsts[index], firsts[index] + len(parts[index]) * plan.count)
+            forced = None if plan.forced is None else plan.forced[rows]
+            own = replace(plan, rng=np.random.default_rng(seeds[index]), forced=forced)
+            return self([instances[number] for number in parts[index]], own)
+
+        solutions, costs, traces = zip(
+            *run_all(roll_out_part, range(len(parts)), threads), strict=True
+        )
+        shifted = (
+            trace._replace(rows=trace.rows + first)[:-1]
+            for trace, first in zip(traces, firsts, strict=True)
+        )
+        arrays = map(np.concatenate, zip(*shifted, strict=True))
+        trace = LocalTrace._make([*arrays, plan.temperature])
+        return Rollouts(padded([*chain(*solutions)]), np.concatenate(costs), trace)
 
     def network(self, view: int) -> Transformer:
         """The weights, with new room to compute on this many tokens."""

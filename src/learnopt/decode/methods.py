@@ -28,12 +28,14 @@ _GROUP = 8
 """Sampled solutions that share a start."""
 _BATCH = 128
 _BATCH_CHOICES = 12_800
+_BATCHES_ON_A_GPU = 32
 
 
-def load_decoder(problem: Problem, model: Model) -> Decoder:
-    if model.kind == OWN:
+def load_decoder(problem: Problem, model: Model, gpu: str | None = None) -> Decoder:
+    if model.kind == OWN or gpu:
         network = load_function("learnopt.learn.policy.networks:load_network")(problem, model)
-        decoder: Decoder = network.freeze()
+        device = load_function("learnopt.learn.loop.hardware:find_device")(gpu)
+        decoder: Decoder = network.to(device).freeze()
         return decoder
     if model.kind == "pointer":
         pointer = read_sizes(PointerSizes(), model)
@@ -53,6 +55,9 @@ class Attempt:
     """From a cost to what the user is shown."""
     temperatures: Mapping[str, float] = field(default_factory=TEMPERATURES.copy)
     """The default for each kind of trained policy."""
+    entropy: Mapping[str, float] = field(default_factory=dict)
+    """For a kind of policy, Active Search's first bonus for keeping choices open, as a share of
+    the best cost for each item."""
     solution: Ints | None = None
     cost: float = math.inf
 
@@ -71,20 +76,29 @@ class Attempt:
         self.job.budget.report(self.objective(self.cost))
         return rollouts
 
-    def batches(self, usual: int) -> Iterator[tuple[Ints, int]]:
+    def samples(self, usual: int) -> int | None:
+        """None if a time limit without --samples is to be used up."""
+        return self.options.samples or (None if self.job.budget.time_limit else usual)
+
+    def batches(self, wanted: int | None, scale: int = 1) -> Iterator[tuple[Ints, int]]:
         """Random starts and a count for each, for all the samples but one.
 
-        A time limit without --samples is used up. No batch depends on the clock.
+        A batch is `scale` times the usual size. None depends on the clock.
         """
-        budget = self.job.budget
-        wanted = self.options.samples or (None if budget.time_limit else usual)
-        groups = self.rows_at_once() // _GROUP
+        groups = scale * (self.rows_at_once() // _GROUP)
         full, rest = divmod((wanted or 1) - 1, groups * _GROUP)
-        for repeats in budget.slices(full if wanted else None):
+        for repeats in self.job.budget.slices(full if wanted else None):
             for _ in range(repeats):
                 yield self.random_starts(groups), _GROUP
         if rest:
             yield self.random_starts(rest), 1
+
+    def gpu(self, kind: str) -> str | None:
+        """What --device names, unless that is the CPU."""
+        device = None if self.options.device == "cpu" else self.options.device
+        if device and kind != "pointer":
+            raise InputError(f"--device applies to a pointer network, not to the {kind} policy.")
+        return device
 
     def random_starts(self, count: int) -> Ints:
         return self.rng.integers(1, 2**31, count)
@@ -119,12 +133,13 @@ def decode_greedily(attempt: Attempt) -> Answer:
 def decode_samples(attempt: Attempt) -> Answer:
     """The best of many solutions drawn from softmax(logits / temperature)."""
     model = _models(attempt.job)[0]
-    decoder = load_decoder(attempt.problem, model)
-    temperature = attempt.temperature(model)
+    gpu, temperature = attempt.gpu(model.kind), attempt.temperature(model)
+    decoder = load_decoder(attempt.problem, model, gpu)
+    scale = _BATCHES_ON_A_GPU if gpu else 1
     with suppress(Abandoned):
         # One solution first, so that even a short time limit has something to show.
         attempt.run(decoder, attempt.random_starts(1), temperature=temperature)
-        for starts, count in attempt.batches(SAMPLES):
+        for starts, count in attempt.batches(attempt.samples(SAMPLES), scale):
             attempt.run(decoder, starts, count, temperature=temperature)
     return attempt.answer()
 

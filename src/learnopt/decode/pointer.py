@@ -52,8 +52,8 @@ class PointerTrace(NamedTuple):
     """Shape (instances, items, features)."""
     order: Ints
     """Shape (instances, items): the order in which the encoder read them."""
-    allowed: Bools
-    """Shape (rows, steps, items)."""
+    allowed: Bools | None
+    """Shape (rows, steps, items). None if every item was allowed until it was chosen."""
     temperature: float
 
 
@@ -70,6 +70,10 @@ class PointerDecoder:
     encode: Callable[[Floats, Ints, Plan], Scorer]
 
     def __call__(self, instances: Sequence[Any], plan: Plan) -> Rollouts:
+        return self.decode(instances, *self.read(instances, plan), plan)
+
+    def read(self, instances: Sequence[Any], plan: Plan) -> tuple[Floats, Ints]:
+        """The features, and the order in which the encoder is to read the items."""
         features = read_features(self.problem, self.problem.start(instances), self.sizes.features)
         if plan.record:
             check_items("To learn, the pointer network", features.shape[1], MOST_ITEMS_TO_LEARN)
@@ -78,6 +82,11 @@ class PointerDecoder:
         for group, start in enumerate(() if plan.starts is None else plan.starts):
             if start:
                 np.random.default_rng(start).shuffle(order[group])
+        return features, order
+
+    def decode(
+        self, instances: Sequence[Any], features: Floats, order: Ints, plan: Plan
+    ) -> Rollouts:
         score = self.encode(features, order, plan)
         masks: list[Bools] = []
         previous = None

@@ -21,12 +21,13 @@ class PolicyOptions(SolveOptions):
     policy: str | None = option(
         "local|pointer", "The network that active-search starts from, with --model none."
     )
+    device: str | None = option("cpu|cuda", "Where a pointer network samples and learns.")
 
 
 def policy_methods(
     load: Callable[[str], Solver[Instance]], model: str | None
 ) -> dict[str, Method[Instance]]:
-    sampling = ("model", "seed", "samples", "temperature")
+    sampling = ("model", "seed", "samples", "temperature", "device")
     return {
         "greedy": Method(load, ("model", "starts"), model, KINDS, takes_several_models=True),
         "sample": Method(load, sampling, model, KINDS),

@@ -27,6 +27,9 @@ class RunFolder:
         self.start = self.path / "start.safetensors"
         self.page = self.path / "report.html"
 
+    def snapshot(self, step: int) -> Path:
+        return self.path / f"step-{step}.safetensors"
+
     def write_report(self, report: Mapping[str, Any]) -> None:
         with replacing(self.path / "report.json") as scratch:
             scratch.write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from statistics import fmean
 from typing import Any, Protocol
 
@@ -46,6 +47,8 @@ class LoopConfig:
     gradient_norm: float = positive(1.0)
     """Each network's gradient is clipped to this."""
     validations: int = positive(20)
+    snapshots: bool = False
+    """Whether the model at every validation is kept in the run's folder."""
     checkpoint_seconds: float = 30.0
     log_steps: int = positive(50)
 
@@ -221,6 +224,8 @@ class _Loop:
             record.best, record.best_step = figures, record.step
             self.state.save(self.folder.best)
             self._publish({})
+        if self.config.snapshots:
+            self._write(self.folder.snapshot(record.step), record.step, figures, {})
         self._save()
 
     def _save(self) -> None:
@@ -229,6 +234,10 @@ class _Loop:
         self.saved_at = self.record.seconds
 
     def _publish(self, results: dict[str, Any]) -> Model:
+        return self._write(self.run.output, self.record.best_step, self.record.best, results)
+
+    def _write(self, path: Path, step: int, validation: Figures, results: dict[str, Any]) -> Model:
+        """Save the present weights, which are those of this step."""
         record = self.record
         earlier = record.inherited.get("total_seconds", 0)
         training = {
@@ -236,15 +245,14 @@ class _Loop:
             "seed": self.run.seed,
             "config": asdict(self.config),
             "steps": record.step,
-            "best_step": record.best_step,
-            "validation": record.best,
+            "best_step": step,
+            "validation": validation,
             "device": self.run.options.device or "cpu",
             "workers": self.run.options.workers or 1,
             "seconds": round(record.seconds, 1),
             "total_seconds": round(record.seconds + earlier, 1),
             **({"init": record.inherited} if record.inherited else {}),
         }
-        name = self.run.output.stem
-        model = replace(self.trainer.export(), name=name, training=training, results=results)
-        model.save(self.run.output)
+        model = replace(self.trainer.export(), name=path.stem, training=training, results=results)
+        model.save(path)
         return model

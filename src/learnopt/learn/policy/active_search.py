@@ -2,7 +2,7 @@
 
 import threading
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ from learnopt.decode.methods import Attempt
 from learnopt.decode.problem import Problem
 from learnopt.decode.rollout import Abandoned
 from learnopt.decode.spec import KINDS
-from learnopt.learn.loop.hardware import computing
+from learnopt.learn.loop.hardware import computing, find_device
 from learnopt.learn.policy.actor_critic import policy_gradient_loss
 from learnopt.learn.policy.networks import Network, load_network, new_network
 
@@ -28,6 +28,7 @@ RATES = {"all": 3e-4, "layer": 3e-3}
 RATE_FROM_SCRATCH = 3e-3
 """For fresh weights, and for a model that records no training."""
 
+OPTIMIZER: Any = torch.optim.Adam
 _seeding = threading.Lock()
 
 
@@ -50,41 +51,54 @@ def search_actively(attempt: Attempt) -> Answer:
     else:
         with _seeding, torch.random.fork_rng(devices=[]):
             policy = load_network(attempt.problem, model)
+    kind = kind if model is None else model.kind
     trained = model is not None and bool(model.training)
+    policy.to(find_device(attempt.gpu(kind))).requires_grad_(False)
     parameters = policy.last_layer() if update == "layer" else list(policy.parameters())
-    policy.requires_grad_(False)
     for parameter in parameters:
         parameter.requires_grad_(True)
-    optimizer = torch.optim.Adam(parameters, RATES[update] if trained else RATE_FROM_SCRATCH)
+    optimizer = OPTIMIZER(parameters, RATES[update] if trained else RATE_FROM_SCRATCH)
+    # The steps themselves sharpen the policy, so it starts no sharper than it was trained.
+    settings = _Settings(
+        attempt.temperature(model, least=1.0), ALPHA * trained, attempt.entropy.get(kind, 0.0)
+    )
     with computing(threads=1), suppress(Abandoned):
-        # The steps themselves sharpen the policy, so it starts no sharper than it was trained.
-        _search(attempt, policy, optimizer, attempt.temperature(model, least=1.0), trained)
+        _search(attempt, policy, optimizer, settings)
     return attempt.answer()
 
 
+class _Settings(NamedTuple):
+    temperature: float
+    alpha: float
+    entropy: float
+
+
 def _search(
-    attempt: Attempt,
-    policy: Network,
-    optimizer: torch.optim.Optimizer,
-    temperature: float,
-    trained: bool,
+    attempt: Attempt, policy: Network, optimizer: torch.optim.Optimizer, settings: _Settings
 ) -> None:
     attempt.run(policy.freeze(), np.zeros(1, np.int64))
-    baseline = None
-    for starts, count in attempt.batches(SAMPLES):
-        rollouts = attempt.run(policy.freeze(), starts, count, temperature=temperature, record=True)
-        if rollouts.trace is None or attempt.job.budget.exhausted:
+    budget, wanted = attempt.job.budget, attempt.samples(SAMPLES)
+    baseline, drawn = None, 0
+    for starts, count in attempt.batches(wanted):
+        rollouts = attempt.run(
+            policy.freeze(), starts, count, temperature=settings.temperature, record=True
+        )
+        if rollouts.trace is None or budget.exhausted:
             return
-        mean = float(rollouts.costs.mean())
-        baseline = baseline if trained and baseline is not None else mean
+        mean, drawn = float(rollouts.costs.mean()), drawn + len(rollouts.costs)
+        baseline = baseline if settings.alpha and baseline is not None else mean
+        log_likelihood = policy.log_likelihood(rollouts)
+        left = 1 - drawn / wanted if wanted else budget.remaining / (budget.time_limit or 1)
+        bonus = settings.entropy * left * abs(attempt.cost) / attempt.items
+        advantages = log_likelihood.new_tensor(rollouts.costs - baseline)
+        advantages += bonus * (log_likelihood - log_likelihood.mean()).detach()
         # In units of the batch's spread, so that the instance's own units do not matter.
         unit = float(rollouts.costs.std()) or abs(mean) or 1.0
-        advantages = torch.as_tensor((rollouts.costs - baseline) / unit, dtype=torch.float32)
         optimizer.zero_grad()
-        policy_gradient_loss(advantages, policy.log_likelihood(rollouts)).backward()
+        policy_gradient_loss(advantages / unit, log_likelihood).backward()
         torch.nn.utils.clip_grad_norm_(policy.parameters(), 1.0)
         optimizer.step()
-        baseline = ALPHA * baseline + (1 - ALPHA) * mean
+        baseline = settings.alpha * baseline + (1 - settings.alpha) * mean
 
 
 def untrained(problem: Problem, kind: str, instance: Any, seed: int) -> Network:

@@ -63,7 +63,7 @@ class ActorCritic(PolicyTrainer):
         size = int(rng.integers(min(self.config.smallest or largest, largest), largest + 1))
         instances = [self.problem.generate(size, rng) for _ in range(self.config.instances)]
         plan = Plan(self.config.rollouts, temperature=1.0, rng=rng, record=True)
-        rollouts = self.policy.freeze()(instances, plan)
+        rollouts = self.roll_out(instances, plan)
         log_likelihood = self.policy.log_likelihood(rollouts).view(len(instances), -1)
         costs = self._tensor(rollouts.costs).view(len(instances), -1)
         figures = {"sampled_cost": costs.mean().item(), "entropy": -log_likelihood.mean().item()}

@@ -1,5 +1,6 @@
 """Additive attention: u_i = v . tanh(W_ref r_i + W_q q)."""
 
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from learnopt.nn import pointer as kernels
 
 MASKED = -1e9
 """A logit with no probability. Minus infinity would make a finished row's softmax NaN."""
+HAS_TRITON = find_spec("triton") is not None
+"""torch's CUDA build brings it on Linux. Without it, a GPU runs plain torch."""
 
 
 class Attention(nn.Module):
@@ -22,10 +25,16 @@ class Attention(nn.Module):
     def forward(self, encoded: Tensor, queries: Tensor, allowed: Tensor) -> Tensor:
         """Scores like `allowed`, (instances, queries, items). Those not allowed mean nothing."""
         operands = self.reference(encoded), self.query(queries), self.v
+        scores: Tensor
         if encoded.is_cpu:
-            scores: Tensor = CompiledScores.apply(*operands, allowed)  # type: ignore[no-untyped-call]
-            return scores
-        return plain_scores(*operands)
+            scores = CompiledScores.apply(*operands, allowed)  # type: ignore[no-untyped-call]
+        elif HAS_TRITON:
+            from learnopt.learn.policy.gpu.attention import FusedScores
+
+            scores = FusedScores.apply(*operands)  # type: ignore[no-untyped-call]
+        else:
+            scores = plain_scores(*operands)
+        return scores
 
     def glimpse(self, encoded: Tensor, queries: Tensor, allowed: Tensor) -> Tensor:
         """For each query, the mean of the encoded items, weighted by the attention they get."""

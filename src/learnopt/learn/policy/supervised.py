@@ -50,7 +50,7 @@ class Supervised(PolicyTrainer):
         numbers = rng.integers(max(0, newest - config.pool), newest, config.instances)
         instances, labels = zip(*map(self._example, numbers.tolist()), strict=True)
         plan = Plan(temperature=1.0, rng=rng, forced=padded(labels), record=True)
-        rollouts = self.policy.freeze()(instances, plan)
+        rollouts = self.roll_out(instances, plan)
         return -self.policy.log_likelihood(rollouts).mean(), {}
 
     def _example(self, number: int) -> tuple[Any, Any]:

@@ -1,5 +1,6 @@
 """What the trainers of policies share: the config, the network, validation and export."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -10,8 +11,9 @@ from learnopt.core.config import Run, positive
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.model import Model
 from learnopt.decode.data_set import DataSet
+from learnopt.decode.local import LocalDecoder
 from learnopt.decode.problem import Case, Problem
-from learnopt.decode.rollout import Plan
+from learnopt.decode.rollout import Plan, Rollouts
 from learnopt.decode.spec import OWN
 from learnopt.learn.loop.trainer import Figures, LoopConfig
 from learnopt.learn.policy.networks import Network, load_network, new_network
@@ -92,6 +94,8 @@ class PolicyTrainer:
         self, problem: Problem, config: PolicyConfig, run: Run, device: torch.device
     ) -> None:
         self.problem, self.config, self.device = problem, config, device
+        # A user's own steps need not be safe on threads, and would hold the GIL.
+        self.threads = run.threads if hasattr(problem, "local_view") else 1
         self.validation = self._held_out("validation", config.validation_instances)
         self.example = self.validation.instances[0]
         if run.init is None:
@@ -109,6 +113,12 @@ class PolicyTrainer:
             for parameter in network.parameters():
                 torch.nn.init.uniform_(parameter, -bound, bound)
         return network.to(self.device)
+
+    def roll_out(self, instances: Sequence[Any], plan: Plan) -> Rollouts:
+        decoder = self.policy.freeze()
+        if self.threads > 1 and isinstance(decoder, LocalDecoder):
+            return decoder.on_threads(instances, plan, self.threads)
+        return decoder(instances, plan)
 
     def validate(self) -> Figures:
         return self.validation.measure(self.policy)

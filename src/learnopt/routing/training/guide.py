@@ -1,9 +1,12 @@
 """Training a guide to tell which edges the search's best solutions hold."""
 
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
+from itertools import islice
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -17,11 +20,13 @@ from learnopt.core.model import Model
 from learnopt.learn.loop.trainer import Figures, LoopConfig, fit
 from learnopt.learn.loop.weights import load_weights, weights_of
 from learnopt.nn.lanes import LANES
+from learnopt.parallel import Executor, open_executor
 from learnopt.routing.guide.network import Edges
 from learnopt.routing.training.guide_network import Guide
 
 _TRAINING, _VALIDATION, _TEST = range(3)
 _SMALLEST = 12
+_LABELS_IN_A_TASK, _TASKS_AHEAD = 8, 4
 
 Source = Callable[[np.random.Generator], Any] | Sequence[Any]
 """A function that draws a new instance, or a list, whose instances are each solved only once."""
@@ -116,9 +121,14 @@ def train_guide(
     sources: Sources,
     stop: threading.Event | None = None,
 ) -> Model:
-    return fit(
-        lambda device: GuideTrainer(config, run, device, labeller, sources), config, run, stop
-    )
+    """With generated instances, every worker but one labels them."""
+    labelling = run.threads - 1 if callable(sources.training) else 0
+    run = replace(run, threads=run.threads - labelling)
+    with open_executor(labelling) as executor:
+        build = partial(
+            GuideTrainer, config, run, labeller, sources, executor if labelling else None
+        )
+        return fit(build, config, run, stop)
 
 
 class GuideTrainer:
@@ -126,9 +136,10 @@ class GuideTrainer:
         self,
         config: GuideConfig,
         run: Run,
-        device: torch.device,
         labeller: Labeller,
         sources: Sources,
+        executor: Executor | None,
+        device: torch.device,
     ) -> None:
         self.config, self.device, self.labeller, self.sources = config, device, labeller, sources
         self.network = Guide(config.width, config.rounds, labeller.features).to(device)
@@ -136,12 +147,15 @@ class GuideTrainer:
             load_weights(self.network, run.init)
         self.networks = {"guide": self.network}
         self.examples: list[Example] = []
+        self.executor = executor
+        self.stream: Iterator[Example] | None = None
         self.held_out, self.solved_once = cache(self._label_held_out), cache(labeller.solve)
 
     def loss(self, rng: np.random.Generator) -> tuple[Tensor, Figures]:
         config = self.config
         fresh = max(rng.poisson(config.batch / config.uses), 10 * config.batch - len(self.examples))
-        self.examples += [self._draw(self.sources.training, rng) for _ in range(fresh)]
+        self.stream = self.stream or self._new_examples(rng)
+        self.examples += islice(self.stream, fresh)
         del self.examples[: -config.memory]
         chosen = rng.integers(len(self.examples), size=config.batch)
         return self._surprise(merge([self.examples[index] for index in chosen])), {}
@@ -171,9 +185,20 @@ class GuideTrainer:
         )
         return (each * free).sum() / example.size
 
+    def _new_examples(self, rng: np.random.Generator) -> Iterator[Example]:
+        """Workers stay some tasks ahead."""
+        while self.executor is None:
+            yield self._draw(self.sources.training, rng)
+        label = partial(_label, self.labeller, self.sources.training, _LABELS_IN_A_TASK)
+        tasks: deque[Future[list[Example]]] = deque()
+        while True:
+            while len(tasks) < _TASKS_AHEAD * self.executor.workers:
+                tasks.append(self.executor.submit(label, int(rng.integers(2**63))))
+            yield from tasks.popleft().result()
+
     def _draw(self, source: Source, rng: np.random.Generator) -> Example:
         if callable(source):
-            return self.labeller.example(self.labeller.solve(source(rng)), rng)
+            return _label(self.labeller, source, 1, rng)[0]
         return self.labeller.example(self.solved_once(source[int(rng.integers(len(source)))]), rng)
 
     def _label_held_out(self, purpose: int) -> list[Example]:
@@ -182,6 +207,13 @@ class GuideTrainer:
         if callable(source):
             return [self._draw(source, rng) for _ in range(count)]
         return [self.labeller.example(self.solved_once(each), rng) for each in source[:count]]
+
+
+def _label(
+    labeller: Labeller, draw: Any, count: int, seed: int | np.random.Generator
+) -> list[Example]:
+    rng = np.random.default_rng(seed)
+    return [labeller.example(labeller.solve(draw(rng)), rng) for _ in range(count)]
 
 
 def merge(examples: Sequence[Example]) -> Example:

@@ -33,6 +33,10 @@ class Guide(nn.Module):
         self.embed = nn.Linear(features, width)
         self.rounds = nn.ModuleList(Round(width) for _ in range(rounds))
         self.score = nn.Linear(width, 1)
+        # Every round adds to the edges, which must not grow with the depth.
+        for name, parameter in self.rounds.named_parameters():
+            if "city" not in name:
+                parameter.data /= rounds**0.5
 
     def forward(self, features: Tensor, ends: Tensor, size: int) -> Tensor:
         """Features of shape (edges, 2, features) and ends of shape (edges, 2) give log-odds."""

@@ -14,6 +14,7 @@ from learnopt.routing.sparse import count_usable
 
 MOST_STOPS = 10_000
 """Each choice looks at every unvisited stop."""
+ENTROPY = {"pointer": 0.2}
 
 
 def greedy(instance: TSP, job: Job) -> Answer:
@@ -27,7 +28,7 @@ def sample(instance: TSP, job: Job) -> Answer:
 def solve_by(method: Callable[[Attempt], Answer], instance: TSP, job: Job) -> Answer:
     if obstacle := _obstacle(instance, job):
         raise InputError(f"{instance.name}: {obstacle}. Use --method search.")
-    answer = method(Attempt(Tours(), instance, job))
+    answer = method(Attempt(Tours(), instance, job, entropy=ENTROPY))
     if answer.solution is None:
         return answer
     return replace(answer, solution=instance.as_solution(answer.solution))

@@ -29,9 +29,10 @@ class Tours:
 
     name = "tsp"
 
-    def __init__(self, guide: Model | None = None) -> None:
-        """`guide` is the one that a new local policy will read."""
-        self.guide = guide
+    def __init__(self, guide: Model | None = None, from_corner: bool = False) -> None:
+        """A local policy will read `guide` in place of its own. With `from_corner`, the expert
+        starts at the lower left, where a network can tell which way round is anticlockwise."""
+        self.guide, self.from_corner = guide, from_corner
 
     def generate(self, size: int, rng: np.random.Generator) -> TSP:
         return TSP(Metric.EXACT, points=rng.random((size, 2)))
@@ -68,11 +69,14 @@ class Tours:
             first = last
         return np.concatenate(lengths)
 
+    def order_costs(self, instances: Sequence[TSP], orders: Ints) -> Floats:
+        return np.concatenate(list(map(tour_lengths, instances, orders)))
+
     def local_view(self, model: Model | None) -> GuidedView:
-        return GuidedView(self.guide if model is None else guide_in(model))
+        return GuidedView(self.guide or (model and guide_in(model)))
 
     def expert(self, instance: TSP) -> Ints:
-        """The product's own search, from city 0 and anticlockwise so that labels agree."""
+        """The product's own search, from a fixed start and anticlockwise so that labels agree."""
         from learnopt.problems.tsp.search.method import search
 
         tour: Ints = search(instance, Job(SolveOptions(iterations=instance.size // 2))).solution
@@ -80,4 +84,5 @@ class Tours:
         x, y = instance.points[tour].T
         if x @ np.roll(y, -1) < y @ np.roll(x, -1):
             tour = tour[::-1]
-        return np.roll(tour, -int(np.argmin(tour)))
+        start = instance.points.sum(axis=1).argmin() if self.from_corner else 0
+        return np.roll(tour, -int(np.argmax(tour == start)))

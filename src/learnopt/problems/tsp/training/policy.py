@@ -1,6 +1,9 @@
 """Training a policy for tours, beforehand or on the instance itself."""
 
+from dataclasses import replace
+
 from learnopt.core.config import Run
+from learnopt.core.errors import InputError
 from learnopt.core.model import Model, load_model
 from learnopt.core.options import Job
 from learnopt.core.result import Answer
@@ -28,14 +31,22 @@ def actor_critic(run: Run) -> Model:
             "entropy": 0.003,
         },
     }
-    return methods.actor_critic(run, _problem(run), tuning)
+    return methods.actor_critic(*_with_problem(run), tuning)
 
 
 def supervised(run: Run) -> Model:
-    return methods.supervised(run, _problem(run), {"local": {"size": 100, "instances": 16}})
+    return methods.supervised(*_with_problem(run), {"local": {"size": 100, "instances": 16}})
 
 
-def _problem(run: Run) -> Tours:
-    """A new local policy reads the shipped guide, and keeps a copy of it."""
-    is_new_local = run.init is None and policy_kind(run) == "local"
-    return Tours(load_model("guide") if is_new_local else None)
+def _with_problem(run: Run) -> tuple[Run, Tours]:
+    """A local policy keeps a copy of its guide: the one that the setting `guide` names, or else
+    that of --init, or else the shipped one."""
+    if policy_kind(run) != "local":
+        return run, Tours(from_corner=True)
+    settings = dict(run.settings)
+    name = settings.pop("guide", None if run.init else "guide")
+    # A resumed run has its copy.
+    guide = None if name is None or run.options.resume else load_model(str(name))
+    if guide and (guide.problem, guide.kind) != (Tours.name, "guide"):
+        raise InputError(f"--config: guide must name a guide for tours, and {name} is not one.")
+    return replace(run, settings=settings), Tours(guide)
