@@ -76,11 +76,10 @@ def _tour_lengths(samples: int | None) -> Iterator[Cell]:
     for policy in POLICIES:
         local = policy == "local"
         model = _tour_model(policy)
-        imitator = "local-tsp-imitation" if local else "pointer-tsp20-supervised"
         greedy = {"method": "greedy", "model": model}
-        yield from _row(
-            "supervised", paper(3.88, 6.09, 10.81), 1000, policy, method="greedy", model=imitator
-        )
+        for size, figure in paper(3.88, 6.09, 10.81).items():
+            imitator = "local-tsp-imitation" if local else f"pointer-tsp{min(size, 50)}-supervised"
+            yield Cell("supervised", policy, size, figure, 1000, greedy | {"model": imitator})
         yield from _row("greedy", paper(3.89, 5.95, 8.30), 1000, policy, **greedy)
         yield from _row("greedy@16", paper(None, 5.80, 7.97), 1000, policy, starts=16, **greedy)
         sampling = {"method": "sample", "samples": samples or _SAMPLES, "model": model}
@@ -133,7 +132,7 @@ def _search_budget(most: int | None) -> Iterator[Cell]:
                     for size, row in figures.items()
                 }
                 model = _tour_model(policy)
-                yield from _row(column, paper, 15, policy, model=model, samples=samples, **options)
+                yield from _row(column, paper, 30, policy, model=model, samples=samples, **options)
 
 
 def _knapsack(samples: int | None) -> Iterator[Cell]:
@@ -166,7 +165,7 @@ TABLES = {
         (
             _STARTS,
             "The paper drew 1,280,000 tours for sampling and Active Search, more if untrained.",
-            "The supervised pointer network was trained on 20 cities only.",
+            "At 100 cities, the supervised pointer network is the one that was trained on 50.",
             "The untrained local policy sees geometric scores in place of the guide's.",
             _EXACT,
         ),

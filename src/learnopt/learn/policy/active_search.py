@@ -15,6 +15,7 @@ from learnopt.decode.problem import Problem
 from learnopt.decode.rollout import Abandoned
 from learnopt.decode.spec import KINDS
 from learnopt.learn.loop.hardware import computing, find_device
+from learnopt.learn.loop.soap import Soap
 from learnopt.learn.policy.actor_critic import policy_gradient_loss
 from learnopt.learn.policy.networks import Network, load_network, new_network
 
@@ -24,11 +25,12 @@ ALPHA = 0.99
 """The old baseline's share in the next, for a trained policy. Fresh weights improve so fast that
 such a baseline would be above every cost, so theirs is the batch's own mean."""
 UPDATES = ("all", "layer")
-RATES = {"all": 3e-4, "layer": 3e-3}
-RATE_FROM_SCRATCH = 3e-3
-"""For fresh weights, and for a model that records no training."""
+_ADAM = torch.optim.Adam, 3e-4
+OPTIMIZERS: dict[str, tuple[Any, float]] = {"pointer": (Soap, 1e-3)}
+"""With the rate for all the weights of a trained policy. Other kinds of policy take Adam."""
+FAST_RATE = 3e-3
+"""For one layer, for fresh weights, and for a model that records no training."""
 
-OPTIMIZER: Any = torch.optim.Adam
 _seeding = threading.Lock()
 
 
@@ -57,7 +59,8 @@ def search_actively(attempt: Attempt) -> Answer:
     parameters = policy.last_layer() if update == "layer" else list(policy.parameters())
     for parameter in parameters:
         parameter.requires_grad_(True)
-    optimizer = OPTIMIZER(parameters, RATES[update] if trained else RATE_FROM_SCRATCH)
+    optimizer_of, rate = OPTIMIZERS.get(kind, _ADAM)
+    optimizer = optimizer_of(parameters, rate if trained and update == "all" else FAST_RATE)
     # The steps themselves sharpen the policy, so it starts no sharper than it was trained.
     settings = _Settings(
         attempt.temperature(model, least=1.0), ALPHA * trained, attempt.entropy.get(kind, 0.0)

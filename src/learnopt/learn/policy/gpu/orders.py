@@ -58,7 +58,8 @@ def draw_orders(
     _decode[(rows,)](
         *(weights, encoding, chances, orders, items, rows // len(encoding.items)),
         *(float(temperature), sizes.clip, sizes.residual, sizes.width, padded),
-        num_warps=4 if max(padded, sizes.width) * sizes.width <= 2**13 else 8,
+        num_warps=8,
+        maxnreg=128,
         num_stages=1,
     )
     return orders
