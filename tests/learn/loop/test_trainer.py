@@ -8,6 +8,7 @@ import torch
 from learnopt import InputError, Model, load_model
 from learnopt.core.config import Run, TrainOptions
 from learnopt.learn.loop.checkpoint import read_record
+from learnopt.learn.loop.soap import Soap
 from learnopt.learn.loop.trainer import LoopConfig, fit
 from learnopt.learn.loop.weights import weights_of
 
@@ -117,3 +118,27 @@ def test_the_rate_warms_up_decays_and_cools_down():
     config = LoopConfig(learning_rate=1, warmup_steps=9, cooldown=0.5, decay=0.5, decay_steps=100)
     rates = [config.rate(*at) for at in ((0, 0), (50, 0.2), (100, 0.4), (150, 0.75))]
     assert rates == [0.1, 1, 0.5, 0.25]
+
+
+def test_snapshots_keep_the_model_of_each_validation(tmp_path):
+    config = LoopConfig(learning_rate=0.08, validations=2, snapshots=True)
+    run = Run("line", TrainOptions(steps=100), tmp_path / "line.safetensors", "train")
+    best = fit(lambda device: Line(), config, run)
+    kept = {path.stem: load_model(path) for path in (tmp_path / "line.run").glob("step-*")}
+    assert set(kept) == {"step-0", "step-50", "step-100"}
+    assert (kept["step-100"].weights["weight"] == best.weights["weight"]).all()
+    assert kept["step-0"].training["validation"]["error"] > 1 > best.training["validation"]["error"]
+
+
+def test_soap_moves_a_stack_of_parameters_as_it_moves_each_alone():
+    torch.manual_seed(0)
+    shapes = [(4, 3), (4, 3), (3,), (3,)]
+    together, alone = ([torch.zeros(s, dtype=torch.float64) for s in shapes] for _ in range(2))
+    optimizers = [Soap(together, 0.1), *(Soap([parameter], 0.1) for parameter in alone)]
+    for _ in range(45):
+        for one, other in zip(together, alone, strict=True):
+            one.grad = other.grad = torch.randn_like(one)
+        for optimizer in optimizers:
+            optimizer.step()
+    torch.testing.assert_close(together, alone, atol=1e-3, rtol=0)
+    assert together[0].abs().max() > 0.1

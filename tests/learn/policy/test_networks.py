@@ -150,3 +150,27 @@ def test_a_baseline_leaves_out_its_own_cost():
     assert baselines(costs, None).tolist() == [[4, 3.5, 1.5]]
     assert baselines(costs, torch.tensor([1.0]))[0, 0] == 3
     assert baselines(costs[:, :1], torch.tensor([7.0])).tolist() == [[7]]
+
+
+def test_an_order_needs_no_record_of_what_was_allowed(five):
+    policy = opinionated(Tours(), "pointer", five)
+    rollouts = policy.freeze()([five, five], Plan(3, 1.0, record=True))
+    bare = rollouts._replace(trace=rollouts.trace._replace(allowed=None))
+    torch.testing.assert_close(policy.log_likelihood(bare), policy.log_likelihood(rollouts))
+    costs = Tours().order_costs([five, five], rollouts.solutions.reshape(2, 3, 5))
+    np.testing.assert_allclose(costs, rollouts.costs)
+
+
+@pytest.mark.parametrize("problem", [Tours(), Packing()], ids=["tsp", "knapsack"])
+def test_rollouts_on_threads_give_the_gradient_of_one_thread(problem, monkeypatch):
+    monkeypatch.setattr("learnopt.decode.local.DETAIL", 1e30)
+    instances = [problem.generate(30, np.random.default_rng(seed)) for seed in range(5)]
+    policy = opinionated(problem, "local", instances[0])
+    shared = policy.freeze().on_threads(instances, Plan(2, 1.0, record=True), threads=3)
+    alone = policy.freeze()(instances, Plan(2, 1.0, forced=shared.solutions, record=True))
+    np.testing.assert_allclose(shared.costs, alone.costs)
+    ours, theirs = (
+        gradient(policy.log_likelihood(rollouts) @ torch.arange(10.0), policy)
+        for rollouts in (shared, alone)
+    )
+    assert (ours - theirs).norm() < 1e-3 * theirs.norm()

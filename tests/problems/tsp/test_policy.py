@@ -3,10 +3,12 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import pytest
+import torch
 
 import learnopt
 from learnopt import TSP, InputError
 from learnopt.compiled.jit import kernel
+from learnopt.learn.policy import active_search
 from learnopt.learn.policy.active_search import untrained
 from learnopt.problems.tsp.policy import forest
 from learnopt.problems.tsp.policy.problem import Tours
@@ -104,3 +106,61 @@ def test_the_forest_stays_the_minimum_one_as_cities_are_visited():
 
 def test_tours_keep_the_protocol():
     learnopt.check_problem(Tours())
+
+
+def test_training_swaps_a_policys_guide_and_a_resumed_run_keeps_it(tmp_path):
+    few = {"validation_instances": 2, "test_instances": 2, "instances": 2}
+    run = {"method": "actor-critic", "size": 12, "output": tmp_path / "mine.safetensors"}
+    with pytest.raises(InputError, match="must name a guide for tours"):
+        learnopt.train("tsp", config={"guide": "vrp-guide"}, **run)
+    learnopt.train("tsp", init="local-tsp", steps=1, config=few | {"guide": "guide"}, **run)
+    resumed = learnopt.train("tsp", resume=True, steps=2, **run)
+    guide = learnopt.load_model("guide")
+    assert resumed.architecture["guide"] == guide.architecture
+    assert learnopt.load_model("local-tsp").architecture["guide"] != guide.architecture
+
+
+def test_the_expert_goes_anticlockwise_from_the_lower_left_if_asked():
+    square = TSP.from_points([[1, 1], [0, 1], [0, 0], [1, 0]])
+    assert Tours().expert(square).tolist() == [0, 1, 2, 3]
+    assert Tours(from_corner=True).expert(square).tolist() == [2, 3, 0, 1]
+
+
+@pytest.mark.parametrize(("entropy", "temperature"), [(0.02, 0.5), (0.01, 0.9)])
+def test_a_surer_pointer_network_is_sampled_hotter(entropy, temperature):
+    model = replace(
+        learnopt.load_model("pointer-tsp100"), training={"config": {"entropy": entropy}}
+    )
+    hundred = Tours().generate(100, np.random.default_rng(0))
+    usual, same, other = (
+        learnopt.solve(hundred, method="sample", samples=2, model=model, temperature=each).solution
+        for each in (None, temperature, 1.4 - temperature)
+    )
+    assert usual == same != other
+
+
+@pytest.mark.parametrize("method", ["sample", "active-search"])
+@pytest.mark.parametrize(
+    ("model", "device", "message"),
+    [("local-tsp", "cuda", "applies to a pointer"), ("pointer-tsp20", "cuda:99", "no such GPU")],
+)
+def test_a_device_that_cannot_be_used_is_refused(method, model, device, message):
+    with pytest.raises(InputError, match=message):
+        learnopt.solve(PLANE, method=method, model=model, device=device)
+
+
+def test_active_search_keeps_choices_open_early_and_not_at_the_end(monkeypatch):
+    bonuses, loss = [], active_search._loss
+
+    def watched(costs, baseline, bonus, log_likelihood):
+        bonuses.append(bonus)
+        return loss(costs, baseline, bonus, log_likelihood)
+
+    monkeypatch.setattr(active_search, "_loss", watched)
+    learnopt.solve(PLANE, method="active-search", model="pointer-tsp20", samples=513)
+    assert bonuses == sorted(bonuses, reverse=True)
+    assert bonuses[0] > 100 * bonuses[-1] > 0
+    # Of solutions that cost the same, a step makes the likelier one less likely.
+    log_likelihood = torch.tensor([-1.0, -3.0], requires_grad=True)
+    loss(np.ones(2), 1.0, 0.1, log_likelihood).backward()
+    assert log_likelihood.grad[0] > 0 > log_likelihood.grad[1]

@@ -66,10 +66,13 @@ def test_the_shipped_guide_knows_more_than_geometry(shape):
     assert hits[0] > hits[1]
 
 
-def test_training_learns_and_its_model_guides_a_search(tmp_path):
+@pytest.mark.parametrize("workers", [1, 2])
+def test_training_learns_and_its_model_guides_a_search(tmp_path, workers):
     config = {"width": 16, "rounds": 2, "held_out": 6, "warmup_steps": 5, "learning_rate": 0.01}
     output = tmp_path / "mine.safetensors"
-    model = learnopt.train("tsp", method="guide", size=40, steps=60, config=config, output=output)
+    model = learnopt.train(
+        "tsp", method="guide", size=40, steps=60, config=config, output=output, workers=workers
+    )
     assert model.results["surprise"] < 1.5
     result = learnopt.solve(generate(50, np.random.default_rng(0)), model=output)
     assert (result.model, result.status) == ("mine", "feasible")

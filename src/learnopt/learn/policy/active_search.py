@@ -1,5 +1,6 @@
 """Active Search, the paper's Algorithm 2: policy gradient on the one instance to be solved."""
 
+import math
 import threading
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -7,7 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 import torch._dynamo  # Else the first optimiser imports it, on the clock of a solve.
+from torch import Tensor
 
+from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.result import Answer
 from learnopt.decode.methods import Attempt
@@ -90,18 +93,23 @@ def _search(
             return
         mean, drawn = float(rollouts.costs.mean()), drawn + len(rollouts.costs)
         baseline = baseline if settings.alpha and baseline is not None else mean
-        log_likelihood = policy.log_likelihood(rollouts)
-        left = 1 - drawn / wanted if wanted else budget.remaining / (budget.time_limit or 1)
-        bonus = settings.entropy * left * abs(attempt.cost) / attempt.items
-        advantages = log_likelihood.new_tensor(rollouts.costs - baseline)
-        advantages += bonus * (log_likelihood - log_likelihood.mean()).detach()
-        # In units of the batch's spread, so that the instance's own units do not matter.
-        unit = float(rollouts.costs.std()) or abs(mean) or 1.0
+        # The bonus falls to zero, as the temperature does in simulated annealing.
+        done = max(drawn / (wanted or math.inf), budget.elapsed / (budget.time_limit or math.inf))
+        bonus = settings.entropy * (1 - done) * abs(attempt.cost) / attempt.items
         optimizer.zero_grad()
-        policy_gradient_loss(advantages / unit, log_likelihood).backward()
+        _loss(rollouts.costs, baseline, bonus, policy.log_likelihood(rollouts)).backward()
         torch.nn.utils.clip_grad_norm_(policy.parameters(), 1.0)
         optimizer.step()
         baseline = settings.alpha * baseline + (1 - settings.alpha) * mean
+
+
+def _loss(costs: Floats, baseline: float, bonus: float, log_likelihood: Tensor) -> Tensor:
+    """In units of the batch's spread, so that the instance's own units do not matter."""
+    level, spread = abs(float(costs.mean())), float(costs.std())
+    unit = spread if spread > 1e-9 * level else level or 1.0
+    advantages = log_likelihood.new_tensor((costs - baseline) / unit)
+    sureness = log_likelihood - log_likelihood.mean()
+    return policy_gradient_loss(advantages + bonus / unit * sureness, log_likelihood)
 
 
 def untrained(problem: Problem, kind: str, instance: Any, seed: int) -> Network:

@@ -1,18 +1,16 @@
 """Additive attention: u_i = v . tanh(W_ref r_i + W_q q)."""
 
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from learnopt.learn.policy.gpu import has_triton
 from learnopt.nn import pointer as kernels
 
 MASKED = -1e9
 """A logit with no probability. Minus infinity would make a finished row's softmax NaN."""
-HAS_TRITON = find_spec("triton") is not None
-"""torch's CUDA build brings it on Linux. Without it, a GPU runs plain torch."""
 
 
 class Attention(nn.Module):
@@ -28,7 +26,7 @@ class Attention(nn.Module):
         scores: Tensor
         if encoded.is_cpu:
             scores = CompiledScores.apply(*operands, allowed)  # type: ignore[no-untyped-call]
-        elif HAS_TRITON:
+        elif has_triton():
             from learnopt.learn.policy.gpu.attention import FusedScores
 
             scores = FusedScores.apply(*operands)  # type: ignore[no-untyped-call]

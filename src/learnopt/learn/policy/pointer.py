@@ -4,11 +4,9 @@ The paper embeds each item by a linear layer. That and the LSTM's input matrix a
 linear map, so here the LSTMs read the features themselves.
 """
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -19,7 +17,8 @@ from learnopt.decode.pointer import CompiledScorer, PointerDecoder, PointerSizes
 from learnopt.decode.problem import NO_CHOICE, Problem
 from learnopt.decode.rollout import Decoder, Plan, Rollouts
 from learnopt.learn.loop.weights import weights_of
-from learnopt.learn.policy.attention import HAS_TRITON, MASKED, Attention
+from learnopt.learn.policy.attention import MASKED, Attention
+from learnopt.learn.policy.gpu import has_triton
 
 Memory = tuple[Tensor, Tensor]
 
@@ -61,7 +60,7 @@ class PointerNetwork(nn.Module):
         features, order, solutions = map(self.tensor, (*trace[:2], rollouts.solutions))
         allowed = _unchosen(solutions) if trace.allowed is None else self.tensor(trace.allowed)
         encoded, memory = self.encode(features, order, len(solutions) // len(features))
-        first = _first_input(features, len(solutions))
+        first = first_input(features, len(solutions))
         inputs = torch.cat([first, _inputs(features, solutions[:, :-1])], dim=1)
         logits, _ = self.decode(encoded, inputs, memory, allowed)
         chosen: Tensor = (
@@ -75,7 +74,9 @@ class PointerNetwork(nn.Module):
             scorer = partial(CompiledScorer, self.sizes, weights_of(self))
             return PointerDecoder(self.problem, self.sizes, scorer)
         stepwise = PointerDecoder(self.problem, self.sizes, partial(TorchScorer, self))
-        if HAS_TRITON and hasattr(self.problem, "order_costs"):
+        if has_triton() and hasattr(self.problem, "order_costs"):
+            from learnopt.learn.policy.gpu.decoder import OrderDecoder
+
             return OrderDecoder(self, stepwise)
         return stepwise
 
@@ -100,66 +101,12 @@ class TorchScorer:
     @torch.no_grad()
     def __call__(self, allowed: Bools, previous: Ints | None) -> Floats:
         if previous is None:
-            inputs = _first_input(self.features, len(allowed))
+            inputs = first_input(self.features, len(allowed))
         else:
             inputs = _inputs(self.features, self.network.tensor(previous)[:, None])
         mask = self.network.tensor(allowed)[:, None]
         logits, self.memory = self.network.decode(self.encoded, inputs, self.memory, mask)
         return logits[:, 0].cpu().numpy()
-
-
-class OrderDecoder:
-    """On a GPU, for a problem with `order_costs`: no step needs the problem's state."""
-
-    def __init__(self, network: PointerNetwork, stepwise: PointerDecoder) -> None:
-        self.network, self.stepwise = network, stepwise
-
-    def __call__(self, instances: Sequence[Any], plan: Plan) -> Rollouts:
-        from learnopt.learn.policy.gpu.orders import fits
-
-        features, order = self.stepwise.read(instances, plan)
-        items, problem = features.shape[1], self.network.problem
-        if plan.forced is None and fits(self.network.sizes, items):
-            plan.check_time()
-            solutions = self._draw(self.network.tensor(features), self.network.tensor(order), plan)
-        elif plan.forced is not None and _are_orders(plan.forced, items):
-            solutions = plan.forced
-        else:
-            return self.stepwise.decode(instances, features, order, plan)
-        costs = problem.order_costs(instances, solutions.reshape(len(instances), -1, items))  # type: ignore[attr-defined]
-        return Rollouts(solutions, costs, PointerTrace(features, order, None, plan.temperature))
-
-    @torch.no_grad()
-    def _draw(self, features: Tensor, order: Tensor, plan: Plan) -> Ints:
-        from learnopt.learn.policy.gpu.orders import Encoding, Weights, draw_orders
-
-        network, (instances, items, _) = self.network, features.shape
-        chances = network.tensor(plan.rng.random((items, instances * plan.count)).astype("f4"))
-        lstm, glimpse, pointer = (
-            dict(network.decoder.named_parameters()),
-            network.glimpse,
-            network.pointer,
-        )
-        encoded, memory = network.encode(features, order, 1)
-        inputs = torch.cat(
-            [nn.functional.pad(features, (0, 1)), _first_input(features, instances)], 1
-        )
-        bias = lstm["bias_ih_l0"] + lstm["bias_hh_l0"]
-        gates = nn.functional.linear(inputs, lstm["weight_ih_l0"], bias)
-        parts = encoded, glimpse.reference(encoded), pointer.reference(encoded), gates, *memory
-        weights = Weights(
-            lstm["weight_hh_l0"],
-            *(glimpse.query.weight, glimpse.query.bias, glimpse.v),
-            *(pointer.query.weight, pointer.query.bias, pointer.v),
-        )
-        encoding = Encoding(*(part.contiguous() for part in parts))
-        return (
-            draw_orders(network.sizes, weights, encoding, plan.temperature, chances).cpu().numpy()
-        )
-
-
-def _are_orders(solutions: Ints, items: int) -> bool:
-    return solutions.shape[1] == items and bool((np.sort(solutions) == np.arange(items)).all())
 
 
 def _unchosen(orders: Tensor) -> Tensor:
@@ -168,7 +115,7 @@ def _unchosen(orders: Tensor) -> Tensor:
     return orders.argsort(1)[:, None] >= steps[:, None]
 
 
-def _first_input(features: Tensor, rows: int) -> Tensor:
+def first_input(features: Tensor, rows: int) -> Tensor:
     return nn.functional.pad(features.new_zeros(rows, 1, features.shape[2]), (0, 1), value=1.0)
 
 

@@ -59,7 +59,7 @@ def draw_orders(
         *(weights, encoding, chances, orders, items, rows // len(encoding.items)),
         *(float(temperature), sizes.clip, sizes.residual, sizes.width, padded),
         num_warps=8,
-        maxnreg=128,
+        maxnreg=128,  # So that two blocks share a multiprocessor.
         num_stages=1,
     )
     return orders
