@@ -32,7 +32,9 @@ SLIDES = {
 AGENTS = [name for name in SLIDES if name != "scip"]
 VARIANTS: dict[str, dict[str, Any]] = {
     **{f"reward {r}": {"reward": r} for r in ("subtree-size", "time", "lp-iterations", "bounds")},
+    "bounds over subtrees": {"reward": "bounds", "config": {"gamma": 0.99}},
     "step target": {"config": {"target": "step"}},
+    "step without open nodes": {"config": {"target": "step", "open_nodes": False}},
 }
 """Changes to the last agent, whose reward is nodes and whose target is the subtree."""
 TABLES = {

@@ -18,10 +18,10 @@ from learnopt.learn.policy.observations import Batch
 from learnopt.learn.rl.experience import ExperienceSource
 from learnopt.learn.rl.own import OwnQNetwork
 from learnopt.learn.rl.replay import PrioritisedReplay, Replay, Transition
-from learnopt.learn.rl.scorer import QNetwork
+from learnopt.learn.rl.scorer import QNetwork, States
 
 QFunction = QNetwork | OwnQNetwork
-TargetRule = Callable[[QFunction, QFunction, Batch], Tensor]
+TargetRule = Callable[[QFunction, QFunction, States], Tensor]
 
 
 @dataclass(frozen=True)
@@ -50,17 +50,23 @@ class QConfig(LoopConfig):
     """What a unit of score is worth in Q. If it is large, the scorer fits the noise of values."""
     anchor: float = 0.0
     """The weight of a penalty on moving away from the first scorer's ranking."""
+    feature_noise: float = 0.0
+    """The standard deviation of noise on the features that are learned from. Like the penalty of
+    ridge regression, it keeps a scorer from fitting the chance in its targets.
+    """
+    error_clip: float = 0.0
+    """No TD error moves the ranking more than this many times the batch's median one does."""
     optimizer: str = "adam"
     validations: int = positive(5)
 
 
-def q_value(online: QFunction, target: QFunction, states: Batch) -> Tensor:
+def q_value(online: QFunction, target: QFunction, states: States) -> Tensor:
     """The target network both picks each state's action and prices it. Shape (states,)."""
     values: Tensor = target(states).amax(dim=1)
     return values
 
 
-def double_q_value(online: QFunction, target: QFunction, states: Batch) -> Tensor:
+def double_q_value(online: QFunction, target: QFunction, states: States) -> Tensor:
     """The online network picks each state's action and the target network prices it."""
     values: Tensor = target(states).gather(1, online(states).argmax(dim=1, keepdim=True))[:, 0]
     return values
@@ -89,6 +95,19 @@ def compress(values: Tensor) -> Tensor:
 
 def expand(values: Tensor) -> Tensor:
     return values.sign() * values.abs().clamp(max=30).expm1()
+
+
+def _with_clipped_advantage(chosen: Tensor, values: Tensor, states: Batch, most: float) -> Tensor:
+    """The same values. A state's mean gets its whole gradient, and the rest a clipped one."""
+
+    def clipped(gradient: Tensor) -> Tensor:
+        limit = most * gradient.abs().median()
+        return gradient.clamp(-limit, limit)
+
+    means = states.mean(values[states.present])
+    advantages = chosen - means
+    advantages.register_hook(clipped)  # type: ignore[no-untyped-call]
+    return means + advantages
 
 
 def _q_network(shape: ScorerShape, config: QConfig) -> QFunction:
@@ -130,10 +149,17 @@ class QLearning:
         self.source.note_step()
         slots, transitions, weights = self.replay.sample(config.batch, rng)
         self.online.scorer.requires_grad_(updates >= config.settling_steps)
-        states = Batch([transition.state for transition in transitions], self.device)
+        summaries = [summary for t in transitions for summary in t.summaries[:1]]
+        states = States([t.state for t in transitions], self.device, summaries)
+        if config.feature_noise:
+            noise = rng.standard_normal(states.features.shape, np.float32)
+            states.features = states.features + config.feature_noise * self._tensor(noise)
         values = self.online(states)
         actions = [transition.action for transition in transitions]
-        errors = values[range(len(actions)), actions] - self.targets(transitions)
+        chosen = values[range(len(actions)), actions]
+        if config.error_clip:
+            chosen = _with_clipped_advantage(chosen, values, states, config.error_clip)
+        errors = chosen - self.targets(transitions)
         self.replay.learned(slots, errors.detach().cpu().numpy())
         loss = (self._tensor(weights) * errors.square()).mean()
         return loss + config.anchor * self._drift(states) if config.anchor else loss, figures
@@ -144,7 +170,9 @@ class QLearning:
         returns = self._tensor([t.reward for t in transitions]) / self._reward_unit()
         successors = [state for transition in transitions for state in transition.successors]
         if successors:
-            values = self.target_rule(self.online, self.target, Batch(successors, self.device))
+            summaries = [summary for t in transitions for summary in t.summaries[1:]]
+            states = States(successors, self.device, summaries)
+            values = self.target_rule(self.online, self.target, states)
             counts = torch.tensor([len(t.successors) for t in transitions], device=self.device)
             returns.index_add_(
                 0, torch.repeat_interleave(counts), self.config.gamma * expand(values)

@@ -16,6 +16,8 @@ class Transition(NamedTuple):
     reward: float
     successors: tuple[Observation, ...]
     """None at the end, one along the solver's steps, and one for each open child in a subtree."""
+    summaries: tuple[Floats, ...] = ()
+    """Of the whole search, at the state and then at each successor. Empty if none were taken."""
 
 
 class Sample(NamedTuple):

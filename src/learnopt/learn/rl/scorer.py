@@ -1,10 +1,14 @@
 """The networks that score candidates. `decode.scorer` runs the same weights without torch."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import layer_norm
+from torch.nn.functional import layer_norm, pad
 
-from learnopt.decode.scorer import ScorerShape, Weights
+from learnopt.core.arrays import Floats
+from learnopt.decode.scorer import Observation, ScorerShape, Weights
 from learnopt.learn.policy.observations import Batch, Edges
 from learnopt.nn.bipartite import FILTERS
 
@@ -62,6 +66,23 @@ class ScorerNetwork(nn.Module):
         self.load_state_dict({name: torch.tensor(weights[name]) for name in self.state_dict()})
 
 
+class States(Batch):
+    """A batch with what each state's value is told from: a summary of the search, where there are
+    any, and otherwise the mean of its candidates.
+    """
+
+    def __init__(
+        self, states: Sequence[Observation], device: torch.device, summaries: Sequence[Floats] = ()
+    ) -> None:
+        super().__init__(states, device)
+        if summaries:
+            given = torch.as_tensor(np.array(summaries, np.float32), device=device)
+            # Padded, so that one value network, and so one checkpoint, serves both.
+            self.summaries = pad(given, (0, self.features.shape[1] - given.shape[1]))
+        else:
+            self.summaries = self.mean(self.features)
+
+
 class QNetwork(nn.Module):
     """Q(s, a) = V(s) + the candidate's score against the mean of its state.
 
@@ -78,8 +99,8 @@ class QNetwork(nn.Module):
         self.spread: Tensor
         self.register_buffer("spread", torch.ones(()))
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: States) -> Tensor:
         """Shape (states, most candidates), and minus infinity where there is no candidate."""
         scores = self.spread * self.scorer(batch)
-        offsets = self.value(batch.mean(batch.features)) - batch.mean(scores)
+        offsets = self.value(batch.summaries) - batch.mean(scores)
         return batch.table((scores + offsets[batch.owners])[:, 0])

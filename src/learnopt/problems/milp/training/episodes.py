@@ -16,6 +16,7 @@ from learnopt.decode.scorer import Observation
 from learnopt.problems.milp.decisions.protocol import Decision
 from learnopt.problems.milp.policy import DECISIONS, Policy
 from learnopt.problems.milp.training.corpus import Entry, opened
+from learnopt.problems.milp.training.open_nodes import summarise_open_nodes
 from learnopt.problems.milp.training.trajectory import Mark, Trajectory
 from learnopt.problems.milp.warm_up import warm_up
 
@@ -41,12 +42,15 @@ class EpisodeSpec:
     outsiders: int = 0
     """and this many others."""
     keeps_states: bool = False
+    summarises: bool = False
+    """Whether each state that is kept gets a summary of the open nodes."""
 
 
 class Episode(NamedTuple):
     marks: list[Mark]
     parents: list[int]
     states: list[Observation]
+    summaries: list[Floats]
     actions: list[int]
     labelled: list[tuple[Observation, Floats]]
     unfinished: set[int]
@@ -95,6 +99,7 @@ def play(spec: EpisodeSpec) -> Episode:
         trajectory.marks,
         trajectory.parents,
         player.states,
+        player.summaries,
         player.actions,
         labelled,
         unfinished,
@@ -115,6 +120,7 @@ class _Player:
         self.spec, self.scorer = spec, spec.policy.scorer()
         self.rng = np.random.default_rng(spec.seed)
         self.states: list[Observation] = []
+        self.summaries: list[Floats] = []
         self.actions: list[int] = []
         self.labelled: list[tuple[Observation, Floats]] = []
 
@@ -131,6 +137,8 @@ class _Player:
         if self.spec.keeps_states:
             self.states.append(state)
             self.actions.append(action)
+            if self.spec.summarises:
+                self.summaries.append(summarise_open_nodes(decision.scip))
         return action
 
     def _shortlist(self, scores: Floats) -> Ints:

@@ -50,6 +50,8 @@ class ExperienceConfig:
     episode_nodes: int = positive(200)
     episode_seconds: float = positive(30.0)
     target: str = "subtree"
+    open_nodes: bool = True
+    """Whether branching's `step` target values a state by its open nodes."""
     label_share: float = positive(0.8)
     favourites: int = 6
     outsiders: int = positive(4)
@@ -89,8 +91,12 @@ class ScipExperience:
     def transitions(
         self, weights: Weights, epsilon: float, rng: np.random.Generator
     ) -> tuple[list[Transition], Figures]:
-        episode = self._next(weights, rng, epsilon=epsilon, keeps_states=True)
-        transitions = TARGETS[self.config.target](episode, self.reward) if episode else []
+        config = self.config
+        summarises = config.open_nodes and (self.decision, config.target) == ("branch", "step")
+        episode = self._next(
+            weights, rng, epsilon=epsilon, keeps_states=True, summarises=summarises
+        )
+        transitions = TARGETS[config.target](episode, self.reward) if episode else []
         self._note(bool(transitions))
         return transitions, {"episode_nodes": _tree_size(episode)} if episode else {}
 

@@ -29,7 +29,7 @@ from learnopt.problems.milp.profile import Profile, with_profile
 from learnopt.problems.milp.training.corpus import Entry, corpus_of, profile_of_corpus
 from learnopt.problems.milp.training.episodes import lean_settings
 from learnopt.problems.milp.training.experience import ExperienceConfig, ScipExperience
-from learnopt.problems.milp.training.rewards import Reward, find_reward
+from learnopt.problems.milp.training.rewards import Reward, bounds, find_reward
 from learnopt.problems.milp.training.transitions import TARGETS
 from learnopt.problems.milp.tunable import checked_settings
 from learnopt.problems.milp.warm_up import warm_up
@@ -116,14 +116,15 @@ def train_decision(run: Run) -> Model:
     if method == "imitation" and decision == "cut":
         raise InputError(NO_EXPERT)
     warm = decision in run.identity.get("init", {}).get("decisions", {})
-    usual = usual_config(method, decision, warm)
     if options.network is not None and run.init and has_own_network(run.init):
         run = replace(run, init=with_network(run.init, options.network))
-    if options.network is not None or decision in _with_own_network(run.init):
-        usual = _for_own_network(usual, run)
-    config = run.configure(usual)
+    config = run.configure(usual_config(method, decision, warm))
     check_choice("target in --config", config.target, TARGETS if decision == "branch" else ["step"])
     reward = None if options.reward is None else find_reward(options.reward)
+    if decision == "branch" and isinstance(config, QSettings):
+        config = run.configure(_for_target(config, reward, options.steps))
+    if options.network is not None or decision in _with_own_network(run.init):
+        config = _for_own_network(config, run)
     corpus = corpus_of(run.source, run.test, config.size, run.seed, least=1)
     # One worker is this process, which has nothing else to do while it waits for an episode.
     alone = options.cluster is None and (options.workers or 1) == 1
@@ -133,6 +134,18 @@ def train_decision(run: Run) -> Model:
     ):
         trainer = DecisionTrainer(corpus, executor, stop, profile_of_corpus(run.source, corpus))
         return trainer.train(method, decision, config, run, reward)
+
+
+def _for_target(config: QSettings, reward: Reward | None, steps: int | None) -> QSettings:
+    """The defaults that a branching agent's target and reward call for."""
+    if config.target == "subtree" and reward is bounds:
+        # A larger subtree closes more of the gap, so a sum over it would pay for bad branchings.
+        return replace(config, gamma=0.0, feature_noise=0.7)
+    if config.target == "step":
+        # A choice moves the whole tree's value far less than a new incumbent or the end does.
+        config = replace(config, feature_noise=0.7, error_clip=3.0, spread=0.005)
+        return replace(config, settling_steps=min(500, steps // 3) if steps else 500)
+    return config
 
 
 def _with_own_network(model: Model | None) -> list[str]:

@@ -18,7 +18,11 @@ def step_by_step(episode: Episode, reward: Reward) -> list[Transition]:
     known = len(states) - (episode.growth > 1)
     return [
         Transition(
-            states[step], episode.actions[step], paid[step], tuple(states[step + 1 : step + 2])
+            states[step],
+            episode.actions[step],
+            paid[step],
+            successors=tuple(states[step + 1 : step + 2]),
+            summaries=tuple(episode.summaries[step : step + 2]),
         )
         for step in range(known)
     ]
