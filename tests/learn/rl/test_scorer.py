@@ -6,7 +6,7 @@ from scipy.sparse import random_array
 from learnopt.decode.scorer import Observation, Scorer, ScorerShape
 from learnopt.learn.loop.weights import weights_of
 from learnopt.learn.policy.observations import Batch, Edges
-from learnopt.learn.rl.scorer import HalfConvolution, QNetwork, ScorerNetwork
+from learnopt.learn.rl.scorer import HalfConvolution, QNetwork, ScorerNetwork, States
 from learnopt.nn.bipartite import DEAD, FILTERS, Graph, Matrix
 
 CPU = torch.device("cpu")
@@ -53,6 +53,6 @@ def test_the_half_convolution_is_the_slides_formula_with_a_matrix_for_each_edge(
 def test_q_ranks_as_its_scorer_does_and_never_picks_what_is_not_there():
     shape = ScorerShape(6, 16)
     network, states = QNetwork(shape), [observation(seed, shape) for seed in range(4)]
-    values, scorer = network(Batch(states, CPU)), Scorer(shape, weights_of(network.scorer))
+    values, scorer = network(States(states, CPU)), Scorer(shape, weights_of(network.scorer))
     assert values.argmax(dim=1).tolist() == [scorer(state).argmax() for state in states]
     assert values.isfinite().sum(dim=1).tolist() == [3, 4, 5, 6]

@@ -15,6 +15,7 @@ from learnopt.backends.scip.plugins import has_plugins
 from learnopt.core.errors import InputError
 from learnopt.core.model import shipped_names
 from learnopt.problems.milp.policy import model_of
+from learnopt.problems.milp.profile import with_profile
 from learnopt.problems.milp.training.parameter_space import (
     DEFAULT,
     INITIAL_DESIGN,
@@ -42,7 +43,7 @@ def best_by_brute_force(rows):
 @pytest.mark.parametrize("name", ["wild", *SHIPPED])
 def test_no_model_changes_the_optimum(name, packing_rows, wild_model):
     rows = packing_rows(len(name), 4, 14)
-    model = wild_model if name == "wild" else name
+    model = wild_model if name == "wild" else with_profile(learnopt.load_model(name), None)
     result = learnopt.solve(rows.as_instance("a"), model=model, set={"heuristics/emphasis": "off"})
     assert (result.status, result.objective) == (
         "optimal",
@@ -57,7 +58,8 @@ def test_public_programs_keep_their_answers(name, data, wild_model):
         row for row in csv.DictReader((folder / "optima.csv").open()) if row["name"] == name
     )
     [path] = folder.glob(f"{name}.*")
-    for model in ("milp", wild_model) if name != "gt2" else ("milp",):
+    forced = with_profile(learnopt.load_model("milp"), None)
+    for model in (forced, wild_model) if name != "gt2" else (forced,):
         result = learnopt.solve(path, model=model)
         assert result.status == listed["status"]
         if listed["optimum"]:

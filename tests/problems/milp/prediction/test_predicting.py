@@ -170,6 +170,8 @@ def test_a_model_knows_its_own_family_at_any_size_and_no_other():
     for family in list(sizes)[:4]:
         for model in map(learnopt.load_model, (family, f"branch-{family}")):
             assert [f for f, program in programs.items() if is_like(model, program)] == [family]
+    general = learnopt.load_model("milp")
+    assert [f for f, program in programs.items() if is_like(general, program)] == list(sizes)[:4]
 
 
 def test_an_unlike_program_gets_plain_scip(history, day, model_with, starts, caplog):

@@ -45,6 +45,18 @@ def test_steps_follow_the_solver_and_the_last_is_terminal(episode):
     assert sum(t.reward for t in transitions) == -(episode.marks[-1].counters.nodes - 1)
 
 
+def test_a_summary_counts_the_open_nodes_and_weighs_them_by_their_gaps(spec):
+    whole = play(replace(spec, summarises=True))
+    sums = np.exp(whole.summaries)
+    assert sums[0] == pytest.approx(1, rel=1e-3)
+    # Until there is an incumbent, each branching opens one node more.
+    assert sums[:6, 0] == pytest.approx(np.arange(1, 7), rel=1e-3)
+    assert (np.diff(sums, axis=1) <= 0).all()
+    assert sums[-1, 1] < sums[-1, 0] / 2
+    steps = step_by_step(whole, nodes)
+    assert all(a.summaries[1] is b.summaries[0] for a, b in pairwise(steps))
+
+
 def test_subtree_size_counts_each_node_once_for_each_ancestor(episode):
     depths = {mark.counters.nodes: mark.counters.depth for mark in episode.marks}
     assert sum(t.reward for t in step_by_step(episode, subtree_size)) == -sum(depths.values())

@@ -9,8 +9,11 @@ from learnopt.backends.scip.parameters import LEAN
 from learnopt.cli.main import main
 from learnopt.core.errors import InputError
 from learnopt.evaluation.statistics import shifted_geometric_mean
+from learnopt.learn.rl.replay import Replay
 from learnopt.problems.milp.instance import MILP
 from learnopt.problems.milp.policy import model_of
+from learnopt.problems.milp.training import methods
+from learnopt.problems.milp.training.corpus import generated, profile_of_corpus
 from learnopt.problems.milp.training.methods import untrained
 
 TINY = {"batch": 16, "validation_instances": 1, "validation_states": 5, "test_instances": 1}
@@ -63,6 +66,39 @@ def test_each_agent_asks_a_users_reward_and_changes_its_weights(programs, method
     if "network" not in config:
         change = model.weights["branch.first.weight"] - untrained().weights["branch.first.weight"]
         assert 0 < np.abs(change).max() < 0.01
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, (0.99, 0, 0)),
+        ({"reward": "bounds"}, (0, 0.7, 0)),
+        ({"reward": "bounds", "config": {"gamma": 0.5}}, (0.5, 0.7, 0)),
+        ({"reward": "bounds", "decision": "cut"}, (0.99, 0, 0)),
+        ({"config": {"target": "step"}}, (0.99, 0.7, 30)),
+    ],
+)
+def test_the_defaults_suit_the_target_and_reward(programs, monkeypatch, options, expected):
+    given = []
+    monkeypatch.setattr(methods, "fit", lambda _, config, *rest: given.append(config))
+    learnopt.train(programs, method="dqn", steps=90, **options)
+    assert [(c.gamma, c.feature_noise, c.settling_steps) for c in given] == [expected]
+
+
+@pytest.mark.parametrize("open_nodes", [True, False])
+def test_the_step_target_values_a_state_by_its_open_nodes(programs, monkeypatch, open_nodes):
+    kept, add = [], Replay.add
+    monkeypatch.setattr(Replay, "add", lambda self, one: kept.append(one) or add(self, one))
+    config = {**TINY, "target": "step", "open_nodes": open_nodes, "test_instances": 0}
+    learnopt.train(programs, method="dqn", steps=1, config=config)
+    assert kept
+    assert all(len(t.summaries) == open_nodes * (1 + len(t.successors)) for t in kept)
+
+
+def test_the_general_model_has_the_range_of_each_family_that_training_gives_it():
+    profile = profile_of_corpus("milp", generated("milp", None, 0))
+    assert profile == learnopt.load_model("milp").architecture["profile"]
+    assert [one["maximised"] for one in profile] == [[0, 0], [1, 1], [0, 0], [1, 1]]
 
 
 def test_decisions_add_up_on_a_models_settings(programs):

@@ -11,7 +11,7 @@ from learnopt.core.errors import InputError
 from learnopt.evaluation.split import Split, split
 from learnopt.problems.milp.generator import SMALL_SIZES, USUAL_SIZES, generate
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.profile import Profile, range_of
+from learnopt.problems.milp.profile import Profile, Range, range_of
 
 _ENDLESS = 2**40
 _PROFILED_FILES, _PROFILED_RECIPES = 24, 4
@@ -87,10 +87,15 @@ def corpus_of(
     return split(source, test, content_of, seed, least)
 
 
-def profile_of_corpus(source: str | Sequence[MILP], corpus: Split[Entry]) -> Profile | None:
-    """None for `milp`, whose models are for any program."""
+def profile_of_corpus(source: str | Sequence[MILP], corpus: Split[Entry]) -> Profile:
     if source == "milp":
-        return None
+        # One range over families so different would admit almost any program.
+        families = len(SMALL_SIZES)
+        entries = list(corpus.train[: families * _PROFILED_RECIPES])
+        return [_range_of(entries[first::families]) for first in range(families)]
     most = _PROFILED_RECIPES if isinstance(source, str) else _PROFILED_FILES
-    entries = [*corpus.train[:most], *corpus.validation[:most]][:most]
+    return _range_of([*corpus.train[:most], *corpus.validation[:most]][:most])
+
+
+def _range_of(entries: Sequence[Entry]) -> Range:
     return range_of(opened(entry).linear_part for entry in entries)
