@@ -106,7 +106,7 @@ def _with_clipped_advantage(chosen: Tensor, values: Tensor, states: Batch, most:
 
     means = states.mean(values[states.present])
     advantages = chosen - means
-    advantages.register_hook(clipped)  # type: ignore[no-untyped-call]
+    advantages.register_hook(clipped)
     return means + advantages
 
 
