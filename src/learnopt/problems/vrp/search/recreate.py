@@ -36,32 +36,25 @@ from learnopt.problems.vrp.search.state import (
     free_route,
 )
 
-_LATEST_TURN, _FORCED = 8, 128
-
 
 @inlined
 def recreate(data: Data, state: State, settings: Settings, threshold: float) -> bool:
     """Whether the move costs less than the threshold. It is given up as soon as it cannot."""
     totals = state.totals
     _sort(data, state)
-    scope, gambles = DEPOT_LEGS if happens(state, settings.depot_legs_chance) else NEAR, 0
+    scope = DEPOT_LEGS if happens(state, settings.depot_legs_chance) else NEAR
     if happens(state, settings.wide_chance):
         scope = EVERYWHERE
-    if has(data.rules, LOSSES) and happens(state, settings.gamble_chance):
-        gambles = 1 + random_below(state.random, totals.removed)
-    # Where some legs cannot be used, a route may keep the rules only once a later stop is in it.
-    forced = (
-        has(data.rules, DISTANCE_LIMITS) and totals.missing_change < 0 and happens(state, _FORCED)
-    )
-    gambles = random_below(state.random, totals.removed) if forced else gambles
+    stake = _stake(data, state, settings)
+    gambles = 1 + random_below(state.random, totals.removed) if stake else 0
     for slot in range(totals.removed):
         stop = state.removed[slot]
         if state.visits[stop].route != REMOVED:
             continue
-        allowed = math.inf if forced else threshold - change(data, state, False)
+        allowed = math.inf if stake == math.inf else threshold - change(data, state, False)
         if not allowed > 0:
             return False
-        loss = (math.inf if forced else data.missing_cost) if slot < gambles else 0.0
+        loss = stake if slot < gambles else 0.0
         loss += _loss(data, stop) + _loss_of_source(data, state, stop)
         best = _find(data, state, settings, stop, min(loss, allowed), scope)
         if best.after != NOBODY:
@@ -71,6 +64,16 @@ def recreate(data: Data, state: State, settings: Settings, threshold: float) -> 
             totals.prize_change += data.stops[stop].prize
             totals.missing_change += data.stops[stop].weight
     return change(data, state, True) < threshold
+
+
+@inlined
+def _stake(data: Data, state: State, settings: Settings) -> float:
+    """How much more than leaving it out each of a move's first few insertions may cost."""
+    may_force = has(data.rules, DISTANCE_LIMITS) and state.totals.missing_change < 0
+    if may_force and happens(state, settings.force_chance):
+        return math.inf
+    gambles = has(data.rules, LOSSES) and happens(state, settings.gamble_chance)
+    return float(data.missing_cost) if gambles else 0.0
 
 
 @inlined
@@ -126,10 +129,6 @@ def _sort(data: Data, state: State) -> None:
         key = data.orders[order, stop] if order < len(data.orders) else fraction(state)
         if has(data.rules, LOSSES | SHIPMENTS):
             key += data.stops[stop].turn
-        if has(data.rules, SHIPMENTS) and order == len(data.orders):
-            # Or else the end of a chain of shipments would never get a place before this stop.
-            alone = data.stops[stop].source == data.stops[stop].first_delivery
-            key += alone * random_below(state.random, _LATEST_TURN)
         while place and keys[np.uint32(place - 1)] > key:
             below = np.uint32(place - 1)
             stops[place], keys[place], place = stops[below], keys[below], below

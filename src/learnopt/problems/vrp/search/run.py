@@ -79,7 +79,7 @@ class Annealer:
             if limits.budget.exhausted:
                 break
         if limits.budget.stop.is_set():
-            best = better(best, self._cooled(plan, schedule))
+            return better(best, self._cooled(plan, schedule))
         return best if last == 1 else better(best, self.mended(plan))
 
     def _cooled(self, plan: Solution, schedule: Schedule) -> Scored:
@@ -87,7 +87,8 @@ class Annealer:
         sound, clients = self.mended(plan), self.prepared.clients
         limits = Limits(None, Budget(_COOLING_SECONDS))
         epoch = Epoch(schedule.cooler(), 0, 1, soft=False)
-        return self.run_epoch(self.prepared.data, sound.plan, clients, epoch, limits)[1] or sound
+        cooled = self.run_epoch(self.prepared.data, sound.plan, clients, epoch, limits)[1]
+        return better(sound, cooled or sound)
 
     def _workers(self, plan: Solution) -> int:
         return max(1, min(self.pool.size, len(plan.sizes) // FEWEST_ROUTES))

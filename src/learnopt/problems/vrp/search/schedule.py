@@ -61,6 +61,7 @@ class Schedule:
             tails_chance=_chance(tuning.tails),
             vehicle_chance=_chance(tuning.vehicle),
             gamble_chance=_chance(tuning.gamble),
+            force_chance=_chance(tuning.force),
             penalty_rise=math.exp(tuning.penalty_step * (1 - violated)),
             penalty_fall=math.exp(-tuning.penalty_step * violated),
             least_penalty=self.leg * tuning.least_penalty if soft else HARD,

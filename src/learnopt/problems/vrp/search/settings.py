@@ -32,6 +32,9 @@ class Settings(NamedTuple):
     """That a move begins by changing a route's vehicle, in a mixed fleet."""
     gamble_chance: int = 0
     """That optional stops are inserted at a loss, as the first of a cluster must be."""
+    force_chance: int = 0
+    """That stops are inserted at any cost: where some legs cannot be used, a route may keep the
+    rules only once a later stop is in it."""
     penalty_rise: float = 1.0
     """A route's penalty is multiplied by this whenever a move leaves it violated."""
     penalty_fall: float = 1.0

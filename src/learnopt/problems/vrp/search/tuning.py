@@ -39,6 +39,7 @@ class Tuning:
     tails: float = 0.3
     vehicle: float = 0.25
     gamble: float = 0.3
+    force: float = 0.125
     doubt: float = 0.3
     first_penalty: float = 5.0
     least_penalty: float = 0.4
