@@ -41,6 +41,13 @@ def test_a_frames_numbers_are_those_of_its_text():
         np.testing.assert_array_equal(found, wanted)
 
 
+def test_a_wide_frames_columns_keep_their_order_and_their_kinds():
+    kinds = [[1, 2**53 + 1], [0.5, np.nan], ["a", None], [True, False]]
+    table = table_of(pd.DataFrame({f"c{n}": kinds[n % 4] for n in range(40)}))
+    assert table.row(1) == ["1", "0.5", "a", "True"] * 10
+    assert table.row(2) == [str(2**53 + 1), "", "", "False"] * 10
+
+
 def test_an_instance_keeps_a_frames_values_as_they_were_read():
     class Local:
         def __str__(self):

@@ -1,5 +1,6 @@
 """A pandas or polars frame as a table. Neither library is imported."""
 
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -13,6 +14,7 @@ from learnopt.io.tables.table import Table
 
 FRAME_PATH = Path("frame")
 """What messages call a frame. Its rows are numbered from 0."""
+_FEW_COLUMNS = 16
 
 
 def is_frame(given: object) -> bool:
@@ -25,10 +27,7 @@ def is_frame(given: object) -> bool:
 def table_of(frame: Any, path: Path = FRAME_PATH) -> Table:
     """What `read_table` gives for the same table in a file. `path` names it in messages."""
     names, is_polars = list(frame.columns), hasattr(frame, "iter_rows")
-    if is_polars:
-        columns = list(map(_from_polars, frame.iter_columns()))
-    else:
-        columns = [_from_pandas(series) for _, series in frame.items()]
+    columns = [*map(_from_polars, frame.iter_columns())] if is_polars else _pandas_columns(frame)
     if is_labelled := _has_labelled_rows(frame):
         columns[:0] = map(Column, frame.index.to_frame().astype(object).to_numpy(copy=True).T)
         # Beside labels that are numbers, an empty corner could be a matrix's diagonal.
@@ -39,8 +38,29 @@ def table_of(frame: Any, path: Path = FRAME_PATH) -> Table:
     return table if is_polars or is_labelled else replace(table, index=np.array(frame.index))
 
 
+def _pandas_columns(frame: Any) -> list[Column]:
+    """pandas is slow to hand out a column, so a matrix's are taken together."""
+    if frame.shape[1] <= _FEW_COLUMNS:
+        return [_from_pandas(series) for _, series in frame.items()]
+    places, columns = defaultdict(list), dict[int, Column]()
+    for place, dtype in enumerate(frame.dtypes):
+        places[dtype if _is_plain_number(dtype) else None].append(place)
+    for dtype, alike in places.items():
+        part = frame.iloc[:, alike]
+        if dtype is None:
+            found = [_from_pandas(series) for _, series in part.items()]
+        else:
+            found = list(map(Column, np.array(part.to_numpy().T, order="C")))
+        columns.update(zip(alike, found, strict=True))
+    return [columns[place] for place in sorted(columns)]
+
+
+def _is_plain_number(dtype: object) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "iuf"
+
+
 def _from_pandas(series: Any) -> Column:
-    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf":
+    if _is_plain_number(series.dtype):
         return Column(series.to_numpy(copy=True))
     values = np.array(series.array.astype(object), object)
     values[np.asarray(series.array.isna())] = None

@@ -119,9 +119,10 @@ def _by_label(
 def _refuse_spare_costs(table: Table, used: set[int], side: int) -> None:
     """A column of numbers that no row is named for may be a stop whose row has been lost."""
     body, top = table.below(1), table.row(0)
-    for column, cells in enumerate(body.sample_columns):
-        known = column in used or name_key(top[column]) in _EXTRAS + _NOTES
-        if not known and (cells or top[column]) and are_mostly_costs(cells):
+    for column in range(body.width):
+        if column in used or name_key(top[column]) in _EXTRAS + _NOTES:
+            continue
+        if ((cells := body.sample_columns[column]) or top[column]) and are_mostly_costs(cells):
             raise body.error(
                 -1,
                 f"the matrix ends here with {len(body)} rows and {len(used)} columns or more: "

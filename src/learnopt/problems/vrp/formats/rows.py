@@ -1,8 +1,9 @@
 """Lines of numbers in a benchmark file, and the rules that each kind of column must keep."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -45,16 +46,17 @@ class Rows:
     def of(cls, path: Path, lines: list[re.Match[str]], width: int, what: str) -> "Rows":
         """There is at least one line. `what` names the `width` numbers that each must have."""
         rows = cls(path, lines, np.empty((0, width)))
-        words = [line[0].split(maxsplit=width) for line in lines]
+        texts = list(map(re.Match.group, lines))
+        with suppress(ValueError):
+            # NumPy would make room for every row at the width of the first.
+            if len(texts[0].split(maxsplit=width)) == width:
+                return replace(rows, values=np.loadtxt(texts, comments=None, ndmin=2))
+        words = [text.split(maxsplit=width) for text in texts]
         for row in (row for row, each in enumerate(words) if len(each) != width):
             cut = row == len(lines) - 1 and len(words[row]) < width
             message = f"expected {what}, not {shown(lines[row][0].strip())}."
             raise rows.fault(row, message + " Is the file truncated?" * cut)
-        try:
-            values = np.fromiter(map(float, chain.from_iterable(words)), float)
-        except ValueError:
-            raise rows._bad_word(words) from None
-        return replace(rows, values=values.reshape(-1, width))
+        raise rows._bad_word(words)
 
     def fault(self, row: int, message: str) -> InputError:
         return error_at(self.path, self.lines[row].string, self.lines[row].start(), message)
@@ -136,7 +138,8 @@ class Rows:
     def _bad_word(self, words: list[list[str]]) -> InputError:
         for row, word in ((row, word) for row, each in enumerate(words) for word in each):
             try:
-                float(word)
+                # Unlike Python, NumPy takes only plain digits.
+                float(word.encode().replace(b"_", b"?"))
             except ValueError:
                 return self.fault(row, f"{shown(word)} is not a number.")
         raise AssertionError("Every word is a number.")
