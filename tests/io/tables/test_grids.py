@@ -14,8 +14,10 @@ from learnopt.io.tables.frames import table_of
 from learnopt.io.tables.reader import parse_table
 
 
-@pytest.mark.parametrize("at_once", [1, 8, 10**6])
-def test_short_rows_have_empty_cells_however_many_are_split_at_once(monkeypatch, at_once):
+@pytest.mark.parametrize(("at_once", "narrow"), [(1, 1), (8, 16), (10**6, 16)])
+def test_short_rows_have_empty_cells_however_many_are_split_at_once(monkeypatch, at_once, narrow):
+    monkeypatch.setattr(grids, "_NARROW", narrow)
+    monkeypatch.setattr(grids, "_CELLS_A_PART", at_once)
     monkeypatch.setattr(grids, "_CELLS_AT_ONCE", at_once)
     table = parse_table(Path("t.csv"), "a, 1,2\nb,3\n , ,\nc ,4,5\nd,6,7\n")
     assert list(table.lines) == [1, 2, 4, 5]

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
 from numbers import Number
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
@@ -15,8 +15,11 @@ from learnopt.core.arrays import Floats, Ints
 from learnopt.io.tables.cells import TypedCell, cell_of
 from learnopt.io.tables.numbers import SEPARATOR
 
-_CELLS_AT_ONCE = 2**21
+_CELLS_AT_ONCE = 2**18
+"""A larger table is split anew each time, in parts that stay in the processor's cache."""
+_CELLS_A_PART = 2**14
 _FEW_CELLS = 2**12
+_NARROW = 16
 _NUMBERS = {int, float, type(None)}
 _UNCHANGING = str | Number | dt.date | dt.time | dt.timedelta | None
 _LATEST: "WeakKeyDictionary[PackedRows, NDArray[np.object_]]" = WeakKeyDictionary()
@@ -78,14 +81,15 @@ class PackedRows:
         return cells
 
     def texts(self, columns: Sequence[int]) -> Iterator[list[str]]:
-        step = max(1, _CELLS_AT_ONCE // int(self.widths.max(initial=1)))
-        if len(self._packed) <= step:
-            yield self._picked(np.array(columns))
-        elif len(columns) == 1:
-            yield [self.cell(row, columns[0]) for row in range(len(self._packed))]
+        widest, wanted = int(self.widths.max(initial=1)), np.array(columns)
+        if widest * len(self._packed) <= _CELLS_AT_ONCE:
+            yield self._picked(wanted)
+        elif len(columns) == 1 and widest > _NARROW:
+            yield list(map(self.cell, range(len(self._packed)), repeat(columns[0])))
         else:
-            for first in range(0, len(self._packed), step // 8 + 1):
-                yield self.part(slice(first, first + step // 8 + 1))._picked(np.array(columns))
+            step = _CELLS_A_PART // widest + 1
+            for first in range(0, len(self._packed), step):
+                yield self.part(slice(first, first + step))._picked(wanted)
 
     def typed(self, width: int) -> list[list[str]]:
         cells = list(chain.from_iterable(self.texts(range(width))))

@@ -36,7 +36,7 @@ SAMPLE_ROWS = 50
 LABEL_NAMES = ("name", "label", "id")
 NOT_COMPUTED = "a formula with no saved result. Recalculate the file in a spreadsheet, and save it."
 _GROUPS = ("driver", "vehicle", "van", "truck", "courier", "route", "day", "date", "time", "status")
-_BLOCK = 2**20
+_BLOCK = 2**17
 
 
 class Reading(NamedTuple):
