@@ -12,7 +12,7 @@ from learnopt.problems.milp.instance import MILP
 from learnopt.problems.milp.solving import Solved, solve_program
 
 FIRST_WAIT_SECONDS, WAIT_SECONDS_PER_ENTRY = 10.0, 0.02
-_OWN_LIMITS = {"limits/time", "limits/nodes", "limits/totalnodes", "time_limit", "mip_max_nodes"}
+OWN_LIMITS = {"limits/time", "limits/nodes", "limits/totalnodes", "time_limit", "mip_max_nodes"}
 
 
 class _Stop(threading.Event):
@@ -30,7 +30,7 @@ def unless_endless(
     instance: MILP, request: Request, budget: Budget, solve: Callable[[Request, Budget], Solved]
 ) -> Solved:
     """Give up if no solution has come for long, and the rows let an integer grow without end."""
-    if budget.time_limit is not None or _OWN_LIMITS & request.settings.keys():
+    if budget.time_limit is not None or OWN_LIMITS & request.settings.keys():
         return solve(request, budget)
     wait = FIRST_WAIT_SECONDS + WAIT_SECONDS_PER_ENTRY * len(instance.linear_part.rows.values)
     stop, undecided = _Stop(budget.stop), True

@@ -180,3 +180,23 @@ def test_an_unlike_program_gets_plain_scip(history, day, model_with, starts, cap
     result = learnopt.solve(generate("network", 3, np.random.default_rng(0)), model=model)
     assert (result.method, result.status, starts[-1]) == ("scip", "optimal", None)
     assert "unlike" in caplog.text
+
+
+@pytest.mark.parametrize(("time_limit", "tries"), [(None, 2), (1000, 2), (100, 1)])
+def test_a_proof_that_takes_too_long_begins_again_with_plain_settings(
+    history, day, model_with, monkeypatch, time_limit, tries
+):
+    seen, real = [], method.solve_program
+
+    def slow_with_highs(instance, request, budget):
+        seen.append(request)
+        if request.backend == "highs":
+            budget.started -= budget.time_limit
+        return real(instance, request, budget)
+
+    monkeypatch.setattr(method, "solve_program", slow_with_highs)
+    result = learnopt.solve(day(35), model=model_with(history, "highs"), time_limit=time_limit)
+    assert [request.backend for request in seen] == ["highs", "scip"][:tries]
+    assert day(35).holds(seen[-1].start)
+    assert result.objective == 467
+    assert tries == 1 or result.status == "optimal"

@@ -1,5 +1,6 @@
 """A model's learned solution, as `architecture["solution"]` and the weights under `solution.`."""
 
+import math
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -9,7 +10,7 @@ from learnopt.core.clock import clock
 from learnopt.core.errors import InputError, load_function
 from learnopt.core.model import Model
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.prediction.fixing import FixingRule, Prediction, complete
+from learnopt.problems.milp.prediction.fixing import MOST_NODES, FixingRule, Prediction, complete
 from learnopt.problems.milp.prediction.guess import Guess
 from learnopt.problems.milp.prediction.history import History
 
@@ -65,6 +66,11 @@ class LearnedSolution:
         own = {_PREFIX + name: array for name, array in self.predictor.weights().items()}
         architecture = {**model.architecture, "solution": stored}
         return replace(model, architecture=architecture, weights={**model.weights, **own})
+
+    @property
+    def usual_seconds(self) -> float:
+        """What a default solve took in training, or infinity where none finished."""
+        return math.inf if self.for_start.nodes == MOST_NODES else self.for_start.seconds
 
     def predict(
         self, instance: MILP, rule: FixingRule, budget: Budget, as_answer: bool = False

@@ -13,6 +13,7 @@ from learnopt.core.result import Answer, SolveStats
 from learnopt.io.text import printable
 from learnopt.problems.milp import method
 from learnopt.problems.milp.configured import with_settings
+from learnopt.problems.milp.endless import OWN_LIMITS
 from learnopt.problems.milp.instance import MILP, Values
 from learnopt.problems.milp.options import ProgramOptions
 from learnopt.problems.milp.profile import UNLIKE, is_like
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 _START_SHARE = 0.5
 """The most of a time limit that predicting may take."""
+_PATIENCE = 1.5
+"""The usual solves' time for which the settings for a start are tried."""
 _LEAST_ALLOWANCE = 1e-6
 USUAL_GAP = 1e-3
 """What a prediction aims for where the user gives no gap."""
@@ -40,7 +43,37 @@ def solve(instance: MILP, job: Job) -> Answer:
     if start is None:
         return method.solve(instance, job, restarts_clock=False)
     model = with_settings(job.models[0], learned.proof["backend"], learned.proof["settings"])
-    return solve_from(start, instance, replace(job, models=(model,)))
+    proving, patience = replace(job, models=(model,)), _PATIENCE * learned.usual_seconds
+    if job.budget.remaining <= 2 * patience or _given(job) & OWN_LIMITS:
+        return solve_from(start, instance, proving)
+    return _with_second_try(start, instance, proving, job, patience)
+
+
+def _with_second_try(
+    start: "Prediction", instance: MILP, first: Job, second: Job, patience: float
+) -> Answer:
+    """Settings for a proof from a good start can be far slower than plain ones on an odd day."""
+    budget = first.budget
+    brief = Budget(
+        budget.elapsed + patience,
+        budget.stop,
+        lambda _, best, bound=None: budget.report(best, None, bound),
+        budget.started,
+    )
+    answer = solve_from(start, instance, replace(first, budget=brief))
+    if answer.stopped_by != "time" or answer.solution is None or (spent := answer.effort) is None:
+        return answer
+    values = instance.values_of(answer.solution.by_name)
+    start = start._replace(
+        values=values,
+        objective=instance.linear_part.objective(values),
+        tolerance=answer.solution.tolerance,
+        bound=answer.bound,
+        integral=spent.integral,
+    )
+    answer = solve_from(start, instance, second)
+    effort = answer.effort and answer.effort._replace(nodes=answer.effort.nodes + spent.nodes)
+    return replace(answer, effort=effort)
 
 
 def solve_from(start: "Prediction", instance: MILP, job: Job) -> Answer:
@@ -112,9 +145,13 @@ def predict(instance: MILP, job: Job) -> Answer:
     )
 
 
+def _given(job: Job) -> set[str]:
+    """The names of the user's own settings."""
+    return set(method.settings_of(job.options, method.named_backend(job.options) or "scip"))
+
+
 def _with_a_gap(job: Job) -> Job:
-    settings = method.settings_of(job.options, method.named_backend(job.options) or "scip")
-    if settings.keys() & {"limits/gap", "mip_rel_gap"}:
+    if _given(job) & {"limits/gap", "mip_rel_gap"}:
         return job
     return replace(job, options=replace(ProgramOptions.among(job.options), gap=USUAL_GAP))
 

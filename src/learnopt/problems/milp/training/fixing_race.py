@@ -24,7 +24,6 @@ from learnopt.problems.milp.training.corpus import Entry, opened
 from learnopt.problems.milp.training.evaluator import Evaluator
 
 _DOUBTS = (0.1, 0.02, 0.0, 0.25)
-_FEW_NODES = 200
 _PATIENCE, _LEAST_PATIENCE_SECONDS = 0.25, 1.0
 """A trial is cut off at this share of a full solve, by when it has lost."""
 _SHARE_OF_A_HARD_SOLVE = 0.12
@@ -106,7 +105,7 @@ class FixingRace:
             ("highs", tight, _DOUBTS[:1]),
         ):
             rules += [FixingRule(doubt, False, solver, gap, allowed) for doubt in doubts]
-        briefly = FixingRule(0.1, True, "highs-brief", tight, allowed, _FEW_NODES)
+        briefly = FixingRule(0.1, True, "highs-brief", tight, allowed)
         return rules + [replace(briefly, doubt=doubt) for doubt in (0.25, 0.1, 0.5)]
 
     def _for_hard_days(self) -> list[FixingRule]:
