@@ -80,7 +80,9 @@ def two_cores(instances, model):
     kicks = quick_kicks(instances[0])
     learnopt.solve(instances[0], model=model, iterations=kicks)
     one, two = np.array([(seconds(1), seconds(2)) for _ in range(9)]).T
-    print(f"One thread {one.mean():.2f} s, two {two.mean():.2f} s: {one.sum() / two.sum():.2f} times")
+    print(
+        f"One thread {one.mean():.2f} s, two {two.mean():.2f} s: {one.sum() / two.sum():.2f} times"
+    )
     print("Each of the runs:", np.round(one / two, 2))
 
 

@@ -11,10 +11,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
+from numba.core.types.containers import BaseTuple
 from numba.core.types.misc import unliteral
+from numba.core.types.npytypes import Array
+from numba.np.numpy_support import from_dtype, map_layout
 
 from learnopt.compiled.cache import KernelCache
 from learnopt.compiled.pipeline import InnerCompiler, KernelCompiler
@@ -65,7 +69,21 @@ class _Kernel(_Dispatcher):
         options = {"nogil": True, **_COMMON}
         super().__init__(function, targetoptions=options, pipeline_class=KernelCompiler)
         self._cache = KernelCache(function)
+        self._types: set[Any] = set()
         self._seen: set[tuple[Any, ...]] = set()
+
+    def typeof_pyval(self, value: Any) -> Any:
+        """Numba's way imports `numpy.ma`, and searches all its rules for each class of tuple."""
+        if isinstance(value, tuple):
+            kind = BaseTuple.from_types(list(map(self.typeof_pyval, value)), type(value))
+        elif type(value) is np.ndarray and value.dtype.kind in "biuf":
+            item, layout = from_dtype(value.dtype), map_layout(value)
+            kind = Array(item, value.ndim, layout, readonly=not value.flags.writeable)
+        else:
+            kind = super().typeof_pyval(value)
+        # The caller keeps only its number, which a type that is made again would not have.
+        self._types.add(kind)
+        return kind
 
     def _compile_for_args(self, *arguments: Any) -> Any:
         """Python calls it with types that are new. Its named tuples become references."""

@@ -118,6 +118,9 @@ class Locations:
         assert self.points is not None
         ends = self.points.take(origins, axis=0), self.points.take(destinations, axis=0)
         lengths = distances(self.metric, *ends)
+        if self.metric not in (Metric.GEO, Metric.GEOM):
+            return lengths
+        # Their formulas give 1 from a stop to itself.
         return np.where(origins == destinations, 0.0, lengths)
 
     def cost_matrix(self) -> Floats:

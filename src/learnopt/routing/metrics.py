@@ -57,14 +57,15 @@ def distances(metric: Metric, origins: Floats, destinations: Floats) -> Floats:
             return EARTH_RADIUS_KM * angles
         radius = GEO_RADIUS_KM if metric is Metric.GEO else GEOM_RADIUS_M
         return np.asarray(np.floor(radius * angles + 1))
-    steps = np.abs(origins - destinations)
+    steps = origins - destinations
     if metric is Metric.MAN:
-        lengths = steps.sum(axis=-1)
+        lengths = np.abs(steps).sum(axis=-1)
     elif metric is Metric.MAX:
-        lengths = steps.max(axis=-1)
+        lengths = np.abs(steps).max(axis=-1)
     else:
         # NumPy sums along a short axis many times more slowly.
-        squares = reduce(np.add, (steps[..., axis] ** 2 for axis in range(steps.shape[-1])))
+        steps *= steps
+        squares = reduce(np.add, [steps[..., axis] for axis in range(steps.shape[-1])])
         lengths = np.sqrt(squares / 10 if metric is Metric.ATT else squares)
     if metric is Metric.EXACT:
         return np.asarray(lengths)

@@ -126,8 +126,8 @@ class TourSearch:
 
     @property
     def is_usable(self) -> bool:
-        """Whether the best tour is free of forbidden edges."""
-        return bool(self.state.links.gain.max() < FORBIDDEN)
+        """Whether the best tour is free of forbidden edges, which only a matrix has."""
+        return bool(len(self.state.costs.points) or self.state.links.gain.max() < FORBIDDEN)
 
     @property
     def best(self) -> Ints:
