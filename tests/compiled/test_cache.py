@@ -3,10 +3,11 @@ import subprocess
 import sys
 import tempfile
 
+import cloudpickle
 import pytest
 
 from learnopt.compiled.cache import can_be_kept
-from learnopt.compiled.jit import kernel
+from learnopt.compiled.jit import inlined, kernel
 
 on_posix = pytest.mark.skipif(os.name != "posix", reason="only there is the folder shared")
 
@@ -71,6 +72,12 @@ def test_a_new_kernel_can_call_one_that_came_from_the_cache():
     loaded = kernel(double)
     assert (loaded(1), bool(loaded.stats.cache_hits)) == (2, True)
     assert kernel(lambda x: loaded(x) + 1)(21) == 43
+
+
+def test_a_kernel_can_be_sent_to_a_worker():
+    inner = inlined(double)
+    sent = cloudpickle.dumps(kernel(lambda x: inner(x) + 1))
+    assert cloudpickle.loads(sent)(21) == 43
 
 
 def test_a_kernel_is_loaded_with_those_that_it_calls_unless_they_were_compiled_again(tmp_path):

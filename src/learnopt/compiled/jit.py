@@ -2,6 +2,7 @@
 
 `kernel` marks what Python calls, and another kernel may. `inlined` and `subroutine` mark what only
 kernels call, and are compiled anew into each of them.
+
 No kernel allocates: Python makes every array, so Numba need not count references, which would
 cost more than the work in a small function that takes a tuple of arrays.
 """
@@ -63,6 +64,9 @@ class _Inner(_Dispatcher):
         options = {"no_cpython_wrapper": True, "forceinline": forceinline, **_COMMON}
         super().__init__(function, targetoptions=options, pipeline_class=InnerCompiler)
 
+    def __reduce__(self) -> Any:
+        return _Inner, (self.py_func, self.targetoptions["forceinline"])
+
 
 class _Kernel(_Dispatcher):
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -71,6 +75,9 @@ class _Kernel(_Dispatcher):
         self._cache = KernelCache(function)
         self._types: set[Any] = set()
         self._seen: set[tuple[Any, ...]] = set()
+
+    def __reduce__(self) -> Any:
+        return _Kernel, (self.py_func,)
 
     def typeof_pyval(self, value: Any) -> Any:
         """Numba's way imports `numpy.ma`, and searches all its rules for each class of tuple."""
