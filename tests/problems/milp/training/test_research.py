@@ -16,6 +16,7 @@ import learnopt
 from learnopt.cli.main import main
 from learnopt.problems.milp.output import write_instance
 from learnopt.problems.milp.policy import model_of
+from learnopt.problems.milp.training.methods import untrained
 
 ROOT = Path(__file__).parents[4]
 EXAMPLE = runpy.run_path(ROOT / "examples/branching.py")
@@ -190,7 +191,7 @@ def test_a_saved_model_needs_its_network_again(programs, bare, capsys):
     for keywords, words in (
         ({"model": "own.safetensors"}, "Give that again"),
         ({"model": "own.safetensors", "network": Constant}, "not the one"),
-        ({"model": "milp", "network": PooledQ}, "not trained with one"),
+        ({"model": untrained(), "network": PooledQ}, "not trained with one"),
         ({"network": PooledQ}, "needs the --model"),
     ):
         with pytest.raises(learnopt.InputError, match=words):
