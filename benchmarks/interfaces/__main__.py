@@ -19,7 +19,7 @@ from cases import CASES, COLD_CASES
 from page import PAGE_STOPS, time_page
 
 WARM_UP_SIZE = 20
-REPEATS, ENOUGH_SECONDS = 15, 0.5
+REPEATS, ENOUGH_SECONDS = 15, 0.25
 SCALES = {"small": 0.1, "usual": 1, "large": 10}
 
 
