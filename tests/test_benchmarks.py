@@ -1,7 +1,9 @@
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 INTERFACES = Path(__file__).parent.parent / "benchmarks/interfaces"
@@ -16,3 +18,9 @@ def test_the_interfaces_benchmark_runs_the_cases_that_are_named():
     ratios = [float(row["ratio"]) for row in rows.values()]
     assert ratios == sorted(ratios, reverse=True)
     assert float(rows["check knapsack .csv"]["objective"]) == pytest.approx(1)
+
+
+def test_the_time_to_a_gap_is_read_off_the_line_through_the_efforts():
+    time_to_reach = runpy.run_path(INTERFACES.parent / "tours.py")["time_to_reach"]
+    gaps, times = np.array([1, 1 / 4, 1 / 16, 0]), np.array([1.0, 2, 4, 8])
+    assert time_to_reach(1 / 9, gaps, times) == pytest.approx(3)
