@@ -88,3 +88,9 @@ def test_a_model_for_another_kind_of_program_is_not_named():
     auction, cover = (next(generate(kind, size=20)) for kind in ("auction", "setcover"))
     assert learnopt.solve(cover, model="auction").model is None
     assert learnopt.solve(auction, model="milp").model == "milp"
+
+
+def test_a_tour_with_no_coordinates_gets_its_page(tmp_path):
+    tour = learnopt.TSP.from_matrix([[0, 1, 2], [1, 0, 3], [2, 3, 0]], labels=["Mill", "b", "c"])
+    assert learnopt.solve(tour).plot(tmp_path / "tour.html") is None
+    assert "Mill" in (tmp_path / "tour.html").read_text(encoding="utf-8")

@@ -21,9 +21,11 @@ class InstanceWriter(NamedTuple):
     def save(self, result: Result, path: PathLike) -> None:
         self._write(result, path, None)
 
-    def plot(self, result: Result, path: PathLike | None) -> "Figure":
-        drawn: Figure | None = None if path is None else self._write(result, None, path)
-        return drawn or plot_of(self.instance).figure_of(self.instance, result)
+    def plot(self, result: Result, path: PathLike | None) -> "Figure | None":
+        if path is None:
+            return plot_of(self.instance).figure_of(self.instance, result)
+        drawn: Figure | None = self._write(result, None, path)
+        return drawn
 
     def _write(self, result: Result, output: PathLike | None, plot: PathLike | None) -> Any:
         (destination,) = Destinations(output, plot, self.inputs, batch=False).of(self.instance)

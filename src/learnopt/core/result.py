@@ -97,7 +97,7 @@ class Writer(Protocol):
 
     def save(self, result: "Result", path: Any) -> None: ...
 
-    def plot(self, result: "Result", path: Any) -> "Figure": ...
+    def plot(self, result: "Result", path: Any) -> "Figure | None": ...
 
 
 def gap_between(objective: float | None, bound: float | None) -> float | None:
@@ -161,8 +161,8 @@ class Result:
         """Write the solution as `--output` does, in the format that the extension names."""
         self._writer().save(self, path)
 
-    def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
-        """The figure that `--plot` draws, which is also written if there is a path."""
+    def plot(self, path: str | PathLike[str] | None = None) -> "Figure | None":
+        """The figure that `--plot` draws, also written if there is a path. A page has none."""
         return self._writer().plot(self, path)
 
     def _writer(self) -> Writer:
