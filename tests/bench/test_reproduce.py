@@ -29,7 +29,7 @@ def test_the_papers_own_budget_can_be_reached():
 
 def test_cells_are_chosen_by_words_and_only_the_pointers_samples_go_to_the_device():
     table = TABLES["tour-lengths"]
-    [cell] = table.choose(None, ["pointer", " Active", "50"], "cuda")
+    [cell] = table.choose(None, ["pointer", " Active Search", "50"], "cuda")
     assert (cell.column, cell.size, cell.options["device"]) == ("Active Search", 50, "cuda")
     moved = {
         (c.policy, c.options["method"])
@@ -37,6 +37,15 @@ def test_cells_are_chosen_by_words_and_only_the_pointers_samples_go_to_the_devic
         if "device" in c.options
     }
     assert moved == {("pointer", "sample"), ("pointer", "active-search")}
+
+
+def test_each_cell_can_be_chosen_alone_and_a_wrong_word_gets_the_choices():
+    for table in (TABLES["tour-lengths"], TABLES["knapsack"]):
+        assert all(table.choose(None, cell.words, None) == [cell] for cell in table.cells(None))
+    with pytest.raises(learnopt.InputError, match="100, 200, 50"):
+        TABLES["knapsack"].choose(None, ["pointer", "20"], None)
+    with pytest.raises(learnopt.InputError, match="--device applies only"):
+        TABLES["knapsack"].choose(None, ["local"], "cuda")
 
 
 def test_cells_are_measured_against_each_instances_optimum():

@@ -78,6 +78,13 @@ def test_every_decoder_runs_an_own_network_and_a_wide_beam_is_exact():
         assert learnopt.solve(case, samples=1000, **options).objective == best
 
 
+def test_weights_of_another_module_are_not_called_damaged():
+    model = untrained(PROBLEM, "own", DAYS[0], 0).export()
+    other = changed(network=lambda _: torch.nn.Linear(2, 1))
+    with pytest.raises(learnopt.InputError, match="do not fit"):
+        learnopt.solve(learnopt.Case(other, DAYS[0]), model=model)
+
+
 def test_greedy_starts_of_an_own_network_differ_in_the_first_choice():
     decoder = untrained(PROBLEM, "own", DAYS[0], 0).freeze()
     rollouts = decoder(DAYS[:1] * 5, Plan(starts=np.arange(1, 6)))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from learnopt.core.errors import InputError
+from learnopt.core.errors import InputError, check_choice
 from learnopt.decode.spec import POLICIES
 
 _SAMPLES, _ACTIVE_SAMPLES = 1280, 12_800
@@ -23,9 +23,15 @@ class Cell:
     """The default number of instances."""
     options: Mapping[str, Any]
 
-    def has(self, word: str) -> bool:
-        word = word.strip().lower()
-        return word in (self.policy, str(self.size)) or self.column.lower().startswith(word)
+    @property
+    def words(self) -> list[str]:
+        """What --only may call it: `sampling, T = 1` is both sampling and sampling-t=1."""
+        name = self.column.lower().replace(" = ", "=").replace(",", "").replace(" ", "-")
+        return [word for word in (name, name.split("-")[0], self.policy, str(self.size)) if word]
+
+    @property
+    def can_use_a_gpu(self) -> bool:
+        return self.policy == "pointer" and "samples" in self.options
 
 
 @dataclass(frozen=True)
@@ -39,17 +45,16 @@ class PaperTable:
     differences: Sequence[str]
 
     def choose(self, samples: int | None, words: Sequence[str], device: str | None) -> list[Cell]:
-        """The cells that have each word as their policy or size, or at the start of their row's
-        name. Those in which the pointer network draws samples run on the device."""
-        cells = [cell for cell in self.cells(samples) if all(map(cell.has, words))]
-        if not cells:
-            raise InputError(
-                f"--only: no cell has {' and '.join(words)}. Give a policy, a size, the start of a "
-                "method's name in the table, or one of each."
-            )
+        """The cells that have every word. Those that can use a GPU run on the device."""
+        cells = list(self.cells(samples))
+        for word in (each.strip().lower().replace(" ", "-") for each in words):
+            check_choice("--only", word, sorted({each for cell in cells for each in cell.words}))
+            cells = [cell for cell in cells if word in cell.words]
+        if device and not any(cell.can_use_a_gpu for cell in cells):
+            raise InputError("--device applies only where a pointer network draws samples.")
         return [
             replace(cell, options={**cell.options, "device": device})
-            if device and cell.policy == "pointer" and "samples" in cell.options
+            if device and cell.can_use_a_gpu
             else cell
             for cell in cells
         ]

@@ -45,7 +45,7 @@ def train(
     ] = None,
     device: Annotated[str | None, Option(help="cpu, cuda or cuda:N. By default, cpu.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
-    policy: Annotated[str | None, Option(help="Policies: local or pointer.")] = None,
+    policy: Annotated[str | None, Option(help="Policies: local, pointer or own.")] = None,
     decision: Annotated[
         str | None, Option(help="Integer programs: learn only branch, node or cut.")
     ] = None,

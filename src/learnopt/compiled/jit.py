@@ -5,6 +5,8 @@ kernels call, and are compiled anew into each of them.
 
 No kernel allocates: Python makes every array, so Numba need not count references, which would
 cost more than the work in a small function that takes a tuple of arrays.
+
+Sums may be reordered, and then `math.isfinite` is always true. Compare with infinity instead.
 """
 
 import gc

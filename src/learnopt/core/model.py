@@ -124,10 +124,17 @@ def _read(path: Path) -> Model:
         if path.stat().st_size > MAX_BYTES:
             raise OSError(f"it is over the limit of {MAX_BYTES >> 20} MiB")
         with safe_open(path, framework="numpy") as file:
+            if "checkpoint" in file.metadata():
+                raise InputError(
+                    f"{path} is a checkpoint, which only --resume reads. The run's model is the "
+                    f"{SUFFIX} file beside its folder."
+                )
             description = json.loads(file.metadata()["learnopt"])
             weights = {name: file.get_tensor(name).astype(np.float32) for name in file.keys()}  # noqa: SIM118
         version = description["format_version"]
         fields = {key: description[key] for key in _DESCRIPTION}
+    except InputError:
+        raise
     except READING_FAULTS as error:
         raise InputError(f"{damaged} ({error}).") from error
     if version != FORMAT_VERSION:

@@ -1,6 +1,7 @@
 import csv
 import json
 import signal
+from dataclasses import replace
 
 import pytest
 import torch
@@ -128,6 +129,15 @@ def test_snapshots_keep_the_model_of_each_validation(tmp_path):
     assert set(kept) == {"step-0", "step-50", "step-100"}
     assert (kept["step-100"].weights["weight"] == best.weights["weight"]).all()
     assert kept["step-0"].training["validation"]["error"] > 1 > best.training["validation"]["error"]
+    fit(lambda device: Line(), config, replace(run, options=TrainOptions(steps=2)))
+    assert {path.stem for path in (tmp_path / "line.run").glob("step-*")} == {"step-0", "step-2"}
+    assert {path.stem for path in (tmp_path / "line.run/previous-snapshots").iterdir()} == set(kept)
+
+
+def test_a_checkpoint_is_not_called_a_damaged_model(tmp_path):
+    train(tmp_path, steps=1)
+    with pytest.raises(InputError, match="a checkpoint, which only --resume reads"):
+        load_model(tmp_path / "line.run/best.safetensors")
 
 
 def test_soap_moves_a_stack_of_parameters_as_it_moves_each_alone():

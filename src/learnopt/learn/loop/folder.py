@@ -30,6 +30,16 @@ class RunFolder:
     def snapshot(self, step: int) -> Path:
         return self.path / f"step-{step}.safetensors"
 
+    def set_snapshots_aside(self) -> None:
+        """An earlier run's must not pass for those of a new one."""
+        if earlier := list(self.path.glob("step-*.safetensors")):
+            aside = self.path / "previous-snapshots"
+            with writing(aside):
+                shutil.rmtree(aside, ignore_errors=True)
+                aside.mkdir()
+                for path in earlier:
+                    path.replace(aside / path.name)
+
     def write_report(self, report: Mapping[str, Any]) -> None:
         with replacing(self.path / "report.json") as scratch:
             scratch.write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
@@ -51,6 +61,7 @@ def open_record(run: Run, usual_steps: int | None) -> Record:
         if run.output.is_file():
             with replacing(folder.path / "previous.safetensors") as scratch:
                 shutil.copyfile(run.output, scratch)
+        folder.set_snapshots_aside()
         steps = usual_steps if unlimited else options.steps
         inherited = run.init.training if run.init else {}
         identity = dict(run.identity)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from learnopt.core.errors import InputError
 from learnopt.core.model import Model
 from learnopt.decode.architecture import read_sizes
 from learnopt.decode.local import LocalSizes, view_of
@@ -41,5 +42,13 @@ def load_network(problem: Problem, model: Model) -> Network:
     else:
         sizes = read_sizes(LocalSizes(), model)
         network = LocalNetwork(problem, sizes, view_of(problem, model, sizes.features))
-    load_weights(network, model)
+    try:
+        load_weights(network, model)
+    except InputError as error:
+        if model.kind != OWN:
+            raise
+        raise InputError(
+            f"The weights of {model.name} do not fit {problem.name}'s network(). Make that as it "
+            "was in training, or train anew."
+        ) from error
     return network

@@ -26,6 +26,7 @@ from learnopt.routing.training.guide_network import Guide
 
 _TRAINING, _VALIDATION, _TEST = range(3)
 _SMALLEST = 12
+_FOR_A_POLICY = "To train a policy, add --method actor-critic or supervised."
 _LABELS_IN_A_TASK, _TASKS_AHEAD = 8, 4
 
 Source = Callable[[np.random.Generator], Any] | Sequence[Any]
@@ -91,9 +92,11 @@ def sized_as(config: Config, model: Model | None) -> Config:
 
 def configure(run: Run, defaults: Config, shapes: Collection[str]) -> Config:
     if run.options.policy is not None:
-        raise InputError("--policy does not apply to the method guide.")
+        raise InputError(f"--policy does not apply to the method guide. {_FOR_A_POLICY}")
     if run.init and run.init.kind != "guide":
-        raise InputError(f"--init needs a guide, and {run.init.name} is a {run.init.kind} network.")
+        raise InputError(
+            f"--init needs a guide, not the {run.init.kind} network {run.init.name}. {_FOR_A_POLICY}"
+        )
     config = run.configure(sized_as(defaults, run.init))
     if config.width % LANES:
         raise InputError(f"--config: width must be a multiple of {LANES}.")

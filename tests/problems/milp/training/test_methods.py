@@ -163,6 +163,7 @@ def test_ctrl_c_leaves_a_checkpoint_that_resumes(programs):
     [
         ({"method": "imitation", "decision": "cut"}, "No expert"),
         ({"method": "imitation", "reward": "time"}, "does not apply"),
+        ({"method": "imitation", "config": {"target": "step"}}, "Choose an agent"),
         ({"decision": "dive"}, "Choose from"),
         ({"reward": "luck"}, "Choose from"),
         ({"policy": "local"}, "does not apply"),

@@ -113,6 +113,11 @@ def train_decision(run: Run) -> Model:
     check_choice("--decision", decision, DECISIONS)
     if method == "imitation" and options.reward is not None:
         raise InputError("--reward does not apply to imitation, which copies an expert.")
+    if method == "imitation" and not options.resume and {"target", "open_nodes"} & {*run.settings}:
+        raise InputError(
+            "--config: target and open_nodes do not apply to imitation, which copies an expert. "
+            "Choose an agent, such as --method ddqn-per."
+        )
     if method == "imitation" and decision == "cut":
         raise InputError(NO_EXPERT)
     warm = decision in run.identity.get("init", {}).get("decisions", {})
