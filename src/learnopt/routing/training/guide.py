@@ -94,9 +94,7 @@ def configure(run: Run, defaults: Config, shapes: Collection[str]) -> Config:
     if run.options.policy is not None:
         raise InputError(f"--policy does not apply to the method guide. {_FOR_A_POLICY}")
     if run.init and run.init.kind != "guide":
-        raise InputError(
-            f"--init needs a guide, not the {run.init.kind} network {run.init.name}. {_FOR_A_POLICY}"
-        )
+        raise InputError(f"--init needs a guide, and {run.init.name} is not one. {_FOR_A_POLICY}")
     config = run.configure(sized_as(defaults, run.init))
     if config.width % LANES:
         raise InputError(f"--config: width must be a multiple of {LANES}.")
