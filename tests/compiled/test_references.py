@@ -1,9 +1,11 @@
 from typing import NamedTuple
 
 import numpy as np
+import pytest
 
 from learnopt.compiled.jit import inlined, kernel, subroutine
 from learnopt.compiled.references import Reference
+from learnopt.core.clock import clock
 
 
 class Ends(NamedTuple):
@@ -63,3 +65,21 @@ def test_a_store_is_seen_through_another_field_that_holds_the_same_array():
     shared = np.zeros(1, np.int64)
     count(Ends(shared, shared))
     assert shared[0] == 10
+
+
+@pytest.mark.parametrize("python_first", [True, False])
+def test_a_kernel_that_python_and_a_kernel_both_call_is_looked_up_once(python_first):
+    @kernel
+    def first_tail(ends):
+        return ends.tails[0]
+
+    @kernel
+    def through(tails):
+        return first_tail(Ends(tails, tails))
+
+    tails = np.arange(3, 6)
+    calls = [lambda: first_tail(Ends(tails, tails)), lambda: through(tails)]
+    assert [call() for call in calls[:: 1 if python_first else -1]] == [3, 3]
+    spent_loading = clock.lost
+    assert [call() for call in calls] == [3, 3]
+    assert clock.lost == spent_loading

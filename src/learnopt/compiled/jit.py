@@ -76,7 +76,7 @@ class _Kernel(_Dispatcher):
         super().__init__(function, targetoptions=options, pipeline_class=KernelCompiler)
         self._cache = KernelCache(function)
         self._types: set[Any] = set()
-        self._seen: set[tuple[Any, ...]] = set()
+        self._inserted: set[tuple[int, ...]] = set()
 
     def __reduce__(self) -> Any:
         return _Kernel, (self.py_func,)
@@ -100,10 +100,14 @@ class _Kernel(_Dispatcher):
         taken = tuple(map(by_reference, given))
         with global_compiler_lock, _no_garbage_collection():
             entry_point = self.compile(taken)
-            if given != taken and given not in self._seen:
-                self._seen.add(given)
-                self._insert([kind._code for kind in given], entry_point, False)
+            self._insert([kind._code for kind in given], entry_point, False)
         return entry_point
+
+    def _insert(self, codes: list[int], *entry: Any) -> None:
+        """Another kernel may pass plain tuples too. With two entries, no call would find one."""
+        if tuple(codes) not in self._inserted:
+            self._inserted.add(tuple(codes))
+            super()._insert(codes, *entry)
 
 
 @contextmanager

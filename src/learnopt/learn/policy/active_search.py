@@ -28,11 +28,6 @@ ALPHA = 0.99
 """The old baseline's share in the next, for a trained policy. Fresh weights improve so fast that
 such a baseline would be above every cost, so theirs is the batch's own mean."""
 UPDATES = ("all", "layer")
-_ADAM = torch.optim.Adam, 3e-4
-OPTIMIZERS: dict[str, tuple[Any, float]] = {"pointer": (Soap, 1e-3)}
-"""With the rate for all the weights of a trained policy. Other kinds of policy take Adam."""
-FAST_RATE = 3e-3
-"""For one layer, for fresh weights, and for a model that records no training."""
 
 _seeding = threading.Lock()
 
@@ -62,8 +57,7 @@ def search_actively(attempt: Attempt) -> Answer:
     parameters = policy.last_layer() if update == "layer" else list(policy.parameters())
     for parameter in parameters:
         parameter.requires_grad_(True)
-    optimizer_of, rate = OPTIMIZERS.get(kind, _ADAM)
-    optimizer = optimizer_of(parameters, rate if trained and update == "all" else FAST_RATE)
+    optimizer = _optimizer(parameters, kind, trained, update, attempt.samples(SAMPLES))
     # The steps themselves sharpen the policy, so it starts no sharper than it was trained.
     settings = _Settings(
         attempt.temperature(model, least=1.0), ALPHA * trained, attempt.entropy.get(kind, 0.0)
@@ -71,6 +65,19 @@ def search_actively(attempt: Attempt) -> Answer:
     with computing(threads=1), suppress(Abandoned):
         _search(attempt, policy, optimizer, settings)
     return attempt.answer()
+
+
+def _optimizer(
+    parameters: list[Any], kind: str, trained: bool, update: str, samples: int | None
+) -> torch.optim.Optimizer:
+    is_pointer = kind == "pointer"
+    rate = 3e-3
+    if trained and update == "all":
+        rate = 1e-3 if is_pointer else 3e-4
+    elif is_pointer and not trained and samples:
+        # Fresh weights have as far to go in a short run as in a long one.
+        rate = min(0.02, max(rate, 256 / samples))
+    return Soap(parameters, rate) if is_pointer else torch.optim.Adam(parameters, rate)
 
 
 class _Settings(NamedTuple):
@@ -95,7 +102,7 @@ def _search(
         baseline = baseline if settings.alpha and baseline is not None else mean
         # The bonus falls to zero, as the temperature does in simulated annealing.
         done = max(drawn / (wanted or math.inf), budget.elapsed / (budget.time_limit or math.inf))
-        bonus = settings.entropy * (1 - done) * abs(attempt.cost) / attempt.items
+        bonus = settings.entropy * (1 - done) * abs(attempt.cost) / max(1, attempt.items)
         optimizer.zero_grad()
         _loss(rollouts.costs, baseline, bonus, policy.log_likelihood(rollouts)).backward()
         torch.nn.utils.clip_grad_norm_(policy.parameters(), 1.0)
