@@ -109,6 +109,6 @@ def _cells(row: "Measurement") -> dict[str, str]:
         "paper": shown(row.paper, ".2f"),
         "ours": f"{row.ours:.2f}",
         "paper's gap %": shown(row.paper_gap, ".2f"),
-        "our gap %": f"{row.gap:.3f}",
+        "our gap %": f"{row.gap:z.3f}",
         "seconds": f"{row.seconds:.3f}",
     }
