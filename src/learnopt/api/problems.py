@@ -47,11 +47,11 @@ def option_classes(*stages: Stage) -> Iterable[tuple[Spec, type[Options]]]:
 
 
 def option_names(*stages: Stage) -> Mapping[str, None]:
-    return _names_in(*[each for _, each in option_classes(*stages)])
+    return _names_in(tuple(each for _, each in option_classes(*stages)))
 
 
 @cache
-def _names_in(*classes: type[Options]) -> Mapping[str, None]:
+def _names_in(classes: tuple[type[Options], ...]) -> Mapping[str, None]:
     return dict.fromkeys(name for each in classes for name in each.declared())
 
 

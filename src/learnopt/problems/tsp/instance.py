@@ -99,7 +99,8 @@ class TSP(Locations):
         stops = np.arange(self.size)
         if not self.open:
             return self.as_solution(stops) if self.start else stops
-        return ((stops == self.end).astype(int) - (stops == self.start)).argsort(kind="stable")
+        place: Ints = (stops == self.end).astype(int) - (stops == self.start)
+        return place.argsort(kind="stable")
 
     def legs_of(self, solution: Ints) -> tuple[Ints, Ints]:
         """The origin and the destination of each leg, the way home included."""
