@@ -47,7 +47,8 @@ def option_classes(*stages: Stage) -> Iterable[tuple[Spec, type[Options]]]:
 
 
 def option_names(*stages: Stage) -> Mapping[str, None]:
-    return _names_in(tuple(each for _, each in option_classes(*stages)))
+    classes: tuple[Any, ...] = tuple(each for _, each in option_classes(*stages))
+    return _names_in(classes)
 
 
 @cache
