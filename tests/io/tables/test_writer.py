@@ -76,3 +76,9 @@ def test_a_time_past_midnight_keeps_its_day_in_a_workbook(tmp_path):
 def test_a_formula_among_negative_numbers_is_still_quoted(tmp_path):
     write_table(tmp_path / "t.csv", ["a", "b"], [["-1.5", "-2", " -2+3"], [-0.0, None, 2.50]])
     assert (tmp_path / "t.csv").read_text().splitlines()[1:] == ["-1.5,0", "-2,", "' -2+3,2.5"]
+
+
+def test_a_workbook_keeps_text_that_looks_like_its_own_markup(tmp_path):
+    texts = ["<r>a & b</r>", "<r><t>x</t></r>", "<r> </r>", "a_x0041_b", "{=1+1}", "mailto:a"]
+    write_table(tmp_path / "t.xlsx", ["notes"], [texts])
+    assert read_table(tmp_path / "t.xlsx").column(0) == ["notes", *texts]
