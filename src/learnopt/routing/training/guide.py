@@ -190,7 +190,7 @@ class GuideTrainer:
         """Workers stay some tasks ahead."""
         while self.executor is None:
             yield self._draw(self.sources.training, rng)
-        label = partial(_label, self.labeller, self.sources.training, _LABELS_IN_A_TASK)
+        label = partial(_labelling_task, self.labeller, self.sources.training)
         tasks: deque[Future[list[Example]]] = deque()
         while True:
             while len(tasks) < _TASKS_AHEAD * self.executor.workers:
@@ -199,7 +199,7 @@ class GuideTrainer:
 
     def _draw(self, source: Source, rng: np.random.Generator) -> Example:
         if callable(source):
-            return _label(self.labeller, source, 1, rng)[0]
+            return _label(self.labeller, source, rng)
         return self.labeller.example(self.solved_once(source[int(rng.integers(len(source)))]), rng)
 
     def _label_held_out(self, purpose: int) -> list[Example]:
@@ -210,11 +210,13 @@ class GuideTrainer:
         return [self.labeller.example(self.solved_once(each), rng) for each in source[:count]]
 
 
-def _label(
-    labeller: Labeller, draw: Any, count: int, seed: int | np.random.Generator
-) -> list[Example]:
+def _label(labeller: Labeller, draw: Any, rng: np.random.Generator) -> Example:
+    return labeller.example(labeller.solve(draw(rng)), rng)
+
+
+def _labelling_task(labeller: Labeller, draw: Any, seed: int) -> list[Example]:
     rng = np.random.default_rng(seed)
-    return [labeller.example(labeller.solve(draw(rng)), rng) for _ in range(count)]
+    return [_label(labeller, draw, rng) for _ in range(_LABELS_IN_A_TASK)]
 
 
 def merge(examples: Sequence[Example]) -> Example:

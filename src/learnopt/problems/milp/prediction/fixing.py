@@ -130,13 +130,14 @@ def complete(instance: MILP, guess: Guess, rule: FixingRule, budget: Budget) -> 
         if found is not None or budget.exhausted:
             break
     # A rounded relaxation is too poor to count as a prediction, unless the user will not wait.
-    if rounded and (_beats(program, rounded, found) if found else budget.stop.is_set()):
-        found = rounded
+    if rounded and (found or budget.stop.is_set()):
+        found = best_of(program, found or rounded, rounded)
     return found and found._replace(bound=standing.bound, integral=standing.integral())
 
 
-def _beats(program: LinearProgram, one: Prediction, other: Prediction) -> bool:
-    return (one.objective - other.objective) * (-1 if program.maximise else 1) < 0
+def best_of(program: LinearProgram, *predictions: Prediction) -> Prediction:
+    """The first of those with the best objective."""
+    return (max if program.maximise else min)(predictions, key=lambda one: one.objective)
 
 
 def _rounded(instance: MILP, relaxation: Relaxation) -> Prediction | None:

@@ -21,7 +21,7 @@ from learnopt.io.progress import progress_bar
 from learnopt.io.source import Source
 from learnopt.io.text import printable, stem_of
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.prediction.fixing import MOST_NODES, FixingRule, complete
+from learnopt.problems.milp.prediction.fixing import MOST_NODES, FixingRule, best_of, complete
 from learnopt.problems.milp.prediction.guess import Guess
 from learnopt.problems.milp.prediction.history import History
 from learnopt.problems.milp.prediction.method import USUAL_GAP
@@ -95,9 +95,8 @@ def _solution(run: PairedRun, history: History | None, hard: bool, hurried: bool
         ]
     elif hurried:
         rules = [FixingRule(0.1, True, "highs-brief", USUAL_GAP / 2, seconds)]
-    sign = -1 if instance.linear_part.maximise else 1
-    found = filter(None, (guess and complete(instance, guess, rule, budget) for rule in rules))
-    start = min(found, key=lambda one: sign * one.objective, default=None)
+    found = [*filter(None, (guess and complete(instance, guess, rule, budget) for rule in rules))]
+    start = best_of(instance.linear_part, *found) if found else None
     if start and hurried:
         return start.values
     solves = replace(run, start=start).whole()

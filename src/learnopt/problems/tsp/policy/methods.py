@@ -30,7 +30,9 @@ def sample(instance: TSP, job: Job) -> Answer:
 def solve_by(method: Callable[[Attempt], Answer], instance: TSP, job: Job) -> Answer:
     if obstacle := _obstacle(instance, job):
         raise InputError(f"{instance.name}: {obstacle}. Use --method search.")
-    answer = method(Attempt(Tours(), instance, job, float, _temperatures(job), _ACTIVE_ENTROPY))
+    answer = method(
+        Attempt(Tours(), instance, job, temperatures=_temperatures(job), entropy=_ACTIVE_ENTROPY)
+    )
     if answer.solution is None:
         return answer
     return replace(answer, solution=instance.as_solution(answer.solution))
