@@ -29,9 +29,9 @@ if TYPE_CHECKING:
     from learnopt.problems.milp.training.rewards import Counters as Counters
     from learnopt.problems.milp.training.rewards import Reward as Reward
     from learnopt.problems.tsp.instance import TSP as TSP
-    from learnopt.problems.vrp.fleet import Break as Break
-    from learnopt.problems.vrp.fleet import Vehicle as Vehicle
-    from learnopt.problems.vrp.instance import VRP as VRP
+    from learnopt.problems.vrp.model.fleet import Break as Break
+    from learnopt.problems.vrp.model.fleet import Vehicle as Vehicle
+    from learnopt.problems.vrp.model.instance import VRP as VRP
     from learnopt.solvers.cvxpy import CvxpySolver as CvxpySolver
     from learnopt.solvers.pulp import PulpSolver as PulpSolver
     from learnopt.solvers.pyomo import PyomoSolver as PyomoSolver
@@ -41,7 +41,7 @@ __version__ = "0.3.0"
 # Each name loads on first use, so that `import learnopt` costs nothing.
 _HOMES = {
     "BranchingEnv": "problems.milp.training.env",
-    "Break": "problems.vrp.fleet",
+    "Break": "problems.vrp.model.fleet",
     "Case": "decode.problem",
     "Counters": "problems.milp.training.rewards",
     "CutSelectionEnv": "problems.milp.training.env",
@@ -58,8 +58,8 @@ _HOMES = {
     "Result": "core.result",
     "Reward": "problems.milp.training.rewards",
     "TSP": "problems.tsp.instance",
-    "VRP": "problems.vrp.instance",
-    "Vehicle": "problems.vrp.fleet",
+    "VRP": "problems.vrp.model.instance",
+    "Vehicle": "problems.vrp.model.fleet",
     "check": "api.check",
     "check_problem": "decode.check",
     "load_model": "core.model",

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from learnopt.problems.knapsack.instance import Knapsack
     from learnopt.problems.milp.instance import MILP
     from learnopt.problems.tsp.instance import TSP
-    from learnopt.problems.vrp.instance import VRP
+    from learnopt.problems.vrp.model.instance import VRP
 
     BuiltInInstance = TSP | VRP | Knapsack | MILP
     """Only for editors and type checkers."""

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from learnopt.core.errors import InputError
-from learnopt.problems.vrp.check import check_plan
-from learnopt.problems.vrp.formats import vrplib
-from learnopt.problems.vrp.formats.vrplib_writer import instance_text
+from learnopt.problems.vrp.check.violations import check_plan
 from learnopt.problems.vrp.generator import SHAPES, generate
+from learnopt.problems.vrp.read.formats import vrplib
+from learnopt.problems.vrp.read.formats.vrplib_writer import instance_text
 
 
 @pytest.mark.parametrize("shape", SHAPES)

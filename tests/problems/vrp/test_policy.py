@@ -6,9 +6,9 @@ import pytest
 import learnopt
 from learnopt.decode.rollout import Plan, padded
 from learnopt.learn.policy.active_search import untrained
-from learnopt.problems.vrp.fleet import Break, Vehicle
 from learnopt.problems.vrp.generator import generate
-from learnopt.problems.vrp.instance import VRP, Stops
+from learnopt.problems.vrp.model.fleet import Break, Vehicle
+from learnopt.problems.vrp.model.instance import VRP, Stops
 from learnopt.problems.vrp.policy.customers import Customers
 from learnopt.problems.vrp.policy.kernel import VIEW
 from learnopt.problems.vrp.policy.problem import PartialPlan, Routing, choices_for

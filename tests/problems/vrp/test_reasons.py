@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import learnopt
 from learnopt import VRP, Vehicle
-from learnopt.problems.vrp.check import check_plan
-from learnopt.problems.vrp.reasons import why_unserved
+from learnopt.problems.vrp.check.reasons import why_unserved
+from learnopt.problems.vrp.check.violations import check_plan
 
 COLD = frozenset({"fridge"})
 

@@ -7,8 +7,8 @@ from numpy.random import Generator
 
 from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError, check_choice
-from learnopt.problems.vrp.fleet import Vehicle
-from learnopt.problems.vrp.instance import MAX_STOPS, VRP, Rounding, Stops
+from learnopt.problems.vrp.model.fleet import Vehicle
+from learnopt.problems.vrp.model.instance import MAX_STOPS, VRP, Rounding, Stops
 from learnopt.routing import shapes
 from learnopt.routing.locations import Locations
 from learnopt.routing.metrics import Metric

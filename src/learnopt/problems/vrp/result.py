@@ -4,8 +4,8 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from learnopt.core.result import Answer, Result, Verified
-from learnopt.problems.vrp.check import CheckedPlan, Route, check_plan
-from learnopt.problems.vrp.instance import VRP
+from learnopt.problems.vrp.check.violations import CheckedPlan, Route, check_plan
+from learnopt.problems.vrp.model.instance import VRP
 
 _LATEST: WeakKeyDictionary[VRP, CheckedPlan] = WeakKeyDictionary()
 """The plan that was verified last. Its summary, its file and its plot need not check it again."""
@@ -54,7 +54,7 @@ def _route(instance: VRP, route: Route) -> dict[str, Any]:
 def _unserved(instance: VRP, plan: CheckedPlan) -> list[dict[str, Any]]:
     if not plan.unserved:
         return []
-    from learnopt.problems.vrp.reasons import why_unserved
+    from learnopt.problems.vrp.check.reasons import why_unserved
 
     reasons = why_unserved(instance, plan)
     return [

@@ -6,13 +6,13 @@ from typing import Any
 from learnopt.core.result import Check
 from learnopt.io.source import Source
 from learnopt.io.text import shown
-from learnopt.problems.vrp.changes import Change, changes_between
-from learnopt.problems.vrp.check import check_plan
-from learnopt.problems.vrp.formats import sol
-from learnopt.problems.vrp.formats.plan import ReadPlan, read_plan
-from learnopt.problems.vrp.instance import VRP, Routes
-from learnopt.problems.vrp.reasons import why_unservable
-from learnopt.problems.vrp.wording import stop_name
+from learnopt.problems.vrp.check.changes import Change, changes_between
+from learnopt.problems.vrp.check.reasons import why_unservable
+from learnopt.problems.vrp.check.violations import check_plan
+from learnopt.problems.vrp.model.instance import VRP, Routes
+from learnopt.problems.vrp.model.wording import stop_name
+from learnopt.problems.vrp.read.formats import sol
+from learnopt.problems.vrp.read.formats.plan import ReadPlan, read_plan
 
 
 def read_solution(instance: VRP, source: Source) -> ReadPlan:

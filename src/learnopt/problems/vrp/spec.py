@@ -16,19 +16,19 @@ from learnopt.routing.options import FORMATS
 
 if TYPE_CHECKING:
     from learnopt.io.source import Source
-    from learnopt.problems.vrp.instance import VRP
+    from learnopt.problems.vrp.model.instance import VRP
 
 _PEERS = ("pyvrp", "hgs", "vroom", "ortools")
 
 
 def _claims(source: Source) -> bool:
-    from learnopt.problems.vrp.formats.recognise import is_fleet
+    from learnopt.problems.vrp.read.formats.recognise import is_fleet
 
     return is_fleet(source)
 
 
 def _read(source: Source, options: FleetOptions) -> list[VRP]:
-    from learnopt.problems.vrp.formats.read import read_instance
+    from learnopt.problems.vrp.read.formats.read import read_instance
 
     return [read_instance(source, options)]
 
@@ -83,7 +83,7 @@ def _verify(instance: VRP, answer: Answer) -> Verified:
 
 def _generator(kind: str, options: GenerateOptions) -> spec.Generator[VRP]:
     from learnopt.problems.vrp.generator import SHAPES, generate
-    from learnopt.problems.vrp.instance import MAX_STOPS
+    from learnopt.problems.vrp.model.instance import MAX_STOPS
 
     shape = spec.shape_among(SHAPES, kind, options)
     make = partial(generate, shape=shape)
@@ -91,13 +91,13 @@ def _generator(kind: str, options: GenerateOptions) -> spec.Generator[VRP]:
 
 
 def _output() -> spec.Output[VRP]:
-    from learnopt.problems.vrp import writers
+    from learnopt.problems.vrp.write import writers
 
     return writers
 
 
 def _plot() -> spec.Plot[VRP]:
-    from learnopt.problems.vrp import writers
+    from learnopt.problems.vrp.write import writers
 
     return writers
 

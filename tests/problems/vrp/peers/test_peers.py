@@ -10,9 +10,9 @@ import pytest
 
 from learnopt.core.budget import Budget
 from learnopt.core.errors import InputError
-from learnopt.problems.vrp.check import check_plan
-from learnopt.problems.vrp.fleet import Break, Vehicle
-from learnopt.problems.vrp.instance import VRP, Stops
+from learnopt.problems.vrp.check.violations import check_plan
+from learnopt.problems.vrp.model.fleet import Break, Vehicle
+from learnopt.problems.vrp.model.instance import VRP, Stops
 from learnopt.problems.vrp.peers.whole import WholeInstance
 from learnopt.routing.locations import Locations
 from learnopt.routing.metrics import Metric

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from learnopt.core.budget import Budget
-from learnopt.problems.vrp.check import broken_rules, check_plan, follow_route
-from learnopt.problems.vrp.fleet import Break, Vehicle
-from learnopt.problems.vrp.instance import NO_STOP, VRP, Stops
-from learnopt.problems.vrp.reasons import why_unserved
+from learnopt.problems.vrp.check.reasons import why_unserved
+from learnopt.problems.vrp.check.violations import broken_rules, check_plan, follow_route
+from learnopt.problems.vrp.model.fleet import Break, Vehicle
+from learnopt.problems.vrp.model.instance import NO_STOP, VRP, Stops
 from learnopt.problems.vrp.search.method import search_plan
 from learnopt.routing.locations import Locations
 from learnopt.routing.metrics import Metric

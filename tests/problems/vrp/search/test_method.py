@@ -10,7 +10,7 @@ import pytest
 import learnopt
 from learnopt import VRP, Vehicle
 from learnopt.core.budget import Budget
-from learnopt.problems.vrp.check import check_plan
+from learnopt.problems.vrp.check.violations import check_plan
 from learnopt.problems.vrp.generator import SHAPES, generate
 from learnopt.problems.vrp.search import travel
 from learnopt.problems.vrp.search.method import savings, search_plan

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
-from learnopt.problems.vrp.instance import VRP
+from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.search.neighbours import Neighbours
 from learnopt.routing.guide.network import Edges
 

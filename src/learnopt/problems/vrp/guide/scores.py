@@ -7,7 +7,7 @@ import numpy as np
 from learnopt.core.budget import Budget
 from learnopt.core.model import Model
 from learnopt.problems.vrp.guide.features import Legs, legs_of
-from learnopt.problems.vrp.instance import VRP
+from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.search.neighbours import Neighbours
 from learnopt.routing.guide.network import network_logits
 

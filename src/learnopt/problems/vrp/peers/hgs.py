@@ -6,7 +6,7 @@ import hygese
 import numpy as np
 
 from learnopt.core.budget import Budget
-from learnopt.problems.vrp.instance import VRP, Routes
+from learnopt.problems.vrp.model.instance import VRP, Routes
 from learnopt.problems.vrp.peers import rules
 from learnopt.problems.vrp.peers.whole import down, exact_scale, largest, scale_to, up
 from learnopt.routing.checks import check_matrix_size

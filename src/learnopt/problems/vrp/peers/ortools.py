@@ -12,7 +12,7 @@ from ortools.constraint_solver import pywrapcp, routing_enums_pb2
 
 from learnopt.core.arrays import Ints
 from learnopt.core.budget import Budget
-from learnopt.problems.vrp.instance import VRP, Routes
+from learnopt.problems.vrp.model.instance import VRP, Routes
 from learnopt.problems.vrp.peers import rules
 from learnopt.problems.vrp.peers.whole import UNLIMITED, Rates, WholeInstance, largest, nearest
 

@@ -9,7 +9,7 @@ from pyvrp.stop import NoImprovement
 
 from learnopt.core.arrays import Ints
 from learnopt.core.budget import Budget
-from learnopt.problems.vrp.instance import VRP, Routes
+from learnopt.problems.vrp.model.instance import VRP, Routes
 from learnopt.problems.vrp.peers import rules
 from learnopt.problems.vrp.peers.whole import UNLIMITED, WholeInstance, nearest
 

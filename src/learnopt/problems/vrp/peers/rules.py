@@ -9,8 +9,8 @@ import numpy as np
 
 from learnopt.core.arrays import Bools, Ints
 from learnopt.core.errors import InputError
-from learnopt.problems.vrp.fleet import Break, Vehicle
-from learnopt.problems.vrp.instance import NO_STOP, VRP
+from learnopt.problems.vrp.model.fleet import Break, Vehicle
+from learnopt.problems.vrp.model.instance import NO_STOP, VRP
 
 
 class VehicleGroup(NamedTuple):

@@ -16,8 +16,8 @@ import vroom
 
 from learnopt.core.arrays import Ints
 from learnopt.core.budget import Budget
-from learnopt.problems.vrp.fleet import Vehicle
-from learnopt.problems.vrp.instance import VRP, Routes
+from learnopt.problems.vrp.model.fleet import Vehicle
+from learnopt.problems.vrp.model.instance import VRP, Routes
 from learnopt.problems.vrp.peers import rules
 from learnopt.problems.vrp.peers.whole import UNLIMITED, WholeInstance, up
 

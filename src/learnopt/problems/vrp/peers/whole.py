@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from learnopt.core.arrays import Floats, Ints
-from learnopt.problems.vrp.fleet import Vehicle
-from learnopt.problems.vrp.instance import VRP
+from learnopt.problems.vrp.model.fleet import Vehicle
+from learnopt.problems.vrp.model.instance import VRP
 from learnopt.routing.checks import check_matrix_size
 
 UNLIMITED = 2**44

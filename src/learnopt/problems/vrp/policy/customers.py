@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
-from learnopt.problems.vrp.instance import VRP
-from learnopt.problems.vrp.timetable import TOLERANCE
+from learnopt.problems.vrp.check.schedule import TOLERANCE
+from learnopt.problems.vrp.model.instance import VRP
 
 DEPOT = 0
 DEPOT_WEIGHT = 0.7

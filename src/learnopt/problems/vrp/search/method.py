@@ -11,9 +11,9 @@ from learnopt.core.arrays import Floats, Ints
 from learnopt.core.budget import Budget
 from learnopt.core.model import Model
 from learnopt.parallel.thread_pool import ThreadPool
+from learnopt.problems.vrp.check.reasons import unservable
 from learnopt.problems.vrp.guide.scores import guided
-from learnopt.problems.vrp.instance import NO_STOP, VRP, Routes
-from learnopt.problems.vrp.reasons import unservable
+from learnopt.problems.vrp.model.instance import NO_STOP, VRP, Routes
 from learnopt.problems.vrp.search.balance import balanced
 from learnopt.problems.vrp.search.epochs import Limits
 from learnopt.problems.vrp.search.neighbours import find_neighbours

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learnopt.core.arrays import Floats, Ints
-from learnopt.problems.vrp.instance import VRP
+from learnopt.problems.vrp.model.instance import VRP
 from learnopt.routing.metrics import GLOBE, unit_vectors
 
 WIDTH, ADJACENT = 32, 48

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
-from learnopt.problems.vrp.fleet import Break, Vehicle
-from learnopt.problems.vrp.instance import NO_STOP, VRP, Routes
+from learnopt.problems.vrp.check.schedule import TOLERANCE
+from learnopt.problems.vrp.model.fleet import Break, Vehicle
+from learnopt.problems.vrp.model.instance import NO_STOP, VRP, Routes
 from learnopt.problems.vrp.search import data as rule
 from learnopt.problems.vrp.search.data import NOBODY, Balance, Data, Records, Rules
 from learnopt.problems.vrp.search.neighbours import Neighbours, is_timed
 from learnopt.problems.vrp.search.solution import Solution
 from learnopt.problems.vrp.search.travel import memory_order, travel_of
 from learnopt.problems.vrp.search.vehicle_types import VehicleTypes, group_vehicles
-from learnopt.problems.vrp.timetable import TOLERANCE
 
 _GREATEST_WEIGHT = 1e9
 

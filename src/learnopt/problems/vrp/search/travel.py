@@ -6,7 +6,7 @@ import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.errors import InputError
-from learnopt.problems.vrp.instance import VRP
+from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.search.data import Travel
 from learnopt.routing.metrics import EARTH_RADIUS_KM, GLOBE, Metric, unit_vectors
 

@@ -5,7 +5,7 @@ They were fitted on generated instances, with the guide and without it.
 
 from dataclasses import dataclass, replace
 
-from learnopt.problems.vrp.instance import NO_STOP, VRP
+from learnopt.problems.vrp.model.instance import NO_STOP, VRP
 from learnopt.problems.vrp.search.data import MIXED_FLEET
 from learnopt.problems.vrp.search.neighbours import is_timed
 from learnopt.problems.vrp.search.prepare import Prepared

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
-from learnopt.problems.vrp.fleet import Vehicle
-from learnopt.problems.vrp.instance import VRP
+from learnopt.problems.vrp.model.fleet import Vehicle
+from learnopt.problems.vrp.model.instance import VRP
 
 
 class VehicleTypes(NamedTuple):

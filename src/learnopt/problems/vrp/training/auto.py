@@ -15,10 +15,10 @@ from learnopt.core.model import Model
 from learnopt.core.options import Job
 from learnopt.evaluation.split import Split
 from learnopt.learn.pipeline.fine_tuning import fine_tune
-from learnopt.problems.vrp.check import check_plan
+from learnopt.problems.vrp.check.violations import check_plan
 from learnopt.problems.vrp.generator import generate
-from learnopt.problems.vrp.instance import NO_STOP, VRP, Stops
 from learnopt.problems.vrp.methods import search
+from learnopt.problems.vrp.model.instance import NO_STOP, VRP, Stops
 from learnopt.problems.vrp.training.guide import FleetGuideConfig, FleetLabeller
 from learnopt.routing.locations import Locations
 from learnopt.routing.training.guide import Sources, sized_as, train_guide

@@ -11,7 +11,7 @@ from learnopt.core.model import Model
 from learnopt.problems.vrp.generator import SHAPES, generate
 from learnopt.problems.vrp.guide.features import FEATURES
 from learnopt.problems.vrp.guide.scores import scored_legs
-from learnopt.problems.vrp.instance import NO_STOP, VRP
+from learnopt.problems.vrp.model.instance import NO_STOP, VRP
 from learnopt.problems.vrp.search.method import search_plan
 from learnopt.problems.vrp.search.neighbours import find_neighbours
 from learnopt.routing.training.guide import Example, GuideConfig, configure, generated, train_guide

@@ -8,7 +8,7 @@ from learnopt.core.result import Answer
 from learnopt.learn.policy import methods
 from learnopt.learn.policy.active_search import search_actively
 from learnopt.learn.policy.training import policy_kind
-from learnopt.problems.vrp.instance import VRP
+from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.policy.methods import NO_POINTER, solve_by
 from learnopt.problems.vrp.policy.problem import Routing
 

@@ -1,0 +1,49 @@
+"""An instance's times, loads and distances, written as its user writes them."""
+
+import math
+
+from learnopt.io.text import shown
+from learnopt.problems.vrp.model.instance import VRP
+
+_DAY = 24 * 60
+
+
+def number(value: float) -> str:
+    return f"{value:,.2f}".rstrip("0").rstrip(".") if abs(value) >= 0.1 else f"{value:.2g}"
+
+
+def moment(instance: VRP, time: float) -> str:
+    """`7:52`, `1:30 on day 2`, or a plain number."""
+    if not instance.clock:
+        return _plain_time(instance, time)
+    days, minutes = divmod(round(time), _DAY)
+    return f"{minutes // 60}:{minutes % 60:02}" + (f" on day {days + 1}" if days else "")
+
+
+def span(instance: VRP, time: float) -> str:
+    """`20 s`, `45 min`, `8 h 05 min`, or a plain number."""
+    if not instance.clock:
+        return _plain_time(instance, time)
+    if time > 0 and (seconds := round(60 * time)) < 60:
+        return f"{seconds} s" if seconds else "under 1 s"
+    hours, minutes = divmod(round(time), 60)
+    return f"{hours} h {minutes:02} min" if hours else f"{minutes} min"
+
+
+def _plain_time(instance: VRP, time: float) -> str:
+    is_whole = instance.time_unit == "s" and 10 <= time < math.inf
+    return f"{number(round(time) if is_whole else time)} {instance.time_unit or ''}".rstrip()
+
+
+def amount(instance: VRP, load: int, value: float) -> str:
+    """`2,000 kg`: a load's name serves as its unit."""
+    name = instance.load_names[load]
+    return number(value) if name == "demand" else f"{number(value)} {name}"
+
+
+def length(instance: VRP, distance: float) -> str:
+    return f"{number(distance)} {instance.locations.unit or ''}".rstrip()
+
+
+def stop_name(instance: VRP, stop: int) -> str:
+    return shown(instance.labels_of([stop])[0])

@@ -1,0 +1,106 @@
+"""Where the two tables are: in files, in sheets of a workbook, in frames, or in an option."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from learnopt.core.errors import InputError
+from learnopt.io.source import Source
+from learnopt.io.tables.cells import cell_of
+from learnopt.io.tables.frames import is_frame, table_of
+from learnopt.io.tables.names import name_key
+from learnopt.io.tables.reader import pack_rows, read_sheets, read_table
+from learnopt.io.tables.table import Table
+from learnopt.io.text import shown
+from learnopt.problems.vrp.options import FleetOptions
+from learnopt.problems.vrp.read.formats.recognise import vehicles_sheets, visible_sheets
+from learnopt.problems.vrp.read.sheets.earlier_plan import is_plan_workbook, stops_of_workbook
+from learnopt.problems.vrp.read.sheets.names import VEHICLE_RULES
+from learnopt.routing.formats.read import Content, content_of
+
+_STOP_SHEETS = ("stops", "orders", "deliveries", "jobs")
+_VEHICLES = Path("vehicles")
+"""What messages call a frame or a list of them."""
+
+
+def stops_content(source: Source, options: FleetOptions) -> Content:
+    names = visible_sheets(source.path) if source.is_file else []
+    if len(names) < 2:
+        return content_of(source, options)
+    if options.sheet is None and is_plan_workbook(names):
+        return stops_of_workbook(read_sheets(source.path))
+    return _sheet(source.path, options.sheet or _stops_sheet(source.path, names, options), options)
+
+
+def vehicles_table(source: Source, options: FleetOptions) -> Table:
+    """With its header."""
+    given = options.vehicles
+    if (count := options.vehicle_count) is not None:
+        return Table.of_cells(Path("--vehicles"), ["count"], [[str(count)]])
+    if given is None and not vehicles_sheets(visible_sheets(source.path)):
+        raise InputError(f"{source.path}: a fleet needs vehicles. Give their number, or a table.")
+    if is_frame(given):
+        table = table_of(given, _VEHICLES)
+    elif given is None or isinstance(given, str | PathLike):
+        table = _from_file(source, options)
+    elif isinstance(given, Sequence) and given and all(isinstance(v, Mapping) for v in given):
+        names = list(dict.fromkeys(name for vehicle in given for name in vehicle))
+        rows = [(row, [_cell(each.get(name)) for name in names]) for row, each in enumerate(given)]
+        table = pack_rows(_VEHICLES, iter([(-1, list(map(str, names))), *rows]), None)
+    else:
+        raise InputError("vehicles= takes a number, a path, a frame or a list of dicts.")
+    table = table.with_header({*map(name_key, VEHICLE_RULES), "vehicle", "van", "driver", "id"})
+    if table.header is None:
+        raise table.error(None, "the vehicles need a header, such as name, capacity, shift.")
+    return table
+
+
+def _from_file(source: Source, options: FleetOptions) -> Table:
+    path, wanted = source.path, None
+    if options.vehicles is not None:
+        own, key = visible_sheets(path) if source.is_file else [], name_key(str(options.vehicles))
+        if key in map(name_key, own) and not Path(options.vehicles).is_file():
+            wanted = key
+        else:
+            path = Path(options.vehicles)
+    names = visible_sheets(path)
+    named = [name for name in names if name_key(name) == wanted] or vehicles_sheets(names)
+    if wanted is None and len(named) > 1:
+        way_out = "Choose with --vehicles" if path == source.path else "Call it vehicles"
+        choices = ", ".join(map(shown, named))
+        raise InputError(f"{path}: which sheet holds the vehicles, of {choices}? {way_out}.")
+    if named:
+        return _sheet(path, named[0], options)
+    if len(names) > 1 and len(sheets := read_sheets(path)) > 1:
+        raise InputError(
+            f"{path}: none of its sheets ({', '.join(map(shown, sheets))}) is called vehicles. "
+            "Rename the one that holds them."
+        )
+    return read_table(path, None, options.hidden_rows if names else None)
+
+
+def _stops_sheet(path: Path, names: list[str], options: FleetOptions) -> str:
+    taken = [
+        *map(name_key, vehicles_sheets(names)),
+        name_key(options.vehicles) if isinstance(options.vehicles, str) else "",
+    ]
+    others = [name for name in names if name_key(name) not in taken]
+    found = [name for name in others if name_key(name) in _STOP_SHEETS] or others
+    if len(found) > 1:
+        sheets = read_sheets(path)
+        found = [
+            name for name in found if name in sheets and sheets[name].numeric_columns()
+        ] or found
+    if len(found) != 1:
+        choices = ", ".join(map(shown, found or names))
+        raise InputError(f"{path}: which sheet holds the stops? Choose with --sheet: {choices}.")
+    return found[0]
+
+
+def _sheet(path: Path, name: str, options: FleetOptions) -> Table:
+    return replace(read_table(path, name, options.hidden_rows), sheet=name)
+
+
+def _cell(value: object) -> str:
+    return cell_of(", ".join(map(str, value)) if isinstance(value, list | tuple | set) else value)

@@ -1,0 +1,177 @@
+import json
+import math
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from learnopt.core.errors import InputError
+from learnopt.problems.vrp.check.violations import check_plan
+from learnopt.problems.vrp.read.formats import vroom
+from learnopt.problems.vrp.write.rows import result_rows
+from learnopt.problems.vrp.write.summary import summary
+
+PATH = Path("day.json")
+
+
+def parse(content, speed=None):
+    return vroom.parse(PATH, json.dumps(content), speed)
+
+
+def small(job=(), vehicle=(), **top):
+    return {
+        "jobs": [
+            {"id": 7, "location_index": 1, **dict(job)},
+            {"id": 8, "location_index": 2, "customer": "a key of the user's own"},
+        ],
+        "vehicles": [{"id": 3, "start_index": 0, "end_index": 0, **dict(vehicle)}],
+        "matrices": {"car": {"durations": [[0, 10, 20], [11, 0, 5], [21, 6, 0]]}},
+        **top,
+    }
+
+
+def test_jobs_come_first_and_the_cost_is_driving_time():
+    instance = parse(small({"service": 100}))
+    assert vroom.recognises(PATH, json.dumps(small()))
+    assert not vroom.recognises(PATH, '{"durations": [[0]]}')
+    assert instance.labels_of([0, 1, 2]) == ["7", "8", "depot 1"]
+    assert instance.vehicle_name(0) == "Vehicle 3"
+    assert instance.evaluate({0: [0, 1]}) == 10 + 5 + 21
+
+
+def test_coordinates_need_a_speed():
+    content = {
+        "jobs": [{"id": 1, "location": [10, 51]}],
+        "vehicles": [{"id": 1, "start": [10, 50], "costs": {"per_km": 2}}],
+    }
+    with pytest.raises(InputError, match="give --speed in km/h"):
+        parse(content)
+    degree = 6371.0088 * math.pi / 180
+    assert parse(content, 60).evaluate({0: [0]}) == pytest.approx(degree * (60 + 2))
+    content["vehicles"][0]["max_travel_time"] = 6600
+    assert check_plan(parse(content, 60), {0: [0]}).violations
+    assert not check_plan(parse(content, 61), {0: [0]}).violations
+    with pytest.raises(InputError, match="Leave out --speed"):
+        parse(small(), 60)
+
+
+def test_a_break_cannot_be_avoided_by_leaving_late():
+    vehicle = {"breaks": [{"id": 1, "service": 50, "time_windows": [[20, 25]]}]}
+    assert check_plan(parse(small({"time_windows": [[40, 60]]}, vehicle)), {0: [0]}).violations
+    assert parse(small({"time_windows": [[40, 70]]}, vehicle)).evaluate({0: [0]}) == 21
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (small({"time_windows": [[0, 5], [7, 9]]}), r"jobs\[0\].time_windows: several windows"),
+        (small({"time_windows": [[9, 5]]}), "ends before it starts"),
+        (small({"time_windows": [5, 9]}), r"expected a window as \[start, end\]"),
+        (small({"time_window": [5, 9]}), "Did you mean time_windows"),
+        (small({"delivery": [-1]}, {"capacity": [5]}), "delivery: expected a number that is not"),
+        (small({"delivery": [1]}), "it has 1 amounts, and the first vehicle's capacity has 0"),
+        (small({"id": 8}), r"jobs\[1\].id: jobs\[0\] has the same id"),
+        (small({"location_index": 3}), "there is no row 3"),
+        (small({"location_index": 2, "setup": 5}), "setup: a setup at a location that another"),
+        (small({"service": "5"}), "service: expected a number"),
+        (small((), {"max_distance": 5}), "max_distance: this needs distances"),
+        (small((), {"costs": {"per_task_hour": 5}}), "costs.per_task_hour: .* not supported"),
+        (small((), {"breaks": [{"id": 1}, {"id": 2}]}), "several breaks"),
+        (small((), {"breaks": [{"id": 1, "max_load": []}]}), "max_load: .* not supported"),
+        (small((), {"steps": [{"type": "start"}]}), "steps are not supported"),
+        (small((), {"profile": "bike"}), "none for the profile 'bike'"),
+        (small((), {"start_index": None, "end_index": None}), "neither a start nor an end"),
+        (small(matrices={"car": {"durations": [[0, None], [1, 0]]}}), r"durations\[0\]\[1\]: "),
+        (small(matrices={"car": {"durations": [[0, 1], [1]]}}), "expected a row of 2 numbers"),
+        (small(jobs=[]), "it needs at least one vehicle, and one job"),
+    ],
+)
+def test_what_cannot_be_read_exactly_is_refused_by_name(content, message):
+    with pytest.raises(InputError, match=message):
+        parse(content)
+
+
+def random_day(rng):
+    """One vehicle, two jobs and a shipment, with a random mix of VROOM's rules."""
+
+    def whole(low, high, size=None):
+        return rng.integers(low, high, size).tolist()
+
+    def some(share=0.4, **keys):
+        return {key: value for key, value in keys.items() if rng.random() < share}
+
+    def task(number):
+        window = [(opens := whole(0, 300)), opens + whole(50, 400)]
+        rules = some(service=whole(0, 30), setup=whole(0, 20), time_windows=[window])
+        return {"id": number, "location_index": number, **rules}
+
+    def matrix(low, high):
+        return (rng.integers(low, high, (6, 6)) * (1 - np.eye(6, dtype=int))).tolist()
+
+    rest = {
+        "id": 1,
+        "service": whole(10, 90),
+        "time_windows": [[t := whole(60, 200), t + whole(0, 150)]],
+    }
+    vehicle = {"id": 1, "start_index": 0, "capacity": [whole(6, 12), 9], "skills": [1]}
+    vehicle |= some(0.7, end_index=5, time_window=[whole(0, 50), whole(350, 700)], breaks=[rest])
+    vehicle |= some(0.15, max_tasks=3, speed_factor=1.3)
+    matrices = {"durations": matrix(10, 90), "distances": matrix(100, 2000)}
+    costs = {"fixed": 500, "per_hour": 9000}
+    vehicle |= [
+        {"costs": costs | {"per_km": 70}, "max_distance": whole(3000, 7000)},
+        {"costs": costs, "max_travel_time": whole(150, 350)},
+        {},
+        {},
+    ][kind := whole(0, 4)]
+    if kind == 3:
+        matrices["costs"] = matrix(1, 500)
+    return {
+        "vehicles": [vehicle],
+        "jobs": [
+            task(1) | some(0.7, delivery=whole(0, 6, 2), pickup=whole(0, 6, 2)),
+            task(2) | {"amount": whole(0, 6, 2)} | some(0.2, skills=[whole(1, 3)]),
+        ],
+        "shipments": [{"pickup": task(3), "delivery": task(4), "amount": whole(0, 6, 2)}],
+        "matrices": {"car": matrices},
+    }
+
+
+def test_vroom_accepts_and_prices_the_same_routes(tmp_path):
+    """VROOM refuses a first route that breaks a rule, and otherwise returns one no dearer."""
+    peer = pytest.importorskip("vroom")
+    kinds, path, outcomes = ["job", "job", "pickup", "delivery"], tmp_path / "day.json", []
+    for seed in range(40):
+        content = random_day(np.random.default_rng(seed))
+        instance = parse(content)
+        for order in permutations(range(4)):
+            steps = [{"type": kinds[stop], "id": stop + 1} for stop in order]
+            content["vehicles"][0]["steps"] = steps
+            path.write_text(json.dumps(content))
+            try:
+                found = peer.Input.from_json(path).solve(0, nb_threads=1)
+            except peer._vroom.VroomInputException:
+                found = None
+            outcomes.append(not check_plan(instance, {0: order}).violations)
+            if found is None:
+                # VROOM places a break by a rule of thumb, and so misses a few valid routes.
+                assert not outcomes[-1] or instance.fleet[0].rest, (seed, order)
+                continue
+            assert outcomes[-1], (seed, order)
+            route = [
+                step["id"] - 1
+                for step in found.to_dict()["routes"][0]["steps"]
+                if step["type"] in kinds
+            ]
+            # It reports the cost of a duration that it has rounded to whole seconds.
+            assert instance.evaluate({0: route}) == pytest.approx(found.summary.cost, abs=2)
+    assert 0.05 < np.mean(outcomes) < 0.5
+
+
+def test_the_output_has_the_descriptions_and_times_in_seconds():
+    instance = parse(small({"description": "Bakery", "service": 100.4}, {"description": "Ann"}))
+    plan = check_plan(instance, {0: [0, 1]})
+    assert summary(instance, plan, {})[-1] == "  Vehicle 3 (Ann)  2 stops, 0 s to 136 s"
+    row = result_rows(instance, plan, {})[1]
+    assert (row["stop"], row["description"], row["driving_s"]) == ("7", "Bakery", 10)
