@@ -181,7 +181,7 @@ def stepping(name, decision):
     """An episode of up to `size` nodes. Plain SCIP has the same settings, and a cheap rule."""
 
     def calls(size):
-        from learnopt.problems.milp.training.episodes import lean_settings
+        from learnopt.problems.milp.training.decisions.episodes import lean_settings
 
         path = instance_file("auction", ".mps", 100)
         settings = {"limits/nodes": size, "branching/mostinf/priority": 50_000}

@@ -23,11 +23,13 @@ if TYPE_CHECKING:
     from learnopt.learn.policy.probabilities import log_probabilities as log_probabilities
     from learnopt.problems.knapsack.instance import Knapsack as Knapsack
     from learnopt.problems.milp.instance import MILP as MILP
-    from learnopt.problems.milp.training.env import BranchingEnv as BranchingEnv
-    from learnopt.problems.milp.training.env import CutSelectionEnv as CutSelectionEnv
-    from learnopt.problems.milp.training.env import NodeSelectionEnv as NodeSelectionEnv
-    from learnopt.problems.milp.training.rewards import Counters as Counters
-    from learnopt.problems.milp.training.rewards import Reward as Reward
+    from learnopt.problems.milp.training.decisions.rewards import Counters as Counters
+    from learnopt.problems.milp.training.decisions.rewards import Reward as Reward
+    from learnopt.problems.milp.training.environments.env import BranchingEnv as BranchingEnv
+    from learnopt.problems.milp.training.environments.env import CutSelectionEnv as CutSelectionEnv
+    from learnopt.problems.milp.training.environments.env import (
+        NodeSelectionEnv as NodeSelectionEnv,
+    )
     from learnopt.problems.tsp.instance import TSP as TSP
     from learnopt.problems.vrp.model.fleet import Break as Break
     from learnopt.problems.vrp.model.fleet import Vehicle as Vehicle
@@ -40,23 +42,23 @@ __version__ = "0.3.0"
 
 # Each name loads on first use, so that `import learnopt` costs nothing.
 _HOMES = {
-    "BranchingEnv": "problems.milp.training.env",
     "Break": "problems.vrp.model.fleet",
+    "BranchingEnv": "problems.milp.training.environments.env",
     "Case": "decode.problem",
-    "Counters": "problems.milp.training.rewards",
-    "CutSelectionEnv": "problems.milp.training.env",
+    "Counters": "problems.milp.training.decisions.rewards",
+    "CutSelectionEnv": "problems.milp.training.environments.env",
     "CvxpySolver": "solvers.cvxpy",
     "DataSet": "decode.data_set",
     "InputError": "core.errors",
     "Knapsack": "problems.knapsack.instance",
     "MILP": "problems.milp.instance",
     "Model": "core.model",
-    "NodeSelectionEnv": "problems.milp.training.env",
+    "NodeSelectionEnv": "problems.milp.training.environments.env",
     "Problem": "decode.problem",
     "PulpSolver": "solvers.pulp",
     "PyomoSolver": "solvers.pyomo",
     "Result": "core.result",
-    "Reward": "problems.milp.training.rewards",
+    "Reward": "problems.milp.training.decisions.rewards",
     "TSP": "problems.tsp.instance",
     "VRP": "problems.vrp.model.instance",
     "Vehicle": "problems.vrp.model.fleet",

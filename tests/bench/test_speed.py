@@ -8,7 +8,7 @@ from learnopt.bench.contenders import line_up
 from learnopt.bench.speed import disagreements, speed_standings
 from learnopt.core.model import Model
 from learnopt.core.result import Result, SolveStats
-from learnopt.problems.milp.peers import warm_up_program
+from learnopt.problems.milp.peers.scip_presets import warm_up_program
 
 PROGRAM = warm_up_program()
 PAIR = line_up("milp", {}, None)

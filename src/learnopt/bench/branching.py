@@ -18,8 +18,8 @@ from learnopt.evaluation.statistics import shifted_geometric_mean
 from learnopt.io.figures import save_figure
 from learnopt.parallel import open_executor
 from learnopt.problems.milp.generator import NEXT_SIZES, SMALL_SIZES
+from learnopt.problems.milp.learned.profile import with_profile
 from learnopt.problems.milp.options import ProgramOptions
-from learnopt.problems.milp.profile import with_profile
 
 SLIDES = {
     "scip": "1.21 ± 0.74 s, 16 ± 25%",
@@ -95,7 +95,7 @@ def measure(tables: Sequence[str], scale: Scale, folder: Path, threads: int) -> 
         recipes |= {n: {"method": AGENTS[-1], **c} for n, c in {AGENTS[-1]: {}, **VARIANTS}.items()}
     models = _trained(recipes, scale, folder, threads)
     if "agents" in tables:
-        untrained = load_function("learnopt.problems.milp.training.methods:untrained")()
+        untrained = load_function("learnopt.problems.milp.training.decisions.methods:untrained")()
         rules = {**dict.fromkeys(("random", "pscost", "strong")), "untrained": untrained}
         learners = {name: models[name] for name in ("imitation", *AGENTS)}
         yield from rows("agents", "setcover", scale.rows, rules | learners)

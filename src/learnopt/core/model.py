@@ -63,7 +63,7 @@ class Model:
 
         Parameters that are not at SCIP's defaults are left alone, and so are those in `keep`.
         """
-        load_function("learnopt.problems.milp.attach:attach")(self, scip_model, keep=keep)
+        load_function("learnopt.problems.milp.learned.attach:attach")(self, scip_model, keep=keep)
 
     def check_shapes(self, shapes: Mapping[str, tuple[int, ...]]) -> None:
         """Refuse weights that do not fit the network: kernels do not check their bounds."""
@@ -94,7 +94,7 @@ def load_model(source: ModelSource, network: UserCode | None = None) -> Model:
     One that was trained with a `network` of the user's own needs that again.
     """
     if network is not None:
-        with_network = load_function("learnopt.problems.milp.configured:with_network")
+        with_network = load_function("learnopt.problems.milp.learned.settings:with_network")
         model: Model = with_network(load_model(source), network)
         return model
     if isinstance(source, Model):

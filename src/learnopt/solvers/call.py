@@ -23,10 +23,10 @@ from learnopt.core.options import given_in
 from learnopt.core.result import Result
 from learnopt.io.text import printable
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.method import named_backend
 from learnopt.problems.milp.options import ProgramOptions
-from learnopt.problems.milp.questions import EXTRA_SECONDS, duals_of
-from learnopt.problems.milp.start import Start
+from learnopt.problems.milp.solve.analysis import EXTRA_SECONDS, duals_of
+from learnopt.problems.milp.solve.method import named_backend
+from learnopt.problems.milp.solve.warm_start import Start
 from learnopt.solvers.recording import record
 
 if TYPE_CHECKING:

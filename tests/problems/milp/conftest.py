@@ -3,8 +3,8 @@ import pytest
 from scipy.sparse import csc_array
 
 from learnopt.backends.scip.parameters import LEAN, parse_settings
+from learnopt.problems.milp.decisions.policy import Policy, ScorerConfig, model_of
 from learnopt.problems.milp.formats.rows import Rows
-from learnopt.problems.milp.policy import Policy, ScorerConfig, model_of
 
 
 def _packing(seed, rows=4, columns=16):

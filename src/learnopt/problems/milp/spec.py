@@ -50,13 +50,13 @@ def _solver(name: str) -> spec.Solver[MILP]:
 
 def _answering(method: spec.Solver[MILP]) -> spec.Solver[MILP]:
     """With the options in _QUESTIONS."""
-    from learnopt.problems.milp.questions import answer_all
+    from learnopt.problems.milp.solve.analysis import answer_all
 
     return partial(answer_all, method)
 
 
 def _check(options: SolveOptions) -> None:
-    from learnopt.problems.milp.method import named_backend, settings_of
+    from learnopt.problems.milp.solve.method import named_backend, settings_of
 
     if ProgramOptions.among(options).network is not None and options.model in (None, "none"):
         raise InputError("--network needs the --model that was trained with it.")
@@ -69,19 +69,19 @@ def _verify(instance: MILP, answer: Answer) -> Verified:
 
 
 def _peer(name: str) -> spec.Solver[MILP]:
-    from learnopt.problems.milp.peers import PEERS
+    from learnopt.problems.milp.peers.scip_presets import PEERS
 
     return PEERS[name]
 
 
 def _cpsat(name: str) -> spec.Solver[MILP]:
-    from learnopt.problems.milp.cpsat import cpsat
+    from learnopt.problems.milp.peers.cpsat import cpsat
 
     return cpsat
 
 
 def _warm_up() -> MILP:
-    from learnopt.problems.milp.peers import warm_up_program
+    from learnopt.problems.milp.peers.scip_presets import warm_up_program
 
     return warm_up_program()
 
@@ -94,14 +94,14 @@ def _usual_peers(model: Model | None) -> list[str]:
 def _settings_alone(model: Model | None) -> Model:
     if model is None:
         raise InputError("--against none is a model's settings alone. Give a --model.")
-    from learnopt.problems.milp.configured import settings_alone
+    from learnopt.problems.milp.learned.settings import settings_alone
 
     return settings_alone(model)
 
 
 def _with_model(options: SolveOptions, model: ModelSource) -> SolveOptions:
     from learnopt.core.model import load_model
-    from learnopt.problems.milp.configured import has_own_network
+    from learnopt.problems.milp.learned.settings import has_own_network
 
     own = ProgramOptions.among(options)
     network = own.network if has_own_network(load_model(model)) else None
@@ -109,9 +109,10 @@ def _with_model(options: SolveOptions, model: ModelSource) -> SolveOptions:
 
 
 def _trainer(name: str) -> spec.Fit:
-    from learnopt.problems.milp.training import auto, methods
+    from learnopt.problems.milp.training.auto import pipeline
+    from learnopt.problems.milp.training.decisions import methods
 
-    return auto.auto if name == "auto" else methods.train_decision
+    return pipeline.auto if name == "auto" else methods.train_decision
 
 
 def _trainer_for(options: TrainOptions) -> str | None:

@@ -3,8 +3,8 @@ import pytest
 
 import learnopt
 from learnopt.backends.linear import LinearProgram
+from learnopt.problems.milp.decisions.policy import model_of
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.policy import model_of
 from learnopt.problems.milp.prediction.fixing import FixingRule
 from learnopt.problems.milp.prediction.history import Day, History
 from learnopt.problems.milp.prediction.learned import LearnedSolution

@@ -6,8 +6,8 @@ import pytest
 from learnopt.backends.highs.relaxation import solve_relaxation
 from learnopt.core.budget import Budget
 from learnopt.core.options import Job
+from learnopt.problems.milp.decisions.policy import model_of
 from learnopt.problems.milp.options import ProgramOptions
-from learnopt.problems.milp.policy import model_of
 from learnopt.problems.milp.prediction import fixing
 from learnopt.problems.milp.prediction.fixing import FixingRule, complete
 from learnopt.problems.milp.prediction.guess import Guess

@@ -8,11 +8,12 @@ import learnopt
 from learnopt.backends.linear import Row
 from learnopt.core.budget import Budget
 from learnopt.core.errors import InputError
-from learnopt.problems.milp import method, output
+from learnopt.problems.milp import output
 from learnopt.problems.milp.generator import generate
+from learnopt.problems.milp.learned.profile import is_like, range_of, with_profile
 from learnopt.problems.milp.prediction.fixing import FixingRule, complete
 from learnopt.problems.milp.prediction.guess import Guess
-from learnopt.problems.milp.profile import is_like, range_of, with_profile
+from learnopt.problems.milp.solve import method
 from learnopt.solvers.recording import record
 
 BACKENDS = pytest.mark.parametrize("backend", ["scip", "highs"])

@@ -19,7 +19,7 @@ from learnopt.parallel import Crashed
 from learnopt.problems.milp.instance import MILP
 from learnopt.problems.milp.prediction.guess import Guess
 from learnopt.problems.milp.prediction.standing import Standing
-from learnopt.problems.milp.solving import parse_settings, solve_program
+from learnopt.problems.milp.solve.checked import parse_settings, solve_program
 
 _HIGHS_BRIEF = {
     "mip_allow_restart": False,

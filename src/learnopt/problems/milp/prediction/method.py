@@ -11,12 +11,12 @@ from learnopt.core.model import Model
 from learnopt.core.options import Job
 from learnopt.core.result import Answer, SolveStats
 from learnopt.io.text import printable
-from learnopt.problems.milp import method
-from learnopt.problems.milp.configured import with_settings
-from learnopt.problems.milp.endless import OWN_LIMITS
 from learnopt.problems.milp.instance import MILP, Values
+from learnopt.problems.milp.learned.profile import UNLIKE, is_like
+from learnopt.problems.milp.learned.settings import with_settings
 from learnopt.problems.milp.options import ProgramOptions
-from learnopt.problems.milp.profile import UNLIKE, is_like
+from learnopt.problems.milp.solve import method
+from learnopt.problems.milp.solve.watchdog import OWN_LIMITS
 
 if TYPE_CHECKING:
     from learnopt.problems.milp.prediction.fixing import Prediction

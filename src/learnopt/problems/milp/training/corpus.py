@@ -11,7 +11,7 @@ from learnopt.core.errors import InputError
 from learnopt.evaluation.split import Split, split
 from learnopt.problems.milp.generator import SMALL_SIZES, USUAL_SIZES, generate
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.profile import Profile, Range, range_of
+from learnopt.problems.milp.learned.profile import Profile, Range, range_of
 
 _ENDLESS = 2**40
 _PROFILED_FILES, _PROFILED_RECIPES = 24, 4

@@ -1,0 +1,1 @@
+"""What a model file holds for an integer program, and how it is applied."""

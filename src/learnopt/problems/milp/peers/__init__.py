@@ -1,0 +1,1 @@
+"""Other solvers and settings, to measure against."""

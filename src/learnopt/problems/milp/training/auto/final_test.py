@@ -1,0 +1,128 @@
+"""The final test of `auto`, and its report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+
+from learnopt.core.model import Model
+from learnopt.evaluation.report import Costs, EvaluationReport, as_figures
+from learnopt.evaluation.statistics import Speedup
+from learnopt.problems.milp.learned.settings import backend_of, settings_alone, with_settings
+from learnopt.problems.milp.solve.checked import BACKENDS
+from learnopt.problems.milp.training.auto.evaluator import (
+    SHIFT,
+    Evaluator,
+    default_model,
+    summary_of,
+)
+from learnopt.problems.milp.training.auto.paired_run import Solve
+from learnopt.problems.milp.training.corpus import Entry, opened
+from learnopt.problems.milp.training.solutions.fixing_race import excess_of
+
+_CLEARLY_SLOWER, _CLEARLY_WIDER = 2.0, 1.25
+"""A default that the first few solves showed to be so much worse is not timed again.
+
+The second is for integrals, which vary less than seconds.
+"""
+_RIVAL, _UNLEARNED, _PREDICT = "the other default", "no learned parts", "predict"
+
+
+def final_test(evaluator: Evaluator) -> tuple[EvaluationReport, str | None]:
+    """The report and, if the model must not be handed over, the reason."""
+    pipeline, (first, *others) = evaluator.pipeline, evaluator.backends
+    plain, *kept = pipeline.models()
+    final = pipeline.completed(kept[-1] if kept else plain)
+    chain = [plain, *kept[:-1], final] if kept else [plain]
+    models = {str(place): model for place, model in enumerate(chain)}
+    probed = pipeline.notes.get("probed", {})
+    clearly = _CLEARLY_WIDER if evaluator.is_hard else _CLEARLY_SLOWER
+    if others and probed[others[0]] < clearly * probed[first]:
+        models[_RIVAL] = default_model(others[0])
+    unlearned = None
+    if "solution" in pipeline.kept:
+        # Heuristics that only a start made needless are back on, or it would get their credit.
+        twin = with_settings(settings_alone(final), **pipeline.notes["unstarted"])
+        same = (name for name, model in models.items() if _solves_alike(model, twin))
+        unlearned = next(same, _UNLEARNED)
+        models.setdefault(unlearned, twin)
+    if "solution" in final.architecture:
+        models[_PREDICT] = final
+    runs = _Runs.of(evaluator, models) if kept or _PREDICT in models else _Runs([], {})
+    baseline = "0"
+    if runs.by_entry and _RIVAL in models and runs.compare("0", _RIVAL).ratio > 1:
+        baseline, first = _RIVAL, others[0]
+    tested = runs.costs([baseline, *map(str, range(1, len(chain)))]) if kept else []
+    report = EvaluationReport(f"default {BACKENDS[first]}", "seconds", SHIFT, costs=tested)
+    if runs.by_entry and unlearned:
+        report = _with_learned_share(report, runs.compare(unlearned, str(len(kept))))
+    if runs.by_entry and _PREDICT in models:
+        report = _with_predictions(report, runs, baseline)
+    failed = sum(len(kept) in costs.failed for _, costs in tested)
+    return report, f"it did not finish {failed} that {report.baseline} soon did" if failed else None
+
+
+@dataclass(frozen=True)
+class _Runs:
+    solvers: list[str]
+    by_entry: dict[Entry, list[list[Solve]]]
+    """Each test instance's paired runs."""
+
+    @classmethod
+    def of(cls, evaluator: Evaluator, models: dict[str, Model]) -> "_Runs":
+        entries, seconds = evaluator.corpus.test, evaluator.pipeline.remaining
+        comparison = evaluator.comparison(
+            entries, [*models.values()], seconds, lambda _: Costs(()), predicts=_PREDICT in models
+        )
+        return cls([*models], {entries[n]: runs for n, runs in comparison.measure().items()})
+
+    def costs(self, solvers: Sequence[str]) -> list[tuple[str, Costs]]:
+        places = [self.solvers.index(solver) for solver in solvers]
+        return [
+            (entry.name, summary_of([[run[place].stats for place in places] for run in runs]))
+            for entry, runs in self.by_entry.items()
+        ]
+
+    def compare(self, before: str, after: str) -> Speedup:
+        """By the integrals, if neither finished any instance."""
+        return EvaluationReport("", "", SHIFT, costs=self.costs([before, after])).speedup()
+
+
+def _solves_alike(model: Model, unlearned: Model) -> bool:
+    def solver(one: Model) -> tuple[str, object]:
+        highs = one.architecture.get("highs", {})
+        return backend_of(one), one.settings if backend_of(one) == "scip" else highs
+
+    return not model.weights and solver(model) == solver(unlearned)
+
+
+def _with_learned_share(report: EvaluationReport, share: Speedup) -> EvaluationReport:
+    finding = f"Against the same back end and settings with no learned part: {share}."
+    return _adding(report, "learned", as_figures(share), finding)
+
+
+def _with_predictions(report: EvaluationReport, runs: _Runs, baseline: str) -> EvaluationReport:
+    """The excess is over the best solution that any solve of that instance found."""
+    excesses = []
+    for entry, repeats in runs.by_entry.items():
+        if (predicted := repeats[0][-1].values) is not None:
+            found = (one.values for run in repeats for one in run if one.values is not None)
+            excesses.append(max(excess_of(opened(entry), predicted, best) for best in found))
+    gain, mean, worst = (
+        runs.compare(baseline, _PREDICT),
+        fmean(excesses or [0]),
+        max([0, *excesses]),
+    )
+    counts = {"solved": len(excesses), "instances": len(runs.by_entry)}
+    figures = {**as_figures(gain), "mean_excess": mean, "worst_excess": worst, **counts}
+    finding = (
+        f"--method predict, which proves nothing: {gain} against {report.baseline}, with a "
+        f"solution for {len(excesses)} of {len(runs.by_entry)}. Their mean excess was {mean:.3%}, "
+        f"and the worst {worst:.3%}."
+    )
+    return _adding(report, "predict", figures, finding)
+
+
+def _adding(report: EvaluationReport, key: str, figures: Any, finding: str) -> EvaluationReport:
+    figures = {**report.figures, key: figures}
+    return replace(report, figures=figures, findings=[*report.findings, finding])

@@ -1,0 +1,1 @@
+"""Learning to branch, and to select nodes and cuts."""

@@ -1,0 +1,1 @@
+"""The decisions as Gymnasium environments."""

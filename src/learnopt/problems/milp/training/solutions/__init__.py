@@ -1,0 +1,1 @@
+"""Learning to predict solutions from past days."""

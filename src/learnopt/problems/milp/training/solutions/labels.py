@@ -1,0 +1,131 @@
+"""The solutions to learn from: the user's own `NAME.sol` files, and those that solving finds."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+import numpy as np
+
+from learnopt.backends.highs.relaxation import solve_relaxation
+from learnopt.core.arrays import Floats
+from learnopt.core.budget import Budget
+from learnopt.core.errors import InputError
+from learnopt.core.model import Model
+from learnopt.evaluation.paired_runs import run_when_free, warn_of_crash
+from learnopt.io.files import replacing
+from learnopt.io.progress import progress_bar
+from learnopt.io.source import Source
+from learnopt.io.text import printable, stem_of
+from learnopt.problems.milp.instance import MILP
+from learnopt.problems.milp.prediction.fixing import MOST_NODES, FixingRule, best_of, complete
+from learnopt.problems.milp.prediction.guess import Guess
+from learnopt.problems.milp.prediction.history import History
+from learnopt.problems.milp.prediction.method import USUAL_GAP
+from learnopt.problems.milp.solutions import check_solution, placed, read_solution
+from learnopt.problems.milp.training.auto.evaluator import Evaluator
+from learnopt.problems.milp.training.auto.paired_run import PairedRun
+from learnopt.problems.milp.training.corpus import Entry, opened
+
+_START_SHARE = 0.25
+"""Of a solve's time limit."""
+_WORTH_A_SOLVE = 0.5
+"""About what a full solve from a start takes, as a share of a default one."""
+
+
+def solved(
+    evaluator: Evaluator,
+    entries: Sequence[Entry],
+    model: Model,
+    seconds: float,
+    predictor_of: Callable[[Mapping[Entry, Floats]], History | None] = lambda _: None,
+) -> dict[Entry, Floats]:
+    """A solution for each instance that has one already, and for those that time allows.
+
+    Each solve starts from what those before it predict. That is faster, and among equally good
+    solutions it keeps to one, so that fewer variables seem to vary. Where time would not pay for
+    solving all the rest, that start is taken as it is.
+    The run's folder keeps those that are found, for --resume.
+    """
+    pipeline, run = evaluator.pipeline, evaluator.pipeline.run
+    time_left = pipeline.deadline(seconds)
+    files: Mapping[Entry, str | None] = dict(zip(run.source, run.files, strict=False))
+    paths = {entry: pipeline.parts / f"solution-{n}.npy" for n, entry in enumerate(entries)}
+    known: dict[Entry, Floats] = {}
+    for entry in entries:
+        values = _stored(entry, paths[entry]) if paths[entry].exists() else None
+        if values is None and (file := files.get(entry)):
+            values = _given(opened(entry), Path(file))
+        if values is not None:
+            known[entry] = values
+
+    def solving(entry: Entry) -> Callable[[], Floats | None]:
+        paired_run = evaluator.paired_run(entry, [model], total_seconds=time_left())
+        for_each = time_left() * evaluator.executor.workers / (len(entries) - len(known))
+        hurried = evaluator.is_hard or for_each < _WORTH_A_SOLVE * evaluator.default_seconds
+        return partial(_solution, paired_run, predictor_of(known), evaluator.is_hard, hurried)
+
+    runs = ((entry, solving(entry)) for entry in entries if entry not in known and time_left() > 0)
+    with progress_bar("Solving") as show:
+        ended = run_when_free(evaluator.executor, runs, lambda e, why: warn_of_crash(e.name, why))
+        for entry, values in ended:
+            show(1 - time_left() / seconds, entry.name)
+            if values is not None:
+                known[entry] = values
+                with replacing(paths[entry]) as scratch, scratch.open("wb") as stream:
+                    np.save(stream, values)
+    pipeline.check_stop()
+    return {entry: known[entry] for entry in entries if entry in known}
+
+
+def _solution(run: PairedRun, history: History | None, hard: bool, hurried: bool) -> Floats | None:
+    """A `hard` solve may be cut off before it has a fair solution. The relaxation leads to one."""
+    instance, seconds = opened(run.entry), _START_SHARE * run.seconds
+    budget = Budget(seconds, run.stop or Event())
+    guess = history.guess(instance.linear_part) if history else None
+    rules = [FixingRule(0.1, False, "highs-brief", USUAL_GAP, seconds)]
+    if hard:
+        guess = guess or _rounded_relaxation(instance, seconds)
+        rules = [
+            FixingRule(0.1, True, "scip-bare", USUAL_GAP / 2, seconds / 2, MOST_NODES, core=3.5),
+            FixingRule(0.1, True, "highs", USUAL_GAP / 2, seconds / 2),
+        ]
+    elif hurried:
+        rules = [FixingRule(0.1, True, "highs-brief", USUAL_GAP / 2, seconds)]
+    found = [*filter(None, (guess and complete(instance, guess, rule, budget) for rule in rules))]
+    start = best_of(instance.linear_part, *found) if found else None
+    if start and hurried:
+        return start.values
+    solves = replace(run, start=start).whole()
+    return solves[0].values if solves else None
+
+
+def _rounded_relaxation(instance: MILP, seconds: float) -> Guess | None:
+    doubts = np.where(instance.linear_part.integer, 0, np.inf)
+    relaxation = solve_relaxation(instance.scaled.program, seconds)
+    return relaxation and Guess(relaxation.values.round(), doubts, relaxation)
+
+
+def _stored(entry: Entry, path: Path) -> Floats | None:
+    with suppress(OSError, ValueError, EOFError):
+        values: Floats = np.load(path)
+        return values if opened(entry).holds(values) else None
+    return None
+
+
+def _given(instance: MILP, file: Path) -> Floats | None:
+    path = file.with_name(f"{stem_of(file)}.sol")
+    if not path.is_file():
+        return None
+    try:
+        solution = read_solution(instance, Source(path))
+        faults = [f"{path}: {fault}" for fault in check_solution(instance, solution).violations]
+    except InputError as error:
+        faults = [str(error)]
+    if not faults:
+        return np.nan_to_num(placed(instance, solution).values)
+    logging.getLogger("learnopt").warning(printable(f"{faults[0]} That solution is not used."))
+    return None

@@ -1,0 +1,133 @@
+"""Learning solutions: solve past days, fit a predictor, and choose how much of its guess to fix."""
+
+from collections.abc import Mapping, Sized
+from dataclasses import replace
+from functools import cache, partial
+
+from learnopt.core.arrays import Floats
+from learnopt.core.config import Run
+from learnopt.core.model import SUFFIX, Model, load_model
+from learnopt.learn.loop.trainer import fit
+from learnopt.learn.pipeline.stages import would_do
+from learnopt.problems.milp.decisions.policy import model_of
+from learnopt.problems.milp.prediction.fixing import Prediction
+from learnopt.problems.milp.prediction.graph import GraphPredictor
+from learnopt.problems.milp.prediction.history import FEWEST_DAYS, Day, History, names_carry_over
+from learnopt.problems.milp.prediction.learned import LearnedSolution, Predictor
+from learnopt.problems.milp.training.auto.evaluator import Evaluator
+from learnopt.problems.milp.training.corpus import Entry, opened
+from learnopt.problems.milp.training.solutions.fixing_race import FixingRace
+from learnopt.problems.milp.training.solutions.graph_training import (
+    GraphConfig,
+    GraphTraining,
+    example_of,
+)
+from learnopt.problems.milp.training.solutions.labels import solved
+
+MOST_DAYS = 120
+MOST_GRAPH_STEPS = 600
+_FEWEST_SOLVED = FEWEST_DAYS + 2
+_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.25, 12
+
+
+class NothingLearned(Exception):
+    """Its text is the part's outcome."""
+
+
+class SolutionLearner:
+    """`learned` is the result so far, which a resumed run finds in the run's folder."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator, self.pipeline = evaluator, evaluator.pipeline
+        self._path = self.pipeline.parts / f"kept-predictor{SUFFIX}"
+        stored = self._path.exists()
+        self.learned = LearnedSolution.in_model(load_model(self._path)) if stored else None
+        self._race: FixingRace | None = None
+
+    def names_carry_over(self) -> bool:
+        first, *others = (Day.of(opened(e).linear_part) for e in self.evaluator.corpus.train[:4])
+        return 2 * sum(names_carry_over(first, other) for other in others) > len(others)
+
+    def learn_by_name(self, solving: float, racing: float, solve_seconds: float) -> None:
+        """The validation days are learned from too, since each is left out when it is solved."""
+        day_of = cache(lambda entry: Day.of(opened(entry).linear_part))
+
+        def history_of(days: Mapping[Entry, Floats]) -> History | None:
+            if len(days) < _FEWEST_SOLVED:
+                return None
+            history = History.of(list(map(day_of, days)), list(days.values()))
+            return history if len(history.keys) else None
+
+        days = solved(self.evaluator, self._entries(), self.pipeline.plain, solving, history_of)
+        self._check_enough(days, solving, solve_seconds)
+        if (history := history_of(days)) is None:
+            raise NothingLearned("not tried: no integer variable comes back often enough")
+        self.pipeline.notes["days"] = [n for n, e in enumerate(self._entries()) if e in days]
+        self._choose_rules(history, days, racing, solve_seconds)
+
+    def learn_by_graph(self, present: Model, seconds: float, solve_seconds: float) -> None:
+        entries = self.evaluator.corpus.train[:MOST_DAYS]
+        days = list(solved(self.evaluator, entries, present, 0.4 * seconds).items())
+        self._check_enough(days, 0.4 * seconds, solve_seconds)
+        held = min(_MOST_HELD_OUT, max(2, round(_HELD_OUT_SHARE * len(days))))
+        limit = self.evaluator.limit
+        held_out, examples = (
+            list(filter(None, (example_of(opened(entry), values, limit) for entry, values in part)))
+            for part in (days[:held], days[held:])
+        )
+        if not held_out or not examples:
+            raise NothingLearned("not tried: there are no integer variables, or no root LP")
+
+        def train(run: Run) -> Model:
+            build = partial(GraphTraining, examples, held_out, config := GraphConfig())
+            return fit(build, config, run, self.pipeline.stop, fresh=True)
+
+        part = self.pipeline.train_part
+        network = part("solution", 0.3 * seconds, model_of([]), train, MOST_GRAPH_STEPS)
+        predictor = GraphPredictor(network.weights)
+        self._choose_rules(predictor, dict(days[:held]), 0.3 * seconds, solve_seconds)
+
+    def starts(self, seconds: float) -> dict[Entry, Prediction]:
+        """For each day that was learned from, the start that the other days give it."""
+        assert self._race is not None
+        assert self.learned is not None
+        return self._race.starts(self.learned.for_start, seconds)
+
+    def unseen(self, model: Model, entry: Entry) -> Model:
+        if "solution" not in model.architecture or self._day_of(entry) is None:
+            return model
+        learned = LearnedSolution.in_model(model)
+        return replace(learned, predictor=self._without(learned.predictor, entry)).added_to(model)
+
+    def _choose_rules(
+        self, predictor: Predictor, days: Mapping[Entry, Floats], seconds: float, usual: float
+    ) -> None:
+        self._race = FixingRace(self.evaluator, days, partial(self._without, predictor), usual)
+        known = self.learned and (self.learned.for_start, self.learned.for_predict)
+        if not (rules := known or self._race.choose(seconds)):
+            raise NothingLearned("not kept: predicted solutions were too poor, or too slow")
+        self.learned = LearnedSolution(predictor, *rules)
+        self.learned.added_to(model_of([])).save(self._path)
+
+    def _without(self, predictor: Predictor, entry: Entry) -> Predictor:
+        day = self._day_of(entry)
+        if day is None or not isinstance(predictor, History):
+            return predictor
+        return predictor.without(day)
+
+    def _day_of(self, entry: Entry) -> int | None:
+        entries = self._entries()
+        days = [entries[number] for number in self.pipeline.notes.get("days", ())]
+        return days.index(entry) if entry in days else None
+
+    def _entries(self) -> list[Entry]:
+        corpus = self.evaluator.corpus
+        return [*corpus.train[:MOST_DAYS], *corpus.validation[:MOST_DAYS]][:MOST_DAYS]
+
+    def _check_enough(self, days: Sized, seconds: float, solve_seconds: float) -> None:
+        if len(days) >= _FEWEST_SOLVED:
+            return
+        needed = 2 * _FEWEST_SOLVED * solve_seconds / self.evaluator.executor.workers
+        longer = needed * self.pipeline.seconds / max(seconds, 1e-3)
+        advice = f". {would_do(longer)}" if needed > seconds else ""
+        raise NothingLearned(f"not tried: only {len(days)} instances had a solution{advice}")

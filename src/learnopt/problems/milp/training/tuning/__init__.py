@@ -1,0 +1,1 @@
+"""Choosing the back end and its settings."""
