@@ -1,7 +1,8 @@
 """A problem that is added through a ProblemSpec alone: jobs on machines, to finish soonest."""
 
 import json
-from dataclasses import dataclass
+import pickle
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -75,7 +76,7 @@ def check_solution(jobs, plan):
 def verify(jobs, answer):
     plan, missing = answer.solution, left_out(jobs, answer.solution)
     hours = check_solution(jobs, plan).objective
-    return Verified(hours, plan, extras={"unserved": missing}, partial=bool(missing))
+    return Verified(hours, plan, extras={"unserved": missing}, partial=bool(missing), plan=missing)
 
 
 def write(path, text):
@@ -199,3 +200,11 @@ def test_it_is_generated_and_benchmarked(run):
     gaps = {row["solver"]: row["gap"] for row in map(json.loads, out.splitlines())}
     assert gaps == pytest.approx({"learnopt": 100 / 6, "one-machine": 100})
     assert LIMITS[-1] == 5 * 2 * 3
+
+
+def test_the_plan_stays_with_the_result_and_out_of_json():
+    solved = learnopt.solve(Jobs([1, 9], 2), longest=5)
+    result = pickle.loads(pickle.dumps(solved))
+    assert result.plan == [1]
+    assert "plan" not in result.to_json()
+    assert result == replace(result, plan=None)

@@ -87,6 +87,7 @@ class Task:
             extras={**answer.extras, **(found.extras or {})},
             interrupted=budget.stop.is_set(),
             effort=effort,
+            plan=found.plan,
         )
 
 

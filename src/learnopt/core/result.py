@@ -79,6 +79,8 @@ class Verified(NamedTuple):
     extras: Mapping[str, Any] | None = None
     partial: bool = False
     """It leaves out something that was required."""
+    plan: Any = None
+    """The problem's own checked record of the solution, for its writers. It must pickle."""
 
 
 class Check(NamedTuple):
@@ -133,6 +135,8 @@ class Result:
     interrupted: bool = False
     effort: SolveStats | None = None
     writer: Writer | None = field(default=None, compare=False)
+    plan: Any = field(default=None, compare=False)
+    """The problem's own checked record of the solution, which its writers read."""
 
     def __getattr__(self, name: str) -> Any:
         # While it is being unpickled it has no fields.
@@ -147,7 +151,7 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         """The object that `solve --json` prints."""
-        hidden = ("extras", "interrupted", "effort", "writer")
+        hidden = ("extras", "interrupted", "effort", "writer", "plan")
         shown = {key: value for key, value in vars(self).items() if key not in hidden}
         if isinstance(self.solution, Mapping):
             shown["solution"] = dict(self.solution)
