@@ -36,10 +36,17 @@ def test_each_signature_is_compiled_once(tmp_path):
     assert not list((tmp_path / "temp").iterdir())
 
 
-def test_a_damaged_file_is_compiled_again(tmp_path):
+def zeroed_code(stored):
+    """The file still unpickles, as the zeros lie inside one string of bytes."""
+    start = max(stored.find(b"\x7fELF"), 0) + 64
+    return stored[:start] + bytes(1024) + stored[start + 1024 :]
+
+
+@pytest.mark.parametrize("damage", [lambda stored: stored[:200], zeroed_code])
+def test_a_damaged_file_is_compiled_again(tmp_path, damage):
     is_loaded()
     [file] = tmp_path.rglob("*.kernel")
-    file.write_bytes(file.read_bytes()[:200])
+    file.write_bytes(damage(file.read_bytes()))
     assert [is_loaded(), is_loaded()] == [False, True]
 
 

@@ -5,6 +5,7 @@ be written, and notices a change only in the entry point's file. Its index can a
 signatures at one file when two processes compile at once.
 """
 
+import hashlib
 import os
 import pickle
 import sys
@@ -52,9 +53,9 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         for path in self._paths(signature, context, create=False):
-            # A file that is missing, cut short or overwritten fails to unpickle in many ways.
+            # The file may be missing or damaged, or name a kernel that no longer exists.
             with suppress(Exception):
-                callees, parts = pickle.loads(path.read_bytes())
+                callees, parts = pickle.loads(_verified(path.read_bytes()))
                 if all(callee.load() for callee in callees):
                     return self._named(_rebuild(context, *parts))
         return None
@@ -66,9 +67,10 @@ class KernelCache(NullCache):  # type: ignore[misc]
         callees = [
             each.as_callee for each in compiled.library.callees() if hasattr(each, "as_callee")
         ]
+        content = pickle.dumps((callees, compiled._reduce()))
         for path in self._paths(signature, compiled.target_context, create=True):
             with suppress(InputError), replacing(path) as scratch:
-                scratch.write_bytes(pickle.dumps((callees, compiled._reduce())))
+                scratch.write_bytes(hashlib.sha256(content).digest() + content)
                 return
 
     def _named(self, compiled: Any) -> Any:
@@ -84,6 +86,15 @@ class KernelCache(NullCache):  # type: ignore[misc]
         code = fingerprint(self.function, signature)
         name = f"{self.function.__module__}.{self.function.__qualname__}-{code}.kernel"
         return (folder / platform / name for folder in _folders(create))
+
+
+def _verified(stored: bytes) -> bytes:
+    """What follows the checksum. Damaged machine code would unpickle, and then crash."""
+    size = hashlib.sha256().digest_size
+    checksum, content = stored[:size], stored[size:]
+    if hashlib.sha256(content).digest() != checksum:
+        raise ValueError("the cached kernel is damaged")
+    return content
 
 
 def _rebuild(context: Any, library: Any, description: Any, *rest: Any) -> Any:

@@ -20,7 +20,7 @@ import numpy as np
 from numba.core import types
 from numba.core.dispatcher import Dispatcher
 
-_COMPILER = ("jit", "pipeline", "builtins", "lowering", "references", "linking", "cache")
+_COMPILER = ("jit", "pipeline", "references", "linking", "cache")
 """The modules that decide how any kernel is compiled and stored."""
 
 

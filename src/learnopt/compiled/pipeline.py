@@ -1,18 +1,23 @@
 """Numba's compiler, with the parts of this package in place of its own."""
 
+from functools import cache
 from typing import Any
 
 from numba import _dynfunc
 from numba.core.compiler import Compiler
-from numba.core.typed_passes import NativeLowering, NopythonRewrites
+from numba.core.typed_passes import NopythonRewrites
 from numba.core.untyped_passes import InlineClosureLikes, WithLifting
 
-from learnopt.compiled.builtins import with_own_builtins
 from learnopt.compiled.linking import InnerLibrary, KernelLibrary
-from learnopt.compiled.lowering import ShortLowering, signature_of
 
 _UNNEEDED = (WithLifting, InlineClosureLikes, NopythonRewrites)
 """They serve `with`, comprehensions and expressions of whole arrays, which would allocate."""
+
+
+@cache
+def _signature_of(typing: Any, function: Any, arguments: tuple[Any, ...], *keywords: Any) -> Any:
+    """Numba asks this many times for each call, and tries every version of the function anew."""
+    return typing.resolve_function_type(function, arguments, dict(keywords))
 
 
 class _Typing:
@@ -25,7 +30,7 @@ class _Typing:
         return getattr(self._context, name)
 
     def resolve_function_type(self, function: Any, arguments: Any, keywords: Any) -> Any:
-        return signature_of(self._context, function, tuple(arguments), *keywords.items())
+        return _signature_of(self._context, function, tuple(arguments), *keywords.items())
 
 
 class KernelCompiler(Compiler):  # type: ignore[misc]
@@ -35,14 +40,12 @@ class KernelCompiler(Compiler):  # type: ignore[misc]
         library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
         library.enable_object_caching()
         self.state.library, self.state.typingctx = library, _Typing(self.state.typingctx)
-        return super().compile_extra(with_own_builtins(function))
+        return super().compile_extra(function)
 
     def define_pipelines(self) -> list[Any]:
         [pipeline] = super().define_pipelines()
         pipeline.passes = [
-            (ShortLowering if step is NativeLowering else step, description)
-            for step, description in pipeline.passes
-            if step not in _UNNEEDED
+            (step, description) for step, description in pipeline.passes if step not in _UNNEEDED
         ]
         pipeline.finalize()
         return [pipeline]

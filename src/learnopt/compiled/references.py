@@ -18,10 +18,10 @@ from numba.core.types import containers
 from numba.core.types.misc import SliceLiteral
 from numba.extending import NativeValue, box, models, register_model, unbox
 
-from learnopt.compiled.builtins import NUMBER
 from learnopt.compiled.fingerprint import digest
 
 _WORD = ir.IntType(64)
+_NUMBER = types.Integer | types.Float | types.Boolean
 
 
 class Reference(containers.NamedTuple):  # type: ignore[misc]
@@ -49,7 +49,7 @@ def by_reference(kind: Any) -> Any:
         return kind
     parts = _parts(kind)
     # Anything else might need cleaning up after the call.
-    is_data = all(isinstance(part, types.Array | NUMBER) for part in parts)
+    is_data = all(isinstance(part, types.Array | _NUMBER) for part in parts)
     has_array = any(isinstance(part, types.Array) for part in parts)
     return Reference(kind) if is_data and has_array else kind
 
