@@ -93,6 +93,11 @@ class VRP:
     """False if a depot's window is only for leaving it."""
     notes: tuple[str, ...] = ()
     """Lines for the summary, on how the input was understood."""
+    columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For the sheets `stops` and `vehicles`, each column's role. One carried along is a `note`."""
+    order_lines: Mapping[int, Sequence[Sequence[str]]] = field(default_factory=dict)
+    """The user's rows of each stop that was made of several, with the columns of the locations'
+    `source`. The stop's one row there has their loads added up, and their other cells joined."""
 
     def __repr__(self) -> str:
         return f"VRP({self.name!r}, {len(self.clients):,} stops, {self.vehicles:,} vehicles)"
