@@ -12,6 +12,7 @@ from learnopt.io.tables.cells import cell_of
 from learnopt.io.tables.grids import Column
 from learnopt.io.tables.reader import read_sheets
 from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.read.formats.plan_columns import by_shared_column
 from learnopt.problems.vrp.read.formats.plan_names import VehicleFinder
 from learnopt.problems.vrp.read.formats.plan_table import Listing, table_listing, workbook_listing
 from learnopt.problems.vrp.write.steps import vehicle_names
@@ -37,8 +38,9 @@ def read_plan(instance: VRP, given: Any) -> ReadPlan:
     source = given if isinstance(given, Source) else Source(given)
     depots = {*instance.is_depot.nonzero()[0].tolist()}
     stops, vehicles = StopFinder(instance.locations, depots), VehicleFinder(instance)
-    entries, notes = _listing(instance, source, stops, vehicles)
+    entries, notes = by_shared_column(instance, _listing(instance, source, stops, vehicles), stops)
     entries = [e for e in entries if e.vehicle and (e.label or e.step not in ("", "break"))]
+    entries = [entry for entry in entries if entry.step != "line"]
     names = list(dict.fromkeys(entry.vehicle for entry in entries))
     positions = vehicles.positions(names)
     routes, unknown, stranded = defaultdict(list), dict[str, str](), {}
@@ -50,7 +52,10 @@ def read_plan(instance: VRP, given: Any) -> ReadPlan:
         if stop is None:
             unknown |= {entry.label: entry.vehicle} if entry.label else {}
         elif entry.vehicle in positions:
-            routes[positions[entry.vehicle]].append(stop)
+            route = routes[positions[entry.vehicle]]
+            # A plan may list each line of an order, and they are one visit.
+            if not (stop in instance.order_lines and stop in route):
+                route.append(stop)
         else:
             stranded[stop] = entry.vehicle
     for route in routes.values():

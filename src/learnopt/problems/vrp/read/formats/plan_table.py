@@ -135,6 +135,9 @@ def _layout(table: Table, stops: StopFinder, vehicles: VehicleFinder) -> Layout 
     matches = {column: layout.matches(column, stops.labels) for column in named + others[::-1]}
     best = max(matches, key=matches.__getitem__, default=None)
     if best is None or not (matches[best] or best in named):
+        shared = {*map(name_key, stops.header)} - {""}
+        best = next((column for column in others if keys[column] in shared), None)
+    if best is None:
         return None
     return layout._replace(stop=best)
 
