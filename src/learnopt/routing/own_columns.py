@@ -29,8 +29,20 @@ class OwnColumns:
 
     def details_of(self, stop: int) -> list[tuple[str, str]]:
         """The filled cells that tell a driver more than the label and the map do, by name."""
-        cells = self.row(stop)
+        return self.details_in(self.row(stop))
+
+    def details_in(self, cells: Sequence[Cell]) -> list[tuple[str, str]]:
         return [(self.header[c], _text(cells[c])) for c in self._details if cells[c]]
+
+    def order_lines(self, stop: int, lines: Sequence[Sequence[str]]) -> list[list[Cell]]:
+        """The rows that were merged into a stop, less the cells that only repeat the stop's."""
+        merged = self.row(stop)
+        rows: list[list[Cell]] = []
+        for line in lines:
+            # A column of labels may have been put before the user's own.
+            cells = [*[None] * (len(merged) - len(line)), *line]
+            rows.append([None if c == m else c for c, m in zip(cells, merged, strict=True)])
+        return rows
 
     @cached_property
     def _columns(self) -> list[list[Cell]]:

@@ -32,11 +32,16 @@ class Sheet(NamedTuple):
     rows: Sequence[Sequence[Cell]]
     shaded: Collection[int] = ()
     """Positions among the rows."""
+    footing: Sequence[str] = ()
+    """Lines of text below the rows, after an empty one."""
 
 
 def write_sheets(path: Path, sheets: Sequence[Sheet]) -> None:
     for sheet in sheets:
-        check_fits([*([line] for line in sheet.heading), sheet.header, *sheet.rows], path)
+        check_fits(
+            [*([line] for line in [*sheet.heading, *sheet.footing]), sheet.header, *sheet.rows],
+            path,
+        )
     with new_workbook(path) as book:
         title, text = Style(book, {"bold": True, "font_size": 16}, True), Style(book, {}, True)
         header = Style(book, _SHADED | {"bold": True}, as_text=True)
@@ -48,6 +53,8 @@ def write_sheets(path: Path, sheets: Sequence[Sheet]) -> None:
             header.write_row(page, top := len(sheet.heading), sheet.header)
             for row, cells in enumerate(sheet.rows):
                 (shaded if row in sheet.shaded else plain).write_row(page, top + 1 + row, cells)
+            for row, line in enumerate(sheet.footing, top + len(sheet.rows) + 2):
+                text.write_row(page, row, [line])
 
 
 def is_tab_of(tab: str, name: str) -> bool:

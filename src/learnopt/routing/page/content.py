@@ -26,7 +26,9 @@ class Line(NamedTuple):
     name: str
     cells: Sequence[str]
     details: Figures = ()
-    """The user's own cells by name. They share a column, so that any number fit on paper."""
+    """The user's own cells by name. They share a row, so that any number fit on paper."""
+    order_lines: Sequence[Figures] = ()
+    """The cells of each of the user's rows, where several were merged into this visit."""
 
 
 class Sheet(NamedTuple):
@@ -52,3 +54,7 @@ class Page(NamedTuple):
     """Each stop that is left out, with the reason."""
     ticks: Sequence[tuple[float, str]] = ()
     """The timeline's scale, from its start to its end. With none, there is no timeline."""
+    notes: Sequence[str] = ()
+    """What a reader must know before trusting the figures."""
+    roles: Sequence[tuple[str, Figures]] = ()
+    """The name of each of the user's sheets, with its columns and their roles."""

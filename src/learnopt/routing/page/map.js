@@ -1,4 +1,4 @@
-// The map. Lines and dots go on a canvas. Numbers and arrows are placed for each view, where they fit.
+// The map. Lines and dots go on a canvas. Markers and arrows are placed for each view, where they fit.
 
 const OPENSTREETMAP = '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors';
 const TILES = {
@@ -6,27 +6,10 @@ const TILES = {
   terrain: ["https://tile.opentopomap.org/{z}/{x}/{y}.png", 17, `${OPENSTREETMAP}, SRTM, OpenTopoMap (CC-BY-SA)`],
 };
 const MOST_NUMBERS = 600;
+// A fitted view leaves room for the zoom buttons on the left, and for the scale below.
+const FITTED = { paddingTopLeft: [64, 20], paddingBottomRight: [28, 56], maxZoom: 17, animate: false };
 
-const crsOf = (data) => (data.geographic ? L.CRS.EPSG3857 : L.CRS.Simple);
 const pathOf = (route) => route.stops.filter((stop) => stop !== null);
-const numberedLines = (route) =>
-  route.marks.flatMap((mark, line) => (typeof mark === "number" ? [line] : []));
-
-// Gives a function that takes the room around a point, unless an earlier point is too near.
-function freeRoom(spacing) {
-  const taken = new Map();
-  return (point) => {
-    const [column, row] = [Math.floor(point.x / spacing), Math.floor(point.y / spacing)];
-    for (const across of [-1, 0, 1]) {
-      for (const down of [-1, 0, 1]) {
-        const near = taken.get(`${column + across} ${row + down}`);
-        if (near?.some((other) => other.distanceTo(point) < spacing)) return false;
-      }
-    }
-    taken.set(`${column} ${row}`, [...(taken.get(`${column} ${row}`) ?? []), point]);
-    return true;
-  };
-}
 
 // The middle of the visible part of each leg that has room for an arrow, and its direction.
 function arrowsAlong(points, frame, shortest) {
@@ -38,106 +21,125 @@ function arrowsAlong(points, frame, shortest) {
   });
 }
 
-function drawMap(data, describeLine, describeUnserved) {
+// A view is `{routes, unserved}`: the routes that are switched on, and whether the crosses are.
+function drawMap(data, sites, describe) {
   const map = L.map("map", {
     crs: crsOf(data),
     renderer: L.canvas({ tolerance: 5 }),
     zoomSnap: 0.25,
     minZoom: data.geographic ? 0 : -2,
-    maxZoom: 19,
+    maxZoom: MAX_ZOOM,
   });
   map.attributionControl.setPrefix(false);
   if (data.geographic) L.control.scale().addTo(map);
   const at = (stop) => data.positions[stop];
   const marks = L.layerGroup().addTo(map);
-  let shown = data.routes.map((_, route) => route);
+  let view = { routes: data.routes.map((_, route) => route), unserved: true };
+  let shownSites = sites.inView(view);
 
-  function marker(position, className, text, style, options = {}) {
-    const html = document.createElement("span");
-    html.textContent = text;
-    html.style.cssText = style;
-    const icon = L.divIcon({ html, className, iconSize: [22, 22] });
-    return L.marker(position, { icon, keyboard: false, ...options });
+  function marker(position, badges, options = {}) {
+    const html = document.createDocumentFragment();
+    for (const { kind, text = "", colour = "", degrees } of badges) {
+      const badge = html.appendChild(document.createElement("span"));
+      badge.className = kind;
+      badge.textContent = text;
+      badge.style.background = colour;
+      if (degrees !== undefined) badge.style.transform = `rotate(${degrees}deg)`;
+    }
+    const made = L.marker(position, { icon: L.divIcon({ className: "", iconSize: [22, 22] }), keyboard: false, ...options });
+    made.addTo(marks).getElement().append(html);
+    return made;
   }
 
-  // A popup of the map's own outlives the numbers, which are replaced when it moves the view.
-  const describes = (layer, describe) =>
+  // A popup of the map's own outlives the markers, which are replaced when it moves the view.
+  function openPopup(stop, isChosen = false) {
+    const entries = shownSites.find(([first]) => sites.areOne(first.stop, stop));
+    const maxWidth = Math.min(300, map.getSize().x - 110);
+    const maxHeight = Math.min(320, map.getSize().y - 90);
+    const content = describe(entries, isChosen ? stop : null);
+    const popup = L.popup({ minWidth: Math.min(220, maxWidth), maxWidth, maxHeight, autoPanPaddingTopLeft: [50, 5] });
+    popup.setLatLng(at(stop)).setContent(content).openOn(map);
+    content.addEventListener("toggle", () => popup.update(), true);
+  }
+
+  const opensPopup = (layer, stop) =>
     layer.on("click", (event) => {
       L.DomEvent.stop(event);
-      map.openPopup(describe(), layer.getLatLng());
+      openPopup(stop);
     });
 
-  const layers = data.routes.map((route, index) => {
+  const weight = data.positions.length > 1000 ? 1.5 : 2.5;
+  const dot = (stop, style) => opensPopup(L.circleMarker(at(stop), { radius: weight + 1, fillOpacity: 1, ...style }), stop);
+  const layers = data.routes.map((route) => {
     const color = route.colour;
-    const weight = data.positions.length > 1000 ? 1.5 : 2.5;
-    const dots = numberedLines(route).map((line) => {
-      const style = { radius: weight + 1, stroke: false, color, fillOpacity: 1 };
-      return describes(L.circleMarker(at(route.stops[line]), style), () => describeLine(index, line));
-    });
+    const dots = numberedLines(route).map((line) => dot(route.stops[line], { stroke: false, color }));
     const line = L.polyline(pathOf(route).map(at), { color, weight, opacity: 0.8, interactive: false });
     return L.layerGroup([line, ...dots]);
   });
+  const leftOut = L.layerGroup(data.unserved.map((stop) => dot(stop, { color: RED, weight: 1.5, fillColor: "white" })));
 
   function placeMarks() {
     marks.clearLayers();
     const frame = L.bounds([0, 0], map.getSize());
     const pixel = (stop) => map.latLngToContainerPoint(at(stop));
-    const routes = shown.map((index) => [index, data.routes[index]]);
-    const inView = routes.flatMap(([index, route]) =>
-      numberedLines(route)
-        .map((line) => ({ index, route, line, point: pixel(route.stops[line]) }))
-        .filter(({ point }) => frame.contains(point)),
-    );
-    const isFree = freeRoom(inView.length > MOST_NUMBERS ? 60 : 19);
-    [...data.depots.map(([stop]) => stop), ...data.unserved].map(pixel).forEach(isFree);
-    for (const { index, route, line, point } of inView) {
-      if (!isFree(point)) continue;
-      const style = `background:${route.colour}`;
-      const number = marker(at(route.stops[line]), "number", route.marks[line], style);
-      describes(number, () => describeLine(index, line)).addTo(marks);
+    const inFrame = shownSites.filter(([first]) => frame.contains(pixel(first.stop)));
+    const isFree = freeRoom(inFrame.length > MOST_NUMBERS ? 60 : 19);
+    for (const entries of inFrame) {
+      const { stop, kind } = entries[0];
+      const badges = badgesOf(data, entries);
+      if (!isFree(pixel(stop), badges.length) && kind !== "depot") continue;
+      opensPopup(marker(at(stop), badges, { zIndexOffset: kind === "depot" ? 1000 : 0 }), stop);
     }
-    for (const [, route] of routes) {
+    for (const route of view.routes.map((index) => data.routes[index])) {
       for (const [point, degrees] of arrowsAlong(pathOf(route).map(pixel), frame, 40)) {
         if (!isFree(point)) continue;
-        const style = `background:${route.colour};transform:rotate(${degrees}deg)`;
-        const position = map.containerPointToLatLng(point);
-        marker(position, "arrow", "", style, { interactive: false }).addTo(marks);
+        const arrow = { kind: "arrow", colour: route.colour, degrees };
+        marker(map.containerPointToLatLng(point), [arrow], { interactive: false });
       }
     }
   }
 
-  function show(routes) {
-    shown = routes;
-    const on = new Set(routes);
+  function show(wanted) {
+    view = wanted;
+    shownSites = sites.inView(view);
+    const on = new Set(view.routes);
     layers.forEach((layer, route) => (on.has(route) ? layer.addTo(map) : layer.remove()));
+    if (view.unserved) leftOut.addTo(map);
+    else leftOut.remove();
     map.closePopup();
     placeMarks();
   }
 
   function fit() {
-    const some = shown.length < layers.length;
-    const positions = some ? shown.flatMap((route) => pathOf(data.routes[route])).map(at) : data.positions;
-    map.fitBounds(positions, { padding: [28, 28], maxZoom: 17, animate: false });
+    const stops = view.routes.flatMap((route) => pathOf(data.routes[route]));
+    const positions = [...stops, ...(view.unserved ? data.unserved : [])].map(at);
+    map.fitBounds(positions.length ? positions : data.positions, FITTED);
+  }
+
+  function goTo(stop) {
+    map.setView(at(stop), map.getZoom(), { animate: false });
+    openPopup(stop, true);
   }
 
   fit();
-  for (const [stop, name] of data.depots) {
-    const depot = marker(at(stop), "depot", "", "", { zIndexOffset: 1000, title: name });
-    describes(depot, () => paragraphs(name, [])).addTo(map);
-  }
-  data.unserved.forEach((stop, index) => {
-    describes(marker(at(stop), "left-out", "×", ""), () => describeUnserved(index)).addTo(map);
-  });
   map.on("moveend", placeMarks);
-  show(shown);
+  offerTiles(map);
+  return { show, fit, goTo, map };
+}
 
+function offerTiles(map) {
   let tiles = null;
+  const say = (text) => (document.getElementById("streets-message").textContent = text);
+  const otherWays = "Choose the other street map, or plan with --roads, which puts the streets in the page.";
   document.getElementById("streets")?.addEventListener("change", ({ target }) => {
-    tiles?.remove();
+    tiles?.off("tileerror").remove();
+    // A page in a file sends no Referer. The refusal may be a picture, which no script can tell from a street.
+    const mayRefuse = target.value === "streets" && !location.protocol.startsWith("http");
+    say(mayRefuse ? `OpenStreetMap may refuse a page that is opened from a file. No streets? ${otherWays}` : "");
     if (!target.value) return;
     const [address, maxNativeZoom, attribution] = TILES[target.value];
-    const options = { maxNativeZoom, maxZoom: 19, attribution, opacity: 0.7, referrerPolicy: "origin" };
+    const options = { maxNativeZoom, maxZoom: MAX_ZOOM, attribution, opacity: 0.7, referrerPolicy: "origin" };
     tiles = L.tileLayer(address, options).addTo(map);
+    tiles.on("tileerror", () => say(`The street map did not load: there is no network, or its server refused. ${otherWays}`));
   });
-  return { show, fit };
 }

@@ -1,89 +1,112 @@
-// Switching routes on and off, and printing. A user's text is only ever set as textContent.
+// Switching routes on and off, keeping the reader's place, and printing.
 
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const onClick = (selector, act) =>
   all(selector).forEach((each) => each.addEventListener("click", () => act(each)));
-const routeOf = (element) => Number(element.closest("[data-route]").dataset.route);
 
 document.body.classList.add("has-script");
-const sheets = all(".sheet");
-const boxes = all(".routes input");
+const boxes = all("[data-route] input");
+const crosses = document.getElementById("crosses");
+const unserved = document.getElementById("unserved");
+const lists = all("details");
+const everyRoute = sheets.map((_, route) => route);
 const data = JSON.parse(document.getElementById("map-data").textContent);
-const routeMap = data && drawMap(data, describeLine, describeUnserved);
-let shown = sheets.map((_, route) => route);
+const sites = data && sitesOf(data);
+const routeMap = data && drawMap(data, sites, (entries, chosen) => describeSite(data, entries, chosen));
+let view;
 
-function paragraphs(title, texts) {
-  const box = document.createElement("div");
-  box.appendChild(document.createElement("b")).textContent = title;
-  for (const text of texts) box.appendChild(document.createElement("div")).textContent = text;
-  return box;
-}
-
-function describeLine(route, line) {
-  const row = sheets[route].querySelector("tbody").rows[line];
-  const cells = all("[data-name]:not(:empty)", row);
-  const box = paragraphs(`${row.cells[0].textContent}. ${row.cells[1].textContent}`, [
-    sheets[route].querySelector("summary b").textContent,
-    ...cells.map((cell) => `${cell.dataset.name}: ${cell.textContent}`),
-  ]);
-  box.append(...all("a", row).map((link) => link.cloneNode(true)));
-  return box;
-}
-
-function describeUnserved(index) {
-  const [name, reason] = document.querySelector("#unserved dl").children[index].children;
-  return paragraphs(name.textContent, ["Not served", reason.textContent]);
-}
-
-function show(isShown) {
-  shown = sheets.map((_, route) => route).filter(isShown);
-  const on = new Set(shown);
+function show(routes, showsUnserved) {
+  view = { routes, unserved: showsUnserved };
+  const on = new Set(routes);
   boxes.forEach((box, route) => (box.checked = on.has(route)));
   all("[data-route]").forEach((each) => each.classList.toggle("off", !on.has(routeOf(each))));
-  routeMap?.show(shown);
+  if (crosses) crosses.checked = showsUnserved;
+  unserved?.classList.toggle("off", !showsUnserved);
+  routeMap?.show(view);
+  keepPlace();
 }
 
-onClick(".routes input", () => show((route) => boxes[route].checked));
-onClick("#none", () => show(() => false));
+function showOnly(route) {
+  show([route], false);
+  sheets[route].open = true;
+  routeMap?.fit();
+}
+
+onClick(".routes input", () => show(everyRoute.filter((route) => boxes[route].checked), Boolean(crosses?.checked)));
+onClick("#none", () => show([], false));
 onClick("#all", () => {
-  show(() => true);
+  show(everyRoute, true);
   routeMap?.fit();
 });
-onClick(".only", (button) => {
-  show((route) => route === routeOf(button));
-  sheets[routeOf(button)].open = true;
-  routeMap?.fit();
-});
+onClick(".only", (button) => showOnly(routeOf(button)));
 onClick(".day a", (link) => (sheets[routeOf(link)].open = true));
+onClick("a.warning", () => {
+  show(view.routes, true);
+  unserved.open = true;
+});
 // A phone shows no tooltip.
 document.querySelector(".timeline")?.addEventListener("click", ({ target }) => {
   if (target.title) document.getElementById("period").textContent = target.title;
 });
 
+offerSearch((element) => {
+  const isServed = element.matches("tbody");
+  const route = isServed ? routeOf(element) : null;
+  show(everyRoute.filter((each) => each === route || view.routes.includes(each)), view.unserved || !isServed);
+  if (!routeMap) return reveal(element);
+  const line = isServed ? [...element.parentElement.tBodies].indexOf(element) : null;
+  routeMap.goTo(isServed ? data.routes[route].stops[line] : Number(element.dataset.stop));
+  document.getElementById("map").scrollIntoView({ block: "nearest" });
+});
+
+// A phone reloads the page when its driver comes back from navigating. The browser keeps the history's state,
+// and scrolls back by itself once the same lists are open. A new plan in the same file starts afresh.
+const plan = all("summary").map((summary) => summary.textContent).join();
+let keeping;
+
+function keepPlace() {
+  clearTimeout(keeping);
+  keeping = setTimeout(() => {
+    const frame = routeMap && [routeMap.map.getCenter(), routeMap.map.getZoom()];
+    history.replaceState({ plan, view, frame, open: lists.map((list) => list.open) }, "");
+  }, 150);
+}
+
+function restorePlace({ view: kept, frame, open }) {
+  show(kept.routes, kept.unserved);
+  lists.forEach((list, position) => (list.open = open[position]));
+  routeMap?.map.setView(...frame, { animate: false });
+}
+
 // A link that ends in #route-3 shows that driver's route alone.
 const linked = sheets.findIndex((sheet) => `#${sheet.id}` === location.hash);
-if (linked >= 0) all(".only")[linked]?.click();
+if (history.state?.plan === plan) restorePlace(history.state);
+else if (linked >= 0) showOnly(linked);
+else show(everyRoute, true);
+addEventListener("toggle", keepPlace, true);
+addEventListener("hashchange", keepPlace);
+routeMap?.map.on("moveend", keepPlace);
 
 function printOnly(sheet) {
   document.body.classList.toggle("one-sheet", sheet !== null);
   sheets.forEach((each) => each.classList.toggle("chosen", each === sheet));
 }
 
-let closed = [];
+const closed = [];
 onClick("#print, .print", (button) => {
   printOnly(button.closest(".sheet"));
   print();
 });
 addEventListener("beforeprint", () => {
-  closed.push(...sheets.filter((sheet) => !sheet.open));
-  closed.forEach((sheet) => (sheet.open = true));
+  closed.push(...lists.filter((list) => !list.open));
+  closed.forEach((list) => (list.open = true));
   if (!data) return;
-  document.querySelector(".overview .sketch").replaceChildren(sketch(data, shown, true));
-  for (const route of shown) {
-    sheets[route].querySelector(".sketch").replaceChildren(sketch(data, [route], false));
+  document.querySelector(".overview .sketch").replaceChildren(sketch(data, sites, view, true));
+  for (const route of view.routes) {
+    const alone = { routes: [route], unserved: false };
+    sheets[route].querySelector(".sketch").replaceChildren(sketch(data, sites, alone, false));
   }
 });
 addEventListener("afterprint", () => {
-  closed.splice(0).forEach((sheet) => (sheet.open = false));
+  closed.splice(0).forEach((list) => (list.open = false));
   printOnly(null);
 });

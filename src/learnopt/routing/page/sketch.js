@@ -1,10 +1,10 @@
 // A drawing of routes for paper. Unlike the map, it scales to the page and is sharp at any size.
 
-function sketch(data, routes, isOverview) {
+function sketch(data, sites, view, isOverview) {
   const frame = L.bounds([0, 0], isOverview ? [1000, 560] : [620, 300]);
-  const paths = routes.map((route) => pathOf(data.routes[route]));
+  const paths = view.routes.map((route) => pathOf(data.routes[route]));
   const project = (stop) => crsOf(data).latLngToPoint(L.latLng(data.positions[stop]), 0);
-  const unserved = isOverview ? data.unserved : [];
+  const unserved = view.unserved ? data.unserved : [];
   const used = new Set(paths.flat());
   const depots = data.depots.map(([stop]) => stop).filter((stop) => isOverview || used.has(stop));
   const bounds = L.bounds([...used, ...unserved, ...depots].map(project));
@@ -23,10 +23,8 @@ function sketch(data, routes, isOverview) {
   const scale = Math.max(filled.x, filled.y) || 1;
   const pixel = (stop) => project(stop).subtract(bounds.getCenter()).divideBy(scale).add(frame.getCenter());
   const [lines, marks] = [add(svg, "g", {}), add(svg, "g", {})];
-  const isFree = freeRoom(used.size > MOST_NUMBERS ? 60 : 16);
-  depots.map(pixel).forEach(isFree);
 
-  routes.forEach((index, order) => {
+  view.routes.forEach((index, order) => {
     const route = data.routes[index];
     const points = paths[order].map(pixel);
     const corners = points.map(({ x, y }) => `${x},${y}`).join(" ");
@@ -35,18 +33,28 @@ function sketch(data, routes, isOverview) {
       const transform = `translate(${x} ${y}) rotate(${degrees})`;
       add(lines, "path", { d: "M6 0L-5 4.5V-4.5Z", fill: route.colour, transform });
     }
-    for (const line of numberedLines(route)) {
-      const point = pixel(route.stops[line]);
-      const fits = isFree(point);
-      add(fits ? marks : lines, "circle", { cx: point.x, cy: point.y, r: fits ? 9 : 2.5, fill: route.colour });
-      if (fits) add(marks, "text", { x: point.x, y: point.y, fill: "white" }, route.marks[line]);
-    }
   });
-  for (const { x, y } of depots.map(pixel)) {
-    add(marks, "rect", { x: x - 7, y: y - 7, width: 14, height: 14 });
-  }
-  for (const { x, y } of unserved.map(pixel)) {
-    add(marks, "path", { d: `M${x - 5} ${y - 5}l10 10m0-10l-10 10`, class: "cross" });
+
+  const isFree = freeRoom(used.size > MOST_NUMBERS ? 60 : 16);
+  for (const entries of sites.inView(view, depots)) {
+    const point = pixel(entries[0].stop);
+    const badges = badgesOf(data, entries);
+    const fits = isFree(point, badges.length);
+    if (!fits && entries[0].kind === "number") {
+      add(lines, "circle", { cx: point.x, cy: point.y, r: 2.5, fill: badges[0].colour });
+      continue;
+    }
+    badges.forEach(({ kind, text, colour }, order) => {
+      const [x, y] = [point.x + 18 * (order - (badges.length - 1) / 2), point.y];
+      if (kind === "depot") {
+        add(marks, "rect", { x: x - 7, y: y - 7, width: 14, height: 14 });
+      } else if (kind === "left-out") {
+        add(marks, "path", { d: `M${x - 5} ${y - 5}l10 10m0-10l-10 10`, class: "cross" });
+      } else {
+        add(marks, "circle", { cx: x, cy: y, r: 9, fill: colour ?? "grey" });
+        add(marks, "text", { x, y, fill: "white" }, text);
+      }
+    });
   }
   return svg;
 }

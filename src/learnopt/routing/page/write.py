@@ -3,18 +3,20 @@
 Only the map is drawn in the browser, by Leaflet, which needs no WebGL.
 """
 
+import re
 from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from learnopt.core.errors import InputError
 from learnopt.io.files import replacing
-from learnopt.io.text import printable
+from learnopt.io.text import counted, printable
 from learnopt.routing.drawing import flat_positions, route_colour
 from learnopt.routing.locations import Locations
 from learnopt.routing.page.content import Page, Sheet
@@ -23,6 +25,15 @@ MAX_STOPS = 50_000
 _DIRECTIONS = "https://www.google.com/maps/dir/?api=1&destination="
 _STOPS_A_LINK = 4
 """On a phone's browser, Google Maps takes three waypoints and a destination."""
+_WIDEST_COLUMN = 24
+_FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
+
+
+class _ReasonGroup(NamedTuple):
+    """Stops that are left out for reasons that differ at most in their figures."""
+
+    reason: str
+    stops: list[tuple[int, str]]
 
 
 def is_page(path: Path) -> bool:
@@ -42,9 +53,10 @@ def write_page(page: Page, path: Path) -> None:
 
     check_page(page.locations)
     own, leaflet = files(__package__), files("xstatic.pkg.leaflet") / "data"
-    scripts, styles = [own / "page.js"], [own / "page.css"]
+    scripts, styles = [own / "lines.js", own / "search.js", own / "page.js"], [own / "page.css"]
     if has_map := page.locations.points is not None:
-        scripts = [leaflet / "leaflet.js", own / "map.js", own / "sketch.js", *scripts]
+        drawing = [own / name for name in ("sites.js", "map.js", "sketch.js")]
+        scripts = [leaflet / "leaflet.js", *drawing, *scripts]
         styles = [leaflet / "leaflet.css", *styles]
     script = "\n".join(file.read_text("utf-8") for file in scripts)
     script = script.replace("//# sourceMappingURL=", "// ")
@@ -61,7 +73,9 @@ def write_page(page: Page, path: Path) -> None:
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         map=_map_data(page) if has_map else None,
         colour=route_colour,
-        filled=_filled_columns,
+        stops=lambda count: counted(count, "stop"),
+        reason_groups=_reason_groups(page.unserved),
+        split_columns=_split_columns,
         directions=_DIRECTIONS,
         places=places,
         stages=lambda sheet: _stages(sheet, places),
@@ -70,9 +84,24 @@ def write_page(page: Page, path: Path) -> None:
         scratch.write_text(text, "utf-8", errors="replace", newline="\n")
 
 
-def _filled_columns(sheet: Sheet) -> list[int]:
+def _reason_groups(unserved: Sequence[tuple[int, str]]) -> list[_ReasonGroup]:
+    by_wording: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for stop, reason in unserved:
+        by_wording[_FIGURE.sub("…", reason)].append((stop, reason))
+    groups = []
+    for wording, stops in by_wording.items():
+        reasons = {reason for _, reason in stops}
+        groups.append(_ReasonGroup(reasons.pop() if len(reasons) == 1 else wording, stops))
+    return groups
+
+
+def _split_columns(sheet: Sheet) -> tuple[list[int], list[int]]:
+    """The filled columns that fit in the table, and those that go on the row of details."""
     columns = zip(*(line.cells for line in sheet.lines), strict=True)
-    return [column for column, cells in enumerate(columns) if any(cells)]
+    widths = [max(map(len, cells)) for cells in columns]
+    narrow = [column for column, width in enumerate(widths) if 0 < width <= _WIDEST_COLUMN]
+    wide = [column for column, width in enumerate(widths) if width > _WIDEST_COLUMN]
+    return narrow, wide
 
 
 def _places(locations: Locations) -> list[str]:

@@ -11,6 +11,7 @@ import learnopt
 from learnopt.core.errors import InputError
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.model.wording import span
+from learnopt.problems.vrp.read.formats.plan import read_plan
 from learnopt.problems.vrp.write.page import page_of
 from learnopt.problems.vrp.write.plot import check_plot, figure_of, plot_plan
 from learnopt.problems.vrp.write.rows import amount_cell, amount_cells, result_rows
@@ -218,3 +219,29 @@ def test_a_column_of_amounts_is_rounded_as_each_alone_is(decimals):
     values = np.concatenate([near_ties, 10 ** rng.uniform(-12, 15, 500), [0.1 + 0.2, -0.0, 7.0]])
     wanted = [amount_cell(value, decimals) for value in values.tolist()]
     assert amount_cells(np.append(values, np.nan), decimals) == [*wanted, None]
+
+
+def test_the_page_gives_the_date_of_a_time_after_midnight(make_day, planned):
+    fleet = (Vehicle("Anna", capacity=(900,), shift_start=1410),)
+    page = page_of(*planned(make_day(fleet=fleet, first_day=dt.date(2027, 3, 1)), {0: [3]}))
+    assert page.sheets[0].lines[1].cells[0] == "0:30 on Tue 2 Mar"
+    assert (1440, "Tue 2 Mar") in page.ticks
+
+
+def test_order_lines_stay_under_their_visit_and_are_no_stops(make_day, planned, tmp_path):
+    lines = [["Bakery", "50.1", "8", "60", "A7"], ["Bakery", "50.1", "8", "40", "A8"]]
+    day = planned(instance := make_day(order_lines={1: lines}))
+    write_plan(*day, path := tmp_path / "plan.xlsx")
+    rows = [row[:6] for row in openpyxl.load_workbook(path)["Anna"].values]
+    assert rows[5:7] == [("line", None, None, None, 60, "A7"), ("line", None, None, None, 40, "A8")]
+    assert page_of(*day).sheets[0].lines[1].order_lines[1] == [("kg", "40"), ("order", "A8")]
+    assert read_plan(instance, path)[:2] == ({0: [1, 2], 1: [4, 3]}, {})
+    assert learnopt.read(path, vehicles=2, capacity={"kg": 900}).size == instance.size
+
+
+def test_the_workbook_and_the_page_give_each_columns_role(make_day, planned, tmp_path):
+    day = planned(make_day(columns={"stops": {"name": "label", "order": "note"}}))
+    write_plan(*day, path := tmp_path / "plan.xlsx")
+    last = [row[0].strip() for row in list(openpyxl.load_workbook(path)["Summary"].values)[-3:]]
+    assert last == ["How the columns of the stops were read:", "name: label", "order: note"]
+    assert page_of(*day).roles == [("stops", [("name", "label"), ("order", "note")])]

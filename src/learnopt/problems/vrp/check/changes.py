@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TypedDict
 
 from learnopt.problems.vrp.model.instance import VRP, Routes
-from learnopt.problems.vrp.write.steps import vehicle_names
+from learnopt.problems.vrp.model.wording import vehicle_names
 
 
 class Change(TypedDict):

@@ -1,6 +1,8 @@
 """An instance's times, loads and distances, written as its user writes them."""
 
 import math
+from collections import Counter
+from datetime import timedelta
 
 from learnopt.io.text import shown
 from learnopt.problems.vrp.model.instance import VRP
@@ -13,11 +15,21 @@ def number(value: float) -> str:
 
 
 def moment(instance: VRP, time: float) -> str:
-    """`7:52`, `1:30 on day 2`, or a plain number."""
+    """`7:52`, `1:30 on Tue 2 Mar`, or a plain number."""
     if not instance.clock:
         return _plain_time(instance, time)
     days, minutes = divmod(round(time), _DAY)
-    return f"{minutes // 60}:{minutes % 60:02}" + (f" on day {days + 1}" if days else "")
+    return f"{minutes // 60}:{minutes % 60:02}" + (
+        f" on {day_name(instance, days)}" if days else ""
+    )
+
+
+def day_name(instance: VRP, day: int) -> str:
+    """`Tue 2 Mar` where the input gave dates, or else `day 2`. The first day is 0."""
+    if instance.first_day is None:
+        return f"day {day + 1}"
+    date = instance.first_day + timedelta(days=day)
+    return f"{date:%a} {date.day} {date:%b}"
 
 
 def span(instance: VRP, time: float) -> str:
@@ -47,3 +59,17 @@ def length(instance: VRP, distance: float) -> str:
 
 def stop_name(instance: VRP, stop: int) -> str:
     return shown(instance.labels_of([stop])[0])
+
+
+def vehicle_names(instance: VRP) -> list[str]:
+    """A name for each vehicle that no other has, so that a plan can be read back."""
+    names = [instance.vehicle_name(position) for position in range(instance.vehicles)]
+    taken, seen = set(names), Counter[str]()
+    for position, name in enumerate(names if len(taken) < len(names) else ()):
+        seen[name] += 1
+        if seen[name] > 1:
+            while (other := f"{name} ({seen[name]})") in taken:
+                seen[name] += 1
+            names[position] = other
+            taken.add(other)
+    return names

@@ -7,7 +7,7 @@ from itertools import compress
 from learnopt.io.tables.writer import named_rows
 from learnopt.problems.vrp.check.violations import CheckedPlan
 from learnopt.problems.vrp.model.instance import NO_STOP, VRP
-from learnopt.problems.vrp.model.wording import moment
+from learnopt.problems.vrp.model.wording import moment, vehicle_names
 from learnopt.problems.vrp.write.rows import (
     distance_cell,
     distance_name,
@@ -15,7 +15,7 @@ from learnopt.problems.vrp.write.rows import (
     span_cell,
     span_name,
 )
-from learnopt.problems.vrp.write.steps import or_none, steps_of, vehicle_names
+from learnopt.problems.vrp.write.steps import or_none, steps_of
 from learnopt.problems.vrp.write.summary import unserved_with_reasons
 from learnopt.problems.vrp.write.totals import times_by_route
 from learnopt.routing.drawing import route_colour

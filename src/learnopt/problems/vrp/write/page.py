@@ -9,10 +9,17 @@ from learnopt.core.arrays import Floats
 from learnopt.io.tables.times import MINUTES_A_DAY, as_clock
 from learnopt.problems.vrp.check.violations import CheckedPlan, Route
 from learnopt.problems.vrp.model.instance import NO_STOP, VRP
-from learnopt.problems.vrp.model.wording import length, moment, number, span
+from learnopt.problems.vrp.model.wording import (
+    amount,
+    day_name,
+    length,
+    moment,
+    number,
+    span,
+    vehicle_names,
+)
 from learnopt.problems.vrp.write.periods import ACTIVITIES, Periods
-from learnopt.problems.vrp.write.rows import load_name
-from learnopt.problems.vrp.write.steps import Steps, or_none, steps_of, vehicle_names
+from learnopt.problems.vrp.write.steps import Steps, or_none, steps_of
 from learnopt.problems.vrp.write.summary import unserved_with_reasons
 from learnopt.problems.vrp.write.totals import (
     plan_figures,
@@ -34,7 +41,13 @@ def page_of(instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str]) -> Pag
     for step, (stop, mark) in enumerate(zip(stops, steps.marks, strict=True)):
         details = [("collect", steps.to_collect[step])] * bool(steps.to_collect[step])
         details += [] if stop is None else own.details_of(stop)
-        lines.append(Line(stop, mark, steps.name[step], texts[step], details))
+        merged = (
+            own.order_lines(stop, instance.order_lines[stop])
+            if stop in instance.order_lines
+            else []
+        )
+        orders = [own.details_in(cells) for cells in merged if any(cells)]
+        lines.append(Line(stop, mark, steps.name[step], texts[step], details, orders))
     periods = _described_periods(instance, plan.routes)
     sheets = [
         Sheet(
@@ -52,8 +65,7 @@ def page_of(instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str]) -> Pag
             strict=True,
         )
     ]
-    loads = [load_name(instance, load) for load in range(len(instance.load_names))]
-    added = ["arrival", "wait", "departure", *(name.replace("_", " ") for name in loads), "leg"]
+    added = ["arrival", "wait", "service begins", "departure", "load", "leg"]
     day = [("day", instance.first_day.isoformat())] if instance.first_day else []
     return Page(
         instance.locations,
@@ -63,6 +75,7 @@ def page_of(instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str]) -> Pag
         np.flatnonzero(instance.is_depot).tolist(),
         unserved_with_reasons(plan, reasons),
         _ticks(instance, plan) if instance.has_times and plan.routes else (),
+        roles=[(sheet, list(roles.items())) for sheet, roles in instance.columns.items()],
     )
 
 
@@ -75,14 +88,22 @@ def _texts(instance: VRP, steps: Steps) -> list[list[str]]:
     has_unit = instance.clock or instance.time_unit or not instance.has_distances
     lengths = worded(length, steps.distance, instance.has_distances)
     drives = worded(span, steps.driving, instance.has_times and has_unit)
+    is_delayed = steps.service_start > steps.arrival + 1e-9
     columns = [
         worded(moment, steps.arrival, instance.has_times),
         worded(span, np.where(steps.wait == 0, np.nan, steps.wait), True),
+        worded(moment, np.where(is_delayed, steps.service_start, np.nan), instance.has_times),
         worded(moment, steps.departure, instance.has_times),
-        *(worded(lambda _, v: number(round(v, 9) + 0.0), each, True) for each in steps.loads.T),
+        [_load_text(instance, loads) for loads in steps.loads.tolist()],
         [", ".join(filter(None, leg)) for leg in zip(lengths, drives, strict=True)],
     ]
     return list(map(list, zip(*columns, strict=True)))
+
+
+def _load_text(instance: VRP, loads: Sequence[float]) -> str:
+    """All loads share a cell, so that any number of them fit on paper."""
+    known = [(load, value) for load, value in enumerate(loads) if not math.isnan(value)]
+    return ", ".join(amount(instance, load, round(value, 9) + 0.0) for load, value in known)
 
 
 def _described_periods(instance: VRP, routes: Sequence[Route]) -> list[list[tuple[Period, str]]]:
@@ -115,6 +136,6 @@ def _ticks(instance: VRP, plan: CheckedPlan) -> list[tuple[float, str]]:
 
     def text(time: float) -> str:
         day, minutes = divmod(round(time), MINUTES_A_DAY)
-        return as_clock(minutes) if minutes or not day else f"day {day + 1}"
+        return as_clock(minutes) if minutes or not day else day_name(instance, day)
 
     return [(time, text(time) if instance.clock else number(time)) for time in times]

@@ -10,8 +10,8 @@ from learnopt.io.figures import save_figure
 from learnopt.io.text import printable
 from learnopt.problems.vrp.check.violations import CheckedPlan
 from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.wording import vehicle_names
 from learnopt.problems.vrp.write.page import page_of
-from learnopt.problems.vrp.write.steps import vehicle_names
 from learnopt.problems.vrp.write.summary import headline
 from learnopt.routing.drawing import check_drawable, draw_arrows, map_axes, route_colour
 from learnopt.routing.page.write import check_page, is_page, write_page

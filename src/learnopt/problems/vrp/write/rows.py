@@ -13,7 +13,8 @@ from learnopt.io.tables.times import MINUTES_A_DAY, as_clock
 from learnopt.io.tables.writer import named_rows, unused_name
 from learnopt.problems.vrp.check.violations import CheckedPlan
 from learnopt.problems.vrp.model.instance import NO_STOP, VRP
-from learnopt.problems.vrp.write.steps import Steps, or_none, steps_of, vehicle_names
+from learnopt.problems.vrp.model.wording import vehicle_names
+from learnopt.problems.vrp.write.steps import Steps, or_none, steps_of
 from learnopt.problems.vrp.write.summary import unserved_with_reasons
 from learnopt.routing.own_columns import OwnColumns, own_columns
 

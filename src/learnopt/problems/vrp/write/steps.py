@@ -1,6 +1,6 @@
 """Routes as their drivers read them: a step for each place and each break."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
@@ -61,20 +61,6 @@ def or_none(values: NDArray[Any], missing: NDArray[np.bool_] | None = None) -> l
     cells = values.astype(object)
     cells[np.isnan(values) if missing is None else missing] = None
     return list(cells.tolist())
-
-
-def vehicle_names(instance: VRP) -> list[str]:
-    """A name for each vehicle that no other has, so that a plan can be read back."""
-    names = [instance.vehicle_name(position) for position in range(instance.vehicles)]
-    taken, seen = set(names), Counter[str]()
-    for position, name in enumerate(names if len(taken) < len(names) else ()):
-        seen[name] += 1
-        if seen[name] > 1:
-            while (other := f"{name} ({seen[name]})") in taken:
-                seen[name] += 1
-            names[position] = other
-            taken.add(other)
-    return names
 
 
 def steps_of(instance: VRP, routes: Sequence[Route]) -> Steps:

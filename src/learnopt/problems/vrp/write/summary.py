@@ -7,8 +7,7 @@ from learnopt.io.text import counted, printable
 from learnopt.problems.vrp.check.changes import Change
 from learnopt.problems.vrp.check.violations import CheckedPlan
 from learnopt.problems.vrp.model.instance import VRP
-from learnopt.problems.vrp.model.wording import length, number
-from learnopt.problems.vrp.write.steps import vehicle_names
+from learnopt.problems.vrp.model.wording import length, number, vehicle_names
 from learnopt.problems.vrp.write.totals import (
     has_prices,
     route_brief,

@@ -10,8 +10,9 @@ from learnopt.io.tables.sheets import Sheet, write_sheets
 from learnopt.io.tables.writer import unused_name, with_numbers
 from learnopt.problems.vrp.check.violations import CheckedPlan, Route
 from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.wording import vehicle_names
 from learnopt.problems.vrp.write import rows
-from learnopt.problems.vrp.write.steps import steps_of, vehicle_names
+from learnopt.problems.vrp.write.steps import steps_of
 from learnopt.problems.vrp.write.summary import headline, unserved_with_reasons
 from learnopt.problems.vrp.write.totals import (
     Times,
@@ -40,8 +41,16 @@ def write_workbook(
     for route, spent, own_steps in zip(plan.routes, times, steps.by_route(), strict=True):
         figures = [f"{name} {time}" for name, time in time_figures(instance, [route], spent)]
         heading = [names[route.vehicle], ", ".join([route_brief(instance, route), *figures])]
-        shaded = {row for row, kind in enumerate(steps.kind[own_steps]) if kind != "stop"}
-        drivers.append(Sheet(heading[0], heading, header, lines[own_steps], shaded))
+        own_lines: list[Sequence[Cell]] = []
+        shaded = set()
+        for step in range(own_steps.start, own_steps.stop):
+            if steps.kind[step] != "stop":
+                shaded.add(len(own_lines))
+            own_lines.append(lines[step])
+            stop = int(steps.stop[step])
+            for line in own.order_lines(stop, instance.order_lines.get(stop, ())):
+                own_lines.append(["line", *line, *[None] * len(added)])
+        drivers.append(Sheet(heading[0], heading, header, own_lines, shaded))
     # The user's columns are where the drivers' sheets have them, so a row can be moved there.
     left = dict(unserved_with_reasons(plan, reasons))
     header = [unused_name("reason", own.header), *own.header]
@@ -63,8 +72,12 @@ def _summary(instance: VRP, plan: CheckedPlan, names: Sequence[str], times: list
     ]
     lines.append(_totals(instance, "Total", plan.routes, total_of(times)))
     cells = [list(line.values()) for line in lines]
+    roles = []
+    for sheet, columns in instance.columns.items():
+        roles.append(f"How the columns of the {sheet} were read:")
+        roles += [f"    {column}: {role}" for column, role in columns.items()]
     heading = [instance.name, headline(instance, plan)]
-    return Sheet(SUMMARY, heading, _in_words(lines[0]), cells, {len(plan.routes)})
+    return Sheet(SUMMARY, heading, _in_words(lines[0]), cells, {len(plan.routes)}, roles)
 
 
 def _totals(instance: VRP, name: str, routes: Sequence[Route], times: Times) -> dict[str, Cell]:

@@ -12,10 +12,10 @@ from learnopt.io.tables.cells import cell_of
 from learnopt.io.tables.grids import Column
 from learnopt.io.tables.reader import read_sheets
 from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.wording import vehicle_names
 from learnopt.problems.vrp.read.formats.plan_columns import by_shared_column
 from learnopt.problems.vrp.read.formats.plan_names import VehicleFinder
 from learnopt.problems.vrp.read.formats.plan_table import Listing, table_listing, workbook_listing
-from learnopt.problems.vrp.write.steps import vehicle_names
 from learnopt.routing.formats.maps import geojson_table, is_geojson, parse_gpx
 from learnopt.routing.stop_finder import Entry, StopFinder
 
@@ -43,7 +43,7 @@ def read_plan(instance: VRP, given: Any) -> ReadPlan:
     entries = [entry for entry in entries if entry.step != "line"]
     names = list(dict.fromkeys(entry.vehicle for entry in entries))
     positions = vehicles.positions(names)
-    routes, unknown, stranded = defaultdict(list), dict[str, str](), {}
+    routes, unknown, stranded = defaultdict[int, list[int]](list), dict[str, str](), {}
     found = stops.take_all([entry.label for entry in entries], entries.__getitem__)
     for entry, stop in zip(entries, found, strict=True):
         # A new stop may have been typed over a copy of such a row.

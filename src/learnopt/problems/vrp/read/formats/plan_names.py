@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from learnopt.problems.vrp.model.instance import VRP
-from learnopt.problems.vrp.write.steps import vehicle_names
+from learnopt.problems.vrp.model.wording import vehicle_names
 from learnopt.routing.stop_finder import Names, text_key
 
 

@@ -53,7 +53,9 @@ def stops_of_workbook(sheets: Mapping[str, Table]) -> Table:
 def _stops(steps: Iterable[tuple[int, str, list[str]]]) -> Iterator[tuple[int, list[str]]]:
     depots = set()
     for line, step, cells in steps:
-        if step != "break" and not (step in ("start", "end") and tuple(cells) in depots):
+        if step not in ("break", "line") and not (
+            step in ("start", "end") and tuple(cells) in depots
+        ):
             yield line, cells
         if step in ("start", "end"):
             depots.add(tuple(cells))
