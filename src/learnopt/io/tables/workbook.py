@@ -11,25 +11,35 @@ from pathlib import Path
 from typing import Any
 
 from learnopt.core.errors import InputError, check_choice
+from learnopt.io.tables import sheet_xml
 from learnopt.io.tables.cells import cell_of
 from learnopt.io.tables.numbers import is_number
-from learnopt.io.tables.table import MAX_CELLS, SAMPLE_ROWS, SHEET_ROWS
+from learnopt.io.tables.table import MAX_CELLS, NOT_COMPUTED, SAMPLE_ROWS, SHEET_ROWS
 from learnopt.io.text import MAX_BYTES, read_bytes, shown, too_large
 
 MAX_RATIO = 100
 """Of a large workbook's size unpacked to its size on disk. Real ones stay far below it."""
 _SMALL = 4 * 2**20
-_UNCOMPUTED = re.compile(
-    rb'<c (?![^<>]*t="str")[^<>]*><f\b[^<>]*>(?:[^<]*</f>)?(<v ?/>|<v></v>)?</c>'
+_CALCULATE = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)""")
+_STRICT = b"purl.oclc.org/ooxml/"
+# The second row is how a spreadsheet in German, French, Dutch or Spanish writes them to CSV.
+_ERROR_VALUE = re.compile(
+    r"#(N/A|(NULL|DIV/0|VALUE|REF|NUM|SPILL|CALC|ERROR|FIELD|BUSY|BLOCKED|CONNECT)!|NAME\?|#{3,}"
+    r"|NV|N/B|N/D|¡?(WERT|BEZUG|ZAHL|VALEUR|WAARDE|VERW|VALOR|REF|DIV/0)!|¿?(NOM|NAAM|NOMBRE)\?)"
+    r"|Err:\d{3}"
 )
-_FORMULA_VALUE = re.compile(rb"(?:</f>|<f [^<>]*/>)<v>([^<]*)</v>")
-_CALCULATE = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
-_ROW = re.compile(rb"<(?:\w+:)?row\b[^<>]*>")
-_ROW_NUMBER = re.compile(rb"""\sr=["'](\d+)""")
-_HIDDEN = re.compile(rb"""hidden=["'](?:1|true)| ht=["']0(?:\.0*)?["']""")
 
 Rows = Iterator[tuple[int, list[str]]]
 """Each row's line and its cells."""
+
+
+def failed_formula(cell: str) -> str | None:
+    """If the cell is a formula that gave no value, words for that to follow the cell's text."""
+    if cell.startswith("="):
+        return NOT_COMPUTED
+    if _ERROR_VALUE.fullmatch(cell):
+        return "a spreadsheet's error value. Correct the formula, or type the value."
+    return None
 
 
 @contextmanager
@@ -38,9 +48,10 @@ def open_sheet(path: Path, sheet: str | None, hidden_rows: str | None = None) ->
     check_choice("--hidden-rows", hidden_rows or "keep", ("skip", "keep"))
     with _open_book(path) as (book, archive):
         chosen = _choose_sheet(path, book, sheet)
-        rows = _sheet_rows(path, chosen)
+        xml = archive.read(chosen._worksheet_path)
+        rows = _unmerged(path, _sheet_rows(path, chosen), xml)
         if hidden_rows != "keep":
-            hidden = _hidden_rows(archive.read(chosen._worksheet_path))
+            hidden = sheet_xml.hidden_rows(xml)
             rows = _visible(path, rows, hidden, skip=hidden_rows == "skip")
         yield rows
 
@@ -61,6 +72,11 @@ def _open_archive(path: Path) -> Iterator[tuple[io.BytesIO, zipfile.ZipFile]]:
     try:
         archive = zipfile.ZipFile(content)
         _check_size(path, archive, len(content.getbuffer()))
+        if "_rels/.rels" in archive.namelist() and _STRICT in archive.read("_rels/.rels"):
+            raise InputError(
+                f"{path}: it is a Strict Open XML Spreadsheet, which cannot be read. Save it as "
+                "an Excel Workbook (.xlsx)."
+            )
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             yield content, archive
     except InputError:
@@ -101,38 +117,49 @@ def sheets_with_numbers(path: Path) -> list[str]:
 @contextmanager
 def open_sheets(path: Path) -> Iterator[dict[str, Rows]]:
     """Every visible sheet by its name, with any hidden rows."""
-    with _open_book(path) as (book, _):
-        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        yield {sheet.title: _sheet_rows(path, sheet) for sheet in visible}
+    with _open_book(path) as (book, archive):
+        yield {
+            sheet.title: _unmerged(
+                path, _sheet_rows(path, sheet), archive.read(sheet._worksheet_path)
+            )
+            for sheet in book.worksheets
+            if sheet.sheet_state == "visible"
+        }
 
 
 def _has_computed_formulas(archive: zipfile.ZipFile) -> bool:
-    """openpyxl saves a formula with no value. XlsxWriter saves 0, and asks for a calculation."""
-    asks = any(
-        _CALCULATE.search(archive.read(name))
-        for name in archive.namelist()
-        if name.endswith("workbook.xml")
-    )
-    values: set[bytes] = set()
-    for sheet in (archive.read(name) for name in archive.namelist() if "worksheets/" in name):
-        if b"<f" not in sheet:
+    names = archive.namelist()
+    asks = any(_CALCULATE.search(archive.read(n)) for n in names if n.endswith("workbook.xml"))
+    parts = (archive.read(name) for name in names if name.endswith(".xml"))
+    return not any(sheet_xml.lacks_results(part, asks) for part in parts if b"sheetData" in part)
+
+
+def _unmerged(path: Path, rows: Rows, xml: bytes) -> Rows:
+    """A merged cell's value holds for its whole range, except in a title or a header."""
+    waiting = sorted(sheet_xml.merged_ranges(xml), key=lambda each: each.top, reverse=True)
+    begun: list[tuple[sheet_xml.MergedRange, str]] = []
+    is_below_header, count = False, 0
+    for line, cells in rows:
+        if not (waiting or begun):
+            yield line, cells
             continue
-        if _UNCOMPUTED.search(sheet):
-            return False
-        values.update(_FORMULA_VALUE.findall(sheet) if asks else ())
-    return b"0" not in values
-
-
-def _hidden_rows(sheet: bytes) -> set[int]:
-    """A filter hides rows just as a person does. In read-only mode, openpyxl does not say which."""
-    if not (b"hidden=" in sheet or b" ht=" in sheet) or not _HIDDEN.search(sheet):
-        return set()
-    hidden, line = set(), 0
-    for tag in _ROW.findall(sheet):
-        line = int(number[1]) if (number := _ROW_NUMBER.search(tag)) else line + 1
-        if _HIDDEN.search(tag):
-            hidden.add(line)
-    return hidden
+        filled = [cell for cell in cells if cell]
+        is_data = is_below_header or (len(filled) > 1 and any(map(is_number, filled)))
+        is_below_header = is_below_header or len(filled) > 1
+        begun = [(merged, value) for merged, value in begun if merged.bottom >= line]
+        while waiting and waiting[-1].top <= line:
+            merged = waiting.pop()
+            is_title = len(filled) == 1 and len(merged.columns) > 1
+            if is_data and not is_title and merged.columns.start < len(cells):
+                begun.append((merged, cells[merged.columns.start]))
+        count += sum(len(merged.columns) for merged, _ in begun)
+        if count > MAX_CELLS:
+            raise InputError(f"{path}: its merged cells are over the limit of {MAX_CELLS:,}.")
+        # A row with nothing of its own only makes the row above it taller.
+        for merged, value in begun if filled else ():
+            cells += [""] * (merged.columns.stop - len(cells))
+            cells[merged.columns.start : merged.columns.stop] = [value] * len(merged.columns)
+        yield line, cells
 
 
 def _visible(path: Path, rows: Rows, hidden: set[int], skip: bool) -> Rows:

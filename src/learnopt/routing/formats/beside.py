@@ -12,6 +12,7 @@ from learnopt.io.tables.names import has_word
 from learnopt.io.text import did_you_mean, shown
 from learnopt.routing import checks, sparse
 from learnopt.routing.formats.matrix import match_labels
+from learnopt.routing.formats.replies import PartlyPlaced
 from learnopt.routing.locations import Locations, Measure
 from learnopt.routing.metrics import EARTH_RADIUS_KM, Metric, unit_vectors
 
@@ -166,17 +167,21 @@ def _picked(
 
 def _by_coordinates(stops: Locations, matrix: Locations, place: object) -> list[int] | None:
     """The sheet may have been sorted since the reply was fetched."""
-    theirs = matrix.latlon
+    theirs = matrix.known_places if isinstance(matrix, PartlyPlaced) else matrix.latlon
     own = None if theirs is None else _as_degrees(stops, theirs)
     if theirs is None or own is None:
         return None
     gaps, rows = _gaps_km(own, theirs), np.arange(stops.size)
+    is_unknown = np.isnan(theirs[:, 0])
+    gaps[:, is_unknown] = 2 * EARTH_RADIUS_KM
     order, limit = gaps.argmin(axis=1), np.full(stops.size, _SAME_PLACE_KM)
     if matrix.size == stops.size:
         nearest = gaps[rows, order]
+        # A place that the service could not find goes to a stop that is left over.
+        gaps[:, is_unknown] = 0
         order = rows
         # Snapping to a road can put a stop's own place a little behind its neighbour's.
-        if (gaps.diagonal() > nearest + 3 * np.median(nearest) + 0.001).any():
+        if (gaps.diagonal() > nearest + 3 * np.median(nearest) + 0.001).any() or is_unknown.any():
             from scipy.optimize import linear_sum_assignment
 
             order = linear_sum_assignment(gaps)[1]
@@ -195,9 +200,10 @@ def _as_degrees(stops: Locations, theirs: Floats) -> Floats | None:
     """Columns called x and y, or nothing, are degrees if they fall among the reply's places."""
     if stops.latlon is not None or stops.points is None or stops.points.shape[1] < 2:
         return stops.latlon
-    low, high = theirs.min(axis=0) - 0.1, theirs.max(axis=0) + 0.1
+    low, high = np.nanmin(theirs, axis=0) - 0.1, np.nanmax(theirs, axis=0) + 0.1
     either = (stops.points[:, 1::-1], stops.points[:, :2])
-    return next((pair for pair in either if ((low < pair) & (pair < high)).mean() > 0.75), None)
+    enough = 0.75 * np.isfinite(theirs).mean()
+    return next((pair for pair in either if ((low < pair) & (pair < high)).mean() > enough), None)
 
 
 def _gaps_km(origins: Floats, destinations: Floats) -> Floats:

@@ -1,10 +1,10 @@
 """The points of a GeoJSON or GPX file as a table of stops, with their properties as columns."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,14 @@ from learnopt.routing.formats.coordinates import LATITUDE, LONGITUDE
 
 _GEOJSON_TYPES = ("FeatureCollection", "Feature", "MultiPoint", "Point")
 _LINES = ("LineString", "MultiLineString")
+_GPX_TEXTS = ("name", "desc", "cmt", "type")
+_GPX_TAGS = (
+    *_GPX_TEXTS,
+    *("ele", "time", "magvar", "geoidheight", "src", "link", "url", "urlname", "sym", "fix"),
+    *("sat", "hdop", "vdop", "pdop", "ageofdgpsdata", "dgpsid"),
+)
+_GPX_OTHERS = "gpx notes"
+"""The column for what else GPX says of a point, such as its height and when it was recorded."""
 
 _Place = tuple[int, object, object, dict[str, Any]]
 """Its number in the file from 1, its latitude and longitude, and its properties."""
@@ -71,24 +79,75 @@ def parse_gpx(path: Path, text: str) -> Any:
 def gpx_table(path: Path, text: str) -> Table:
     """The waypoints, and any other points of routes. A track is no list of stops."""
     root = parse_gpx(path, text)
-    points, on_routes = root.findall("{*}wpt"), root.findall("{*}rte/{*}rtept")
-    listed = {(point.get("lat"), point.get("lon")) for point in points if on_routes}
+    points = [_gpx_point(each) for each in root.findall("{*}wpt")]
+    listed = {(point.place, name) for point in points for name in (point.name, None)}
     has_waypoints = bool(points)
-    for point in on_routes:
-        # Beside waypoints, a point with no name only shapes the route.
-        is_stop = not has_waypoints or point.findtext("{*}name")
-        if is_stop and (where := (point.get("lat"), point.get("lon"))) not in listed:
-            listed.add(where)
-            points.append(point)
-    places: list[_Place] = [
-        (number, point.get("lat"), point.get("lon"), _texts_of(point.iter()))
-        for number, point in enumerate(points, 1)
-    ]
-    return _table(path, places)
+    on_routes: dict[tuple[object, str | None], set[str]] = {}
+    for route in root.findall("{*}rte"):
+        steps = [_gpx_point(each) for each in route.findall("{*}rtept")]
+        for point in steps:
+            key = point.place, point.name
+            # Beside waypoints, a point with no name only shapes the route.
+            if key in listed or (has_waypoints and not point.name):
+                continue
+            earlier = on_routes.setdefault(key, set())
+            # A route comes back to its depot. Any other point may be a second order there.
+            is_an_end = key in ((end.place, end.name) for end in (steps[0], steps[-1]))
+            if not earlier or not (is_an_end or repr(point.texts) in earlier):
+                earlier.add(repr(point.texts))
+                points.append(point)
+    # One type for all says nothing of any point.
+    if len({point.texts.get("type") for point in points}) == 1:
+        for point in points:
+            point.texts.pop("type", None)
+    return _table(path, [(n, *point.written, point.texts) for n, point in enumerate(points, 1)])
 
 
-def _texts_of(elements: Iterable[Any]) -> dict[str, Any]:
-    return {e.tag.rpartition("}")[2]: e.text for e in elements if e.text and e.text.strip()}
+class _GpxPoint(NamedTuple):
+    written: tuple[str | None, str | None]
+    """The latitude and longitude."""
+    place: object
+    """Equal for two ways to write the same coordinates."""
+    name: str | None
+    texts: dict[str, str]
+
+
+def _gpx_point(element: Any) -> _GpxPoint:
+    texts: dict[str, str] = {}
+    others: list[str] = []
+    extensions: dict[str, list[str]] = {}
+    namespace = element.tag[: element.tag.rfind("}") + 1]
+    for child in element:
+        tag = _local_name(child)
+        # GPX 1.0 has no `extensions`: a tag of another namespace stands in the point itself.
+        if tag == "extensions" or child.tag != namespace + tag or tag not in _GPX_TAGS:
+            for each in filter(_text_in, child.iter()):
+                extensions.setdefault(_local_name(each), []).append(_text_in(each))
+        elif tag in _GPX_TEXTS and _text_in(child):
+            texts[tag] = _text_in(child)
+        elif value := _text_in(child) or child.get("href"):
+            others.append(f"{tag} {value}")
+    for tag, values in extensions.items():
+        if tag.lower() in texts:
+            others.append(f"{tag} {', '.join(values)}")
+        else:
+            texts[tag] = ", ".join(values)
+    if others:
+        texts[_GPX_OTHERS] = "; ".join(others)
+    written = element.get("lat"), element.get("lon")
+    try:
+        place: object = tuple(round(float(angle), 6) for angle in written)
+    except (TypeError, ValueError):
+        place = written
+    return _GpxPoint(written, place, texts.get("name"), texts)
+
+
+def _local_name(element: Any) -> str:
+    return str(element.tag.rpartition("}")[2])
+
+
+def _text_in(element: Any) -> str:
+    return str(element.text or "").strip()
 
 
 def _table(path: Path, places: list[_Place]) -> Table:

@@ -39,6 +39,7 @@ _KEYWORD = re.compile(
     r"(NAME|TYPE|COMMENT|DIMENSION|EDGE_WEIGHT_\w+)[ \t](.*))",
     re.MULTILINE | re.IGNORECASE,
 )
+_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _MAX_KEYWORDS = 10_000
 _BLOCK = 2**20
 
@@ -52,6 +53,8 @@ class KeywordFile:
     spans: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        if "#" in self.text:
+            self.text = _COMMENT.sub("", self.text)
         matches = list(islice(_KEYWORD.finditer(self.text), _MAX_KEYWORDS))
         for match, following in pairwise([*matches, None]):
             assert match is not None

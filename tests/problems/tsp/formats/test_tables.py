@@ -164,7 +164,7 @@ def test_cost_chooses_between_duration_and_distance(read):
         ",7,20,31\n7,,,3\n20,6.5,,-5\n31,1,2,",
         "0,1,2\n0,1,2\n3,0,\n-5,6.5,0",
         "from,to,cost\nC,B,6.5\nA,B,1\nA,C,2\nB,A,3\nC,A,-5",
-        json.dumps({"code": "Ok", "distances": [[0, 1, 2], [3, 0, None], [-5, 6.5, 0]]}),
+        json.dumps({"distances": [[0, 1, 2], [3, 0, None], [-5, 6.5, 0]]}),
     ],
 )
 def test_a_matrix_beside_the_stops_takes_their_order(read, matrix):
@@ -215,7 +215,7 @@ def test_stops_beside_a_matrix_need_no_coordinates(read):
         (STOPS, {"sheet": "one"}, "--sheet does not apply"),
         (STOPS, {"format": "kml"}, "Unknown --format"),
         ("item,weight,value\nA,1,2\nB,3,4", {}, "--capacity"),
-        ('{"code": "NoTable"}', {}, "OSRM answered with an error"),
+        ('{"code": "NoTable"}', {}, "answered with an error, 'NoTable"),
         ('{"durations":\n[[0, 1], [', {}, "line 2: not valid JSON"),
         ('{"durations": [[0, 1], [1]]}', {}, "Row 1: it has 1 entries"),
         ('{"durations": [[0, NaN], [1, 0]]}', {}, "Row 0: nan is not a cost"),

@@ -195,6 +195,25 @@ def test_a_file_cut_anywhere_before_its_depots_is_refused():
             parse(PLAIN[:end])
 
 
+def test_a_whole_file_may_have_a_capacity_and_no_demands():
+    text = PLAIN.replace("DEMAND_SECTION\n1 0\n2 6\n3 4\n4 5\n", "")
+    assert parse(text).evaluate({0: [1, 3]}) == 5 + 4 + 7
+    prizes = with_section(text, "PRIZE_SECTION\n1 0\n2 3\n3 4\n4 5").replace("CVRP", "CPTP")
+    assert parse(prizes).evaluate({0: [2]}) == 2 + 3 + 5
+
+
+def test_shipments_may_repeat_their_windows_and_number_the_depot_0():
+    text = (
+        "TYPE: PDPTW\nDIMENSION: 3\nCAPACITY: 5\nEDGE_WEIGHT_TYPE: EUC_2D\n"
+        "NODE_COORD_SECTION\n0 0 0\n2 0 1\n3 0 2\nTIME_WINDOW_SECTION\n0 0 99\n2 0 50\n3 0 60\n"
+        "PICKUP_AND_DELIVERY_SECTION\n0 0 0 99 0 0 0\n2 -5 0 50 1 3 0\n3 5 0 60 1 0 2\n"
+        "DEPOT_SECTION\n1\n-1\n"
+    )
+    assert parse(text).evaluate({0: [2, 1]}) == 4
+    with pytest.raises(InputError, match="line 12: the node 3 has another window"):
+        parse(text.replace("3 0 60\n", "3 0 70\n"))
+
+
 def test_it_is_told_from_a_tour():
     assert vrplib.recognises(Path("day.txt"), PLAIN)
     assert not vrplib.recognises(Path("day.txt"), "TYPE : TSP\nDIMENSION : 3\nNODE_COORD_SECTION")

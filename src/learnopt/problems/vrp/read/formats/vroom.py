@@ -49,14 +49,13 @@ def parse(path: Path, text: str, speed: float | None = None) -> VRP:
     file = Entry(path, "", content)
     file.check_keys(("jobs", "shipments", "vehicles", "matrices", "matrix"))
     jobs, shipments = file.entries("jobs"), file.entries("shipments")
-    vehicles = list(fleet_entries := file.entries("vehicles"))
+    vehicles = list(file.entries("vehicles"))
     if not vehicles or not (jobs or shipments):
         raise InputError(f"{path}: it needs at least one vehicle, and one job or shipment.")
     if len(jobs) + 2 * len(shipments) + len(vehicles) > MAX_STOPS:
         raise InputError(f"{path}: it is over the limit of {MAX_STOPS:,} tasks and vehicles.")
     steps = [each.entry(kind) for each in shipments for kind in ("pickup", "delivery")]
     tasks, labels = jobs + Entries.of(path, steps), list(map(str, jobs.ids()))
-    fleet_entries.ids()
     for pair in zip(*(Entries.of(path, steps[side::2]).ids() for side in (0, 1)), strict=True):
         labels += [f"pickup {pair[0]}", f"delivery {pair[1]}"]
     travel = Travel(file, vehicles, speed)
@@ -70,7 +69,8 @@ def parse(path: Path, text: str, speed: float | None = None) -> VRP:
     stops = Stops.without_rules(len(tasks) + len(depots), loads)
     skills = _read_orders(stops, jobs, shipments)
     jobs.check_keys((*_STEP_KEYS, *_ORDER_KEYS))
-    tasks.only(range(len(jobs), len(tasks))).check_keys(_STEP_KEYS)
+    for number, step in enumerate(steps):
+        step.check_keys(_STEP_KEYS, parent=shipments[number // 2])
     _read_times(stops, tasks, vehicles, travel)
     for depot in depots:
         stops.windows[depot.row, 1] = depot.latest_departure

@@ -1,6 +1,7 @@
 """The vehicles of VROOM's input, and the depots where they start and end."""
 
 import math
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -26,6 +27,13 @@ def read_fleet(
 ) -> tuple[tuple[Vehicle, ...], list[Depot]]:
     """Each location where vehicles start or end gets a row, from `first_depot` on."""
     depots: dict[Hashable, Depot] = {}
+    names: Counter[str] = Counter()
+
+    def name(entry: Entry) -> str:
+        """VROOM lets vehicles share an id, as for the shifts of one driver."""
+        text = f"Vehicle {entry.whole('id')}" + f" ({entry.description})" * bool(entry.description)
+        names[text] += 1
+        return text if names[text] == 1 else f"{text}, shift {names[text]}"
 
     def depot(site: Site, latest: float = math.inf) -> int | None:
         if (place := travel.place_of(site)) is None:
@@ -50,8 +58,7 @@ def read_fleet(
         if latest < (math.inf if start is None else shift_start):
             raise entry.error("breaks", _NARROW_BREAK)
         return Vehicle(
-            name=f"Vehicle {entry.whole('id')}"
-            + f" ({entry.description})" * bool(entry.description),
+            name=name(entry),
             start=start,
             end=end,
             capacity=tuple(entry.numbers("capacity")),

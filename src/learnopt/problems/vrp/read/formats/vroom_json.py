@@ -20,6 +20,13 @@ from learnopt.io.text import shown
 from learnopt.routing import checks
 
 _LARGEST = 2**64
+_RULES = (
+    *("amount", "delivery", "pickup", "skills", "priority", "time_window", "time_windows"),
+    *("setup", "service", "setup_per_type", "service_per_type", "capacity", "breaks", "costs"),
+    *("fixed", "per_hour", "per_km", "per_task_hour", "speed_factor", "max_load", "max_tasks"),
+    *("max_travel_time", "max_distance"),
+)
+"""The keys that set a rule, in one kind of object or another."""
 
 
 @dataclass(slots=True)
@@ -38,12 +45,25 @@ class Entry:
     def unsupported(self, key: str, what: str) -> InputError:
         return self.error(key, f"{what} is not supported. Remove it to plan without that rule.")
 
-    def check_keys(self, known: tuple[str, ...]) -> None:
-        """VROOM lets users add keys of their own. One that looks like a rule's is a mistake."""
-        for key in self.values:
-            if key not in known and (close := _closest(key, known)):
-                message = f"{shown(key)} is not a key that VROOM reads here. Did you mean {close}?"
-                raise self.error("", message)
+    def check_keys(self, known: tuple[str, ...], parent: "Entry | None" = None) -> None:
+        """VROOM lets users add keys of their own. One that looks like a rule is a mistake.
+
+        It is harmless where the same object, or its `parent`, sets that rule in the right way.
+        """
+        for key, value in self.values.items():
+            if key in known or value in (None, 0, [], {}):
+                continue
+            if close := _closest(key, known):
+                if close in self:
+                    continue
+                way_out = f"Did you mean {close}?"
+            elif key in _RULES and not isinstance(value, str):
+                if parent is not None and parent.values.get(key) == value:
+                    continue
+                way_out = "Move it to where its rule belongs, or remove it."
+            else:
+                continue
+            raise self.error("", f"{shown(key)} is not a key that VROOM reads here. {way_out}")
 
     def entry(self, key: str) -> "Entry":
         return self._entry(key, self.values.get(key))
@@ -99,8 +119,9 @@ class Entry:
         return start, end
 
     def latlon(self, key: str) -> tuple[float, float]:
+        """A third number, the elevation, is not used."""
         pair = self.values.get(key)
-        if not (isinstance(pair, list) and len(pair) == 2 and all(map(_is_number, pair))):
+        if not (isinstance(pair, list) and len(pair) >= 2 and all(map(_is_number, pair[:2]))):
             raise self._expected(key, "[longitude, latitude]", pair)
         return pair[1], pair[0]
 
@@ -187,7 +208,7 @@ class Entries:
         return Entries(self.path, [self._places[r] for r in rows], [self._values[r] for r in rows])
 
     def check_keys(self, known: tuple[str, ...]) -> None:
-        if any(_closest(key, known) for key in self.keys.difference(known)):
+        if any(key in _RULES or _closest(key, known) for key in self.keys.difference(known)):
             for entry in self:
                 entry.check_keys(known)
 
@@ -272,4 +293,8 @@ def _is_number(value: Any) -> bool:
 
 @lru_cache(maxsize=256)
 def _closest(key: str, known: tuple[str, ...]) -> str | None:
-    return next(iter(get_close_matches(key[:100].lower(), known, 1, 0.85)), None)
+    """The key of which this is a misspelling. One with another word, as `location_id`, is none."""
+    letters = key[:100].lower().replace("_", "")
+    near = {each.replace("_", ""): each for each in known}
+    candidates = [each for each in near if abs(len(each) - len(letters)) <= 1]
+    return next((near[each] for each in get_close_matches(letters, candidates, 1, 0.85)), None)

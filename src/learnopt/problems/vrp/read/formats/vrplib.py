@@ -22,18 +22,20 @@ _SHIPMENTS = "PICKUP_AND_DELIVERY_SECTION"
 _WINDOWS = "TIME_WINDOW_SECTION"
 # The sections that each type implies. A file that lacks one was cut short between two sections.
 _TYPES = {
-    **dict.fromkeys(("VRP", "DCVRP", "ADCVRP", "OVRP", "HFVRP", "MDVRP"), ()),
-    **dict.fromkeys(("CVRP", "ACVRP"), ("DEMAND_SECTION",)),
+    **dict.fromkeys(
+        ("VRP", "CVRP", "ACVRP", "DCVRP", "ADCVRP", "OVRP", "HFVRP", "HVRP", "MDVRP"), ()
+    ),
     **dict.fromkeys(("VRPTW", "CVRPTW", "MDVRPTW", "HFVRPTW", "OVRPTW"), (_WINDOWS,)),
     **dict.fromkeys(("VRPB", "VRPSPD", "VRPMPD"), ("BACKHAUL_SECTION",)),
-    "PCVRP": ("PRIZE_SECTION",),
+    **dict.fromkeys(("PCVRP", "CPTP"), ("PRIZE_SECTION",)),
     "PCVRPTW": ("PRIZE_SECTION", _WINDOWS),
     "SDVRP": (ALLOWED,),
     "SDVRPTW": (ALLOWED, _WINDOWS),
     "PDPTW": (_SHIPMENTS,),
 }
 _FLEET_KEYWORD = re.compile(
-    r"^[ \t]*(TYPE[ \t:]+\w*(VRP|PDP)|(CAPACITY|VEHICLES)[ \t]*:[ \t]*\d|(DEMAND|DEPOT)_SECTION)",
+    r"^[ \t]*(TYPE[ \t:]+\w*(VRP|PDP|CPTP)"
+    r"|(CAPACITY|VEHICLES)[ \t]*:[ \t]*\d|(DEMAND|DEPOT)_SECTION)",
     re.MULTILINE | re.IGNORECASE,
 )
 
@@ -59,8 +61,9 @@ def parse(path: Path, text: str, rounding: Rounding | None = None) -> VRP:
     loads = stops.deliveries.shape[1]
     if loads and "CAPACITY_SECTION" not in file:
         file.span("CAPACITY")
-    elif not loads and ("CAPACITY" in file or "CAPACITY_SECTION" in file):
-        file.span("DEMAND_SECTION")
+    has_capacity = kind in ("CVRP", "ACVRP") or "CAPACITY" in file or "CAPACITY_SECTION" in file
+    if has_capacity and not loads and "EOF" not in file:
+        file.span("DEMAND_SECTION")  # It may have been cut short before its demands.
     fleet, only_vehicles = read_fleet(file, nodes, depots, loads, not kind.startswith("OVRP"))
     for section in _TYPES[kind]:
         file.span(section)
@@ -104,7 +107,11 @@ def _locations(file: VrplibFile, size: int) -> tuple[Locations, Floats, Rounding
 def _depots(file: VrplibFile, nodes: Floats) -> Ints:
     if "DEPOT_SECTION" not in file:
         return np.array([0])
-    depots = file.positions("DEPOT_SECTION", nodes.astype(np.int64).tolist(), len(nodes))
+    numbers = nodes.astype(np.int64).tolist()
+    # PyVRP counts the depots from 1, whatever number the first node has.
+    if numbers[0] == 0 and 1 not in numbers and file.word("DEPOT_SECTION") == "1":
+        numbers[0] = 1
+    depots = file.positions("DEPOT_SECTION", numbers, len(nodes))
     if not depots:
         raise file.at("DEPOT_SECTION", "DEPOT_SECTION lists no depot. Is the file truncated?")
     return np.unique(depots)
@@ -145,6 +152,10 @@ def _shipments(file: VrplibFile, nodes: Floats, depots: Ints) -> Stops:
     rows = file.section(_SHIPMENTS, nodes, "nodes", 6)
     rows.refuse_at_depots(4, depots, "service time")
     deliveries, picked_up_at = rows.shipments(1, depots)
+    if _WINDOWS in file:
+        again = file.section(_WINDOWS, nodes, "nodes", 2)
+        differs = (again.windows(1) != rows.windows(2)).any(axis=1)
+        again.refuse(differs, nodes, f"the node {{}} has another window in {_SHIPMENTS}.")
     return Stops.without_rules(len(nodes), 1)._replace(
         deliveries=deliveries,
         picked_up_at=picked_up_at,

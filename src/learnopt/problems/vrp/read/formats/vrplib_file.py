@@ -39,7 +39,7 @@ _EXCLUSIVE = (
     ("PICKUP_AND_DELIVERY_SECTION", "SERVICE_TIME"),
     *(
         ("PICKUP_AND_DELIVERY_SECTION", f"{name}_SECTION")
-        for name in ("DEMAND", "LINEHAUL", "BACKHAUL", "TIME_WINDOW", "SERVICE_TIME", "PRIZE")
+        for name in ("DEMAND", "LINEHAUL", "BACKHAUL", "SERVICE_TIME", "PRIZE")
     ),
 )
 

@@ -29,6 +29,8 @@ def read_fleet(
     shared: dict[str, Any] = {}
     varying: dict[str, list[Any]] = {}
     for key, name in _FIELDS.items():
+        if name == "capacity" and not loads:
+            continue
         if key in file:
             shared[name] = _values(file.keyword(key, name == "capacity"), 0, name, loads)[0]
         elif count and f"{key}_SECTION" in file:
