@@ -42,6 +42,22 @@ SEEDS = {
         "DIMENSION:3\nEDGE_WEIGHT_TYPE:EXPLICIT\nEDGE_WEIGHT_FORMAT:UPPER_ROW\n"
         "EDGE_WEIGHT_SECTION\n5 6 7\nDISPLAY_DATA_SECTION\n1 0 0\n2 1 1\n3 2 2",
     ],
+    "vrplib": [
+        "TYPE:VRPTW\nDIMENSION:2\nVEHICLES:1\nCAPACITY:5\nEDGE_WEIGHT_TYPE:EUC_2D\n"
+        "NODE_COORD_SECTION\n1 0 0\n2 1 1\nDEMAND_SECTION\n# c\n1 0\n2 1\n"
+        "TIME_WINDOW_SECTION\n1 0 9\n2 1 5\nRELEASE_TIME_SECTION\n1 0\n2 1\n"
+        "VEHICLES_RELOAD_DEPOT_SECTION\n1 1\nDEPOT_SECTION\n1\nEOF"
+    ],
+    "vroom": [
+        '{"vehicles":[{"id":1,"start_index":0,"capacity":[2],"speed_factor":2,'
+        '"breaks":[{"id":1,"service":1,"time_windows":[[1,5]]}],"steps":[{"type":"job","id":1}]}],'
+        '"jobs":[{"id":1,"location_index":1,"setup":1,"time_windows":[[0,2],[4,9]]}],'
+        '"matrices":{"car":{"durations":[[0,1],[1,0]]}}}'
+    ],
+    "gpx": [
+        '<gpx><wpt lat="1" lon="2"><name>A</name><ele>3</ele><extensions><kg>4</kg></extensions>'
+        '</wpt><rte><rtept lat="1.5" lon="2"><name>B</name></rtept></rte></gpx>'
+    ],
     "osrm": ['{"durations":[[0,1],[null,0]],"sources":[{"location":[1,2]},{"location":[3,4]}]}'],
     "mps": [
         "NAME\nROWS\n N c\n G r\nCOLUMNS\n x c 1 r 1\n y r 2\nRHS\n R r 2\nRANGES\n R r 1\n"
@@ -122,6 +138,7 @@ def main():
         for first in (0, 255):
             (folder / f"corpus/{number}-{first}").write_bytes(bytes([first]) + seed.encode())
     suffixes = {"tsplib": ".tsp", "osrm": ".json", "xlsx": ".xlsx", "mps": ".mps", "lp": ".lp"}
+    suffixes |= {"vrplib": ".vrp", "vroom": ".json", "gpx": ".gpx"}
     name = "in" + suffixes.get(target, ".csv")
     choices = {
         **dict.fromkeys(("stops", "costs", "xlsx"), TABLE_OPTIONS),

@@ -63,9 +63,10 @@ def _default_iterations(instance: VRP) -> int:
 
 def _peer(name: str) -> spec.Solver[VRP]:
     from learnopt.problems.vrp.methods import by_peer
+    from learnopt.problems.vrp.peers.worker import in_worker
 
     solve = load_function(f"learnopt.problems.vrp.peers.{name}:solve")
-    return partial(_checked, partial(by_peer, solve))
+    return partial(_checked, partial(by_peer, partial(in_worker, solve)))
 
 
 def _trainer(name: str) -> spec.Fit:

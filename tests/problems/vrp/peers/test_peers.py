@@ -1,6 +1,7 @@
 """Each peer, on tiny days where one rule changes the best plan, against brute force."""
 
 import math
+import time
 from dataclasses import replace
 from functools import cache
 from itertools import permutations
@@ -13,6 +14,7 @@ from learnopt.core.errors import InputError
 from learnopt.problems.vrp.check.violations import check_plan
 from learnopt.problems.vrp.model.fleet import Break, Vehicle
 from learnopt.problems.vrp.model.instance import VRP, Stops
+from learnopt.problems.vrp.peers import worker
 from learnopt.problems.vrp.peers.whole import WholeInstance
 from learnopt.routing.locations import Locations
 from learnopt.routing.metrics import Metric
@@ -120,6 +122,17 @@ def test_a_fleet_that_is_too_small_breaks_no_rule(peer):
 def test_a_shared_pickup_is_refused(peer):
     with pytest.raises(InputError, match="shipments that share a stop"):
         solver(peer)(day(stops={"picked_up_at": [-1, 3, 3, -1, -1]}), Budget(), 0)
+
+
+def test_a_peer_that_hangs_is_stopped_and_the_next_solve_is_not_held_up(monkeypatch):
+    def solve(instance, budget, seed):
+        time.sleep(seed)
+        return {0: [instance.size - 1]}
+
+    solve.__module__ = "time"
+    monkeypatch.setattr(worker, "_GRACE_SECONDS", 0.1)
+    assert worker.in_worker(solve, day(), Budget(0.01), 3600) == {}
+    assert worker.in_worker(solve, day(), Budget(), 0) == {0: [4]}
 
 
 @pytest.mark.parametrize(("rounding", "scale"), [("nearest", 1), ("dimacs", 10)])
