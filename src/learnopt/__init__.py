@@ -7,6 +7,7 @@ from learnopt.solvers.registration import register_with_pyomo
 
 if TYPE_CHECKING:
     from learnopt.api.check import check as check
+    from learnopt.api.progress import Progress as Progress
     from learnopt.api.read import read as read
     from learnopt.api.read import read_all as read_all
     from learnopt.api.solve import solve as solve
@@ -55,6 +56,7 @@ _HOMES = {
     "Model": "core.model",
     "NodeSelectionEnv": "problems.milp.training.environments.env",
     "Problem": "decode.problem",
+    "Progress": "api.progress",
     "PulpSolver": "solvers.pulp",
     "PyomoSolver": "solvers.pyomo",
     "Result": "core.result",

@@ -1,4 +1,5 @@
 import csv
+import json
 import pickle
 from dataclasses import replace
 
@@ -94,3 +95,19 @@ def test_a_tour_with_no_coordinates_gets_its_page(tmp_path):
     tour = learnopt.TSP.from_matrix([[0, 1, 2], [1, 0, 3], [2, 3, 0]], labels=["Mill", "b", "c"])
     assert learnopt.solve(tour).plot(tmp_path / "tour.html") is None
     assert "Mill" in (tmp_path / "tour.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("kind", ["tsp", "knapsack", "vrp"])
+def test_a_json_file_is_what_json_prints_and_is_read_back(kind, cli, tmp_path):
+    path = cli("generate", kind, "--size", 8, "--output", tmp_path)[1].strip()
+    printed = cli("solve", path, "--json", "--output", tmp_path / "a.json")[1]
+    assert (tmp_path / "a.json").read_text() == printed
+    objective = json.loads(printed)["objective"]
+    assert learnopt.check(path, tmp_path / "a.json") == (pytest.approx(objective), [])
+
+
+def test_a_json_file_says_that_there_is_no_solution(tmp_path):
+    (path := tmp_path / "p.lp").write_text("min\n x\nst\n x >= 2\n x <= 1\nend\n")
+    learnopt.solve(path, output=tmp_path / "a.json").save(tmp_path / "b.json")
+    for name in ("a.json", "b.json"):
+        assert json.loads((tmp_path / name).read_text())["status"] == "infeasible"

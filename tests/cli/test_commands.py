@@ -209,3 +209,16 @@ def test_the_bundled_example_reads():
     instance = learnopt.read(Path(__file__).parents[2] / "examples/stops.csv")
     paris_to_london = instance.cost_matrix()[0, instance.labels.index("London")]
     assert paris_to_london == pytest.approx(344, abs=2)
+
+
+def test_a_folder_of_days_ends_with_a_table(cli, tmp_path):
+    (tmp_path / "mon.csv").write_text("name,x,y,demand\nD,0,0,0\nA,3,0,5\nB,0,4,5\n")
+    (tmp_path / "tue.csv").write_text("name,x,y,demand\nD,0,0,0\nA,3,0,5\nB,0,4,9\n")
+    status, out, _ = cli("solve", tmp_path, "--vehicles", 4, "--capacity", 6)
+    header, _, *rows = [line.strip("|").split("|") for line in out.splitlines()[-4:]]
+    assert status == 3
+    assert [[cell.strip() for cell in row] for row in (header, *rows)] == [
+        ["name", "status", "vehicles", "distance", "stops left out"],
+        ["mon", "feasible", "2", "14", "0"],
+        ["tue", "partial", "1", "6", "1"],
+    ]

@@ -45,7 +45,7 @@ def test_more_starts_give_a_shorter_tour(model):
 def test_sampling_follows_its_seed_and_count(model):
     few, again, other, many = (
         length(method="sample", model=model, samples=samples, seed=seed)
-        for samples, seed in ((3, 1), (3, 1), (3, 2), (500, 1))
+        for samples, seed in ((200, 1), (200, 1), (200, 2), (2000, 1))
     )
     assert many < few == again != other
 

@@ -42,6 +42,11 @@ def test_a_class_in_the_working_folder_trains_and_solves_by_every_method(
     for method in ("sample", "active-search"):
         result = learnopt.solve(case, model=model, method=method, samples=300)
         assert (result.solution, result.objective) == ([1, 2, 0], 0)
+    larger = learnopt.Case(Tardiness(), np.random.default_rng(0).integers(1, 9, (12, 3)))
+    greedy = learnopt.solve(larger, model=model).objective
+    for seed in range(8):
+        options = {"method": "sample", "samples": 2, "temperature": 50, "seed": seed}
+        assert learnopt.solve(larger, model=model, **options).objective <= greedy
     with pytest.raises(learnopt.InputError, match="needs a trained policy"):
         learnopt.solve(case)
     with pytest.raises(learnopt.InputError, match="no method expert"):

@@ -1,8 +1,9 @@
 """Scoring a solution that someone else made."""
 
+from os import PathLike
 from typing import Any
 
-from learnopt.api.problems import READING, spec_of, split_keywords
+from learnopt.api.problems import spec_of
 from learnopt.api.read import as_instance
 from learnopt.core.errors import InputError
 from learnopt.core.result import Check, Result
@@ -10,12 +11,14 @@ from learnopt.core.spec import Solutions
 from learnopt.io.source import Source
 
 
-def check(instance: Any, solution: Any, **options: Any) -> Check:
+def check(
+    instance: Any, solution: Any, *, options: str | PathLike[str] | None = None, **keywords: Any
+) -> Check:
     """A solution's objective, and each rule that it breaks. The keywords are those of `read`.
 
     The solution is a file or frame as `output` writes it, a Result, or a Result's `solution`.
     """
-    instance = as_instance(instance, *split_keywords(options, READING))
+    instance = as_instance(instance, keywords, options)
     return _solutions(instance).check_solution(instance, solution_in(solution, instance))
 
 

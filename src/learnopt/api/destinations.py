@@ -1,5 +1,6 @@
 """Where `solve` writes. Every path is checked before any time is spent on solving."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -11,9 +12,11 @@ from learnopt.api.problems import PROBLEMS, Spec, spec_of
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.result import Result
 from learnopt.core.spec import Output, Plot
-from learnopt.io.files import check_writable, is_own, mark_as_own, set_aside
+from learnopt.io.files import check_writable, is_own, mark_as_own, replacing, set_aside
 
 PathLike = str | os.PathLike[str]
+JSON = ".json"
+"""Every problem's --output may be the result itself, as --json prints it."""
 
 
 def output_of(instance: Any) -> Output[Any]:
@@ -37,6 +40,10 @@ class Destination(NamedTuple):
     in_folder: bool
     """Its name was not the user's choice."""
     writer: Callable[[Result, Path], Any] | None = None
+
+    def can_hold(self, result: Result) -> bool:
+        """Only JSON can say that there is no solution."""
+        return result.solution is not None or self.writer is _write_json
 
     def write(self, result: Result) -> Any:
         """Gives the figure, if it drew one."""
@@ -89,12 +96,13 @@ class Destinations:
         return name
 
     def _checked(self, option: str, instance: Any, name: str) -> Destination:
-        is_plot = option == "--plot"
-        write = plot_of(instance).plot_result if is_plot else output_of(instance).write_result
-        given, suffixes = self.given[option], _suffixes(option, spec_of(instance.problem))
+        given = self.given[option]
         if not given:
             raise InputError(f"{option} is empty. Give a path.")
         path = Path(given)
+        suffixes = _suffixes(option, spec_of(instance.problem))
+        if not suffixes:
+            raise InputError(f"{option} does not apply to {spec_of(instance.problem).plural}.")
         in_folder = os.path.isdir(path) or given.endswith(("/", os.sep))  # noqa: PTH112 (it never raises)
         if self.batch and not in_folder and path.suffix.lower() in suffixes:
             raise InputError(f"With several instances, {option} names a folder, not {given}.")
@@ -109,15 +117,29 @@ class Destinations:
                 f"{option} would replace {path}, which is not as learnopt wrote it. Move that "
                 "file, or choose another folder."
             )
-        if is_plot:
-            plot_of(instance).check_plot(instance, path)
-        else:
-            output_of(instance).check_output(instance, path)
-        return Destination(path, in_folder, partial(write, instance))
+        return Destination(path, in_folder, _writer(option, instance, path))
+
+
+def _writer(option: str, instance: Any, path: Path) -> Callable[[Result, Path], Any]:
+    """Refuses a format that this instance cannot be written in."""
+    if option == "--plot":
+        plot = plot_of(instance)
+        plot.check_plot(instance, path)
+        return partial(plot.plot_result, instance)
+    if path.suffix.lower() == JSON:
+        return _write_json
+    output = output_of(instance)
+    output.check_output(instance, path)
+    return partial(output.write_result, instance)
+
+
+def _write_json(result: Result, path: Path) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(result.to_json()) + "\n", encoding="utf-8")
 
 
 def _suffixes(option: str, spec: Spec) -> tuple[str, ...]:
-    return spec.plot_suffixes if option == "--plot" else spec.output_suffixes
+    return spec.plot_suffixes if option == "--plot" else (*spec.output_suffixes, JSON)
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -5,7 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from learnopt.api.problems import PROBLEMS, READING, Spec, spec_of, split_keywords
+from learnopt.api.options_file import with_options_file
+from learnopt.api.problems import PROBLEMS, READING, Spec, option_names, spec_of, split_keywords
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.options import refuse_others
 from learnopt.io.source import Source
@@ -28,7 +29,17 @@ class Origin(NamedTuple):
 
 def paths_among(values: Iterable[Any]) -> list[Path]:
     """The files that these values of options may name."""
-    return [Path(value).absolute() for value in values if isinstance(value, str | PathLike)]
+    paths = []
+    for value in values:
+        if isinstance(value, str | PathLike):
+            paths.append(Path(value).absolute())
+        if isinstance(value, str) and "=" in value:
+            paths.append(Path(value.partition("=")[2]).absolute())
+        elif isinstance(value, Mapping):
+            paths += paths_among(value.values())
+        elif isinstance(value, list | tuple):
+            paths += paths_among(each for each in value if isinstance(each, str | PathLike))
+    return paths
 
 
 def origin_of(instance: object) -> Origin:
@@ -42,36 +53,53 @@ def read(
     columns: str | Sequence[str] | None = None,
     sheet: str | None = None,
     hidden_rows: str | None = None,
-    **options: Any,
+    options: str | PathLike[str] | None = None,
+    **keywords: Any,
 ) -> "BuiltInInstance":
     """The instance in a file, or in a pandas or polars frame.
 
     The other keywords are the problem's own options, such as `matrix`, `start` and `capacity`.
+    `options` names a TOML file of more.
     """
-    instances = read_all(
-        path, format=format, columns=columns, sheet=sheet, hidden_rows=hidden_rows, **options
-    )
+    keywords.update(format=format, columns=columns, sheet=sheet, hidden_rows=hidden_rows)
+    instances = read_all(path, options=options, **keywords)
     if len(instances) != 1:
         raise InputError(f"{path}: it holds {len(instances)} instances. Read them with read_all.")
     return instances[0]
 
 
-def read_all(path: str | PathLike[str] | Any, **options: Any) -> "list[BuiltInInstance]":
+def read_all(
+    path: str | PathLike[str] | Any, *, options: str | PathLike[str] | None = None, **keywords: Any
+) -> "list[BuiltInInstance]":
     """Every instance in a file, or in a folder's files. The keywords are those of `read`."""
-    [given] = split_keywords(options, READING)
+    given = _reading_options(keywords, options)
     values = files_in(Path(path)) if isinstance(path, str | PathLike) else [path]
-    return [instance for value in values for instance in _instances(Source(value, given))]
+    sources = (Source(value, given) for value in values)
+    return [instance for source in sources for instance in _instances(source, options)]
 
 
-def as_instance(source: Any, reading: Mapping[str, Any]) -> Any:
-    """An instance as it is, or else read. Either way the options apply."""
+def as_instance(
+    source: Any, keywords: Mapping[str, Any], options_file: str | PathLike[str] | None = None
+) -> Any:
+    """An instance as it is, or else read. Either way the reading options apply."""
     if not isinstance(getattr(source, "problem", None), str):
-        return read(source, **reading)
+        return read(source, options=options_file, **keywords)
     spec = spec_of(source.problem)
+    origin = origin_of(source)
+    was_read_with_it = any(path in origin.inputs for path in paths_among([options_file]))
+    reading = _reading_options(keywords, None if was_read_with_it else options_file)
     _refuse_foreign(reading, spec, source.name)
     subject = "an instance that is already read; give it to read()"
     refuse_others(reading, spec.reshaping.declared(), subject)
-    return _reshaped(source, spec, reading, origin_of(source))
+    return _reshaped(source, spec, reading, origin)
+
+
+def _reading_options(
+    keywords: Mapping[str, Any], options_file: str | PathLike[str] | None
+) -> dict[str, Any]:
+    merged = with_options_file(options_file, keywords, option_names(*READING))
+    [given] = split_keywords(merged, READING)
+    return given
 
 
 def files_in(path: Path) -> list[Path]:
@@ -97,10 +125,10 @@ def files_in(path: Path) -> list[Path]:
     return files
 
 
-def _instances(source: Source) -> list[Any]:
+def _instances(source: Source, options_file: str | PathLike[str] | None) -> list[Any]:
     spec, given = _claimant(source), source.options
     _refuse_foreign(given, spec, str(source.path))
-    paths = paths_among([source.value, *given.values()])
+    paths = paths_among([source.value, options_file, *given.values()])
     origin = Origin(str(source.path) if source.is_file else None, paths)
     instances = spec.read(source, spec.reading.among(given))
     return [_reshaped(instance, spec, given, origin) for instance in instances]

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 from learnopt.api.check import solution_in
@@ -46,12 +47,18 @@ class Task:
         with naming_extras():
             self.function = method.load(self.method_name)
 
+    @property
+    def elapsed(self) -> float:
+        """Seconds since `run` began, as any thread sees them."""
+        return perf_counter() - self._began
+
     def keep_to_one_thread(self) -> None:
         if self.options.threads is not None:
             self.options = replace(self.options, threads=None)
 
     def run(self, stop: threading.Event, progress: Progress | None = None) -> Result:
         budget = Budget(self.options.time_limit, stop, progress)
+        self._began = perf_counter()
         if stop.is_set():
             answer = Answer(None, reason="Interrupted before it was started.", used_models=False)
         else:

@@ -136,9 +136,11 @@ def _attempt(
 
 
 def standings(
-    runs: Sequence[PairedResults], contenders: Sequence[Contender], optima: Mapping[str, float]
+    runs: Sequence[PairedResults],
+    contenders: Sequence[Contender],
+    optima: Mapping[str, float],
+    maximise: bool = False,
 ) -> list[Standing]:
-    maximise = PROBLEMS[contenders[0].problem].maximises
     references = [reference_of(run, optima, maximise) for run in runs]
     table = []
     for column, contender in enumerate(contenders):

@@ -65,7 +65,8 @@ def _summary(
     table: PaperTable, cell: Cell, runs: list[tuple[float, float]], optima: list[float]
 ) -> Measurement:
     objectives, seconds = zip(*runs, strict=True)
-    gap_to = partial(gap_percent, maximise=PROBLEMS[table.kind].maximises)
+    example = next(generate(table.kind, cell.size))
+    gap_to = partial(gap_percent, maximise=PROBLEMS[table.kind].maximises(example))
     gap = estimate(list(map(gap_to, objectives, optima))) if optima else None
     paper_gap = gap_to(cell.paper, table.optima[cell.size]) if cell.paper and table.optima else None
     return Measurement(

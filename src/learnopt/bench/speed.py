@@ -6,6 +6,7 @@ from itertools import permutations
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from learnopt.api.problems import spec_of
 from learnopt.bench.contenders import Contender
 from learnopt.bench.race import PairedResults, reference_of
 from learnopt.core.result import Result, SolveStats
@@ -89,7 +90,7 @@ def speed_standings(
 
 def _senses(instances: Sequence[Any]) -> dict[str, bool]:
     """Whether the program of each name maximises."""
-    return {instance.name: instance.outline.maximise for instance in instances}
+    return {each.name: spec_of(each.problem).maximises(each) for each in instances}
 
 
 def _excesses(

@@ -21,6 +21,7 @@ from learnopt.cli.messages import (
     complain,
     tell,
 )
+from learnopt.cli.tables import print_table
 from learnopt.core.budget import stop_on_interrupt
 from learnopt.core.errors import InputError
 from learnopt.core.isolation import reading_batch
@@ -46,6 +47,8 @@ class Batch:
         self.options, self.as_json = SolveOptions.among(self.solving), as_json
         self.entries: list[_Entry] = []
         self.complaints: set[str] = set()
+        self.overview: list[dict[str, str]] = []
+        """The rows of the table that ends a batch's summary."""
         self.several = self.crashed = self.partial = False
         self.doing = "reading"
 
@@ -75,6 +78,8 @@ class Batch:
             announce_compiling()
         with stop_on_interrupt() as stop:
             self._solve(tasks, stop)
+        if self.several and self.overview and not self.as_json:
+            _print_overview(self.overview)
         if stop.is_set():
             tell("Interrupted: these are the best solutions so far.")
             return INTERRUPTED
@@ -132,6 +137,7 @@ class Batch:
             assert isinstance(entry.work, Task)
             instance = entry.work.instance
             self.partial |= outcome.status == "partial"
+            self._add_to_overview(instance, outcome)
             lines = [json.dumps(outcome.to_json())] if self.as_json else _summary(instance, outcome)
             try:
                 print("\n".join(lines), flush=True)
@@ -144,8 +150,14 @@ class Batch:
             complain(f"{entry.file} was skipped: {outcome}.")
         self._fail(entry.file, outcome, entry.destinations)
 
+    def _add_to_overview(self, instance: Any, result: Result) -> None:
+        overview = spec_of(instance.problem).overview
+        if overview is not None and self.several:
+            cells = {} if result.solution is None else overview(instance, result)
+            self.overview.append({"name": result.name, "status": result.status, **cells})
+
     def _write(self, file: Path, destination: Destination, result: Result) -> None:
-        if result.solution is None:
+        if not destination.can_hold(result):
             tell(f"{destination.path} was not written: there is no solution.")
             self._withdraw(destination)
             return
@@ -177,6 +189,12 @@ class Batch:
             complain(error)
 
 
+def _print_overview(rows: list[dict[str, str]]) -> None:
+    header = list(dict.fromkeys(column for row in rows for column in row))
+    print()
+    print_table(header, [[row.get(column, "") for column in header] for row in rows], labels=2)
+
+
 def _standing(best: float | None, bound: float | None) -> str:
     gap = gap_between(best, bound)
     parts = [
@@ -192,9 +210,8 @@ def _uses_kernels(task: Task) -> bool:
 
 def _summary(instance: Any, result: Result) -> list[str]:
     how = result.method + (f" with {result.model}" if result.model else "")
-    details = [result.reason] if result.reason else []
-    if result.status == "infeasible" and instance.problem == "milp" and not result.reason:
-        details.append("--explain names the constraints that cannot all hold.")
+    reason = result.reason or spec_of(instance.problem).hints.get(result.status)
+    details = [reason] if reason else []
     if result.solution is not None:
         details += output_of(instance).summary(instance, result)
     if result.bound is not None and result.status != "optimal":

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 from learnopt.api.problems import PROBLEMS, READING, SOLVING, split_keywords
 from learnopt.cli.command import Argument, Exit, Option
 from learnopt.cli.messages import FAILED, INTERRUPTED, announce_compiling, complain, tell
-from learnopt.cli.options import Json, by_problem
+from learnopt.cli.options import Json, OptionsFile, by_problem
 from learnopt.core.errors import InputError, check_choice
-from learnopt.core.options import check_positive, refuse_others
+from learnopt.core.options import check_positive, given_in, refuse_others
 from learnopt.io.text import counted
 
 _PLOT_EFFORTS = "0.25,0.5,2,4"
@@ -49,9 +49,11 @@ def bench(
         Option(metavar="N", min=1, help="Instances at once: 1, or all of a cluster's cores."),
     ] = None,
     as_json: Json = False,
+    options_file: OptionsFile = None,
     **options: Any,
 ) -> None:
     """Run learnopt and its peers on the same instances, and compare quality and time."""
+    from learnopt.api.options_file import with_options_file
     from learnopt.bench.contenders import PRODUCT, line_up
     from learnopt.bench.instances import choose_instances
     from learnopt.bench.race import race, shortfalls, standings
@@ -64,7 +66,9 @@ def bench(
     check_positive("time_per_stop", time_per_stop)
     check_positive("peer_time_factor", peer_time_factor)
     multiples = _multiples(efforts or (_PLOT_EFFORTS if plot else "1"))
-    cluster, seed = options.pop("cluster"), options["seed"]
+    options = with_options_file(options_file, given_in(options), options)
+    cluster = options.pop("cluster", None)
+    seed = options.get("seed")
     reading, generating, solving = split_keywords(options, READING, ("generating",), SOLVING)
     instances, optima = choose_instances(source, reading, generating, size, min_size, count, seed)
     peers = None if against is None else [name.strip() for name in against.split(",") if name]
@@ -97,7 +101,7 @@ def bench(
         for conflict in conflicts:
             complain(f"THE ANSWERS DISAGREE on {conflict}")
     else:
-        table = standings(runs, contenders, optima)
+        table = standings(runs, contenders, optima, spec.maximises(instances[0]))
         print_gaps(table, title, bool(optima), as_json)
         for line in shortfalls(runs, contenders):
             tell(line)

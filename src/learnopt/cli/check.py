@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from learnopt.cli.command import Argument, Exit
 from learnopt.cli.messages import RULES_BROKEN, tell
-from learnopt.cli.options import Json
+from learnopt.cli.options import Json, OptionsFile
+from learnopt.core.options import given_in
 from learnopt.io.text import printable, rounded
 
 
@@ -14,6 +15,7 @@ def check(
     instance: Annotated[Path, Argument(help="The instance's file.")],
     solution: Annotated[Path, Argument(help="A solution, in any format that --output writes.")],
     as_json: Json = False,
+    options_file: OptionsFile = None,
     **options: Any,
 ) -> None:
     """Score a solution, and list every rule that it breaks."""
@@ -23,7 +25,7 @@ def check(
     from learnopt.cli.crashes import reporting_crashes
 
     with reporting_crashes(lambda: f"reading {instance}"):
-        problem = read(instance, **options)
+        problem = read(instance, options=options_file, **given_in(options))
         given = solution_in(solution, problem)
         objective, violations = found = check_solution(problem, given)
     for note in getattr(given, "notes", ()):

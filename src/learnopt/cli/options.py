@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Collection, Iterator
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any
 
 from learnopt.api.problems import PROBLEMS, Spec, Stage, option_classes
@@ -10,6 +11,14 @@ from learnopt.cli.command import Option
 from learnopt.core import options as declared
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line, and nothing else.")]
+OptionsFile = Annotated[
+    Path | None,
+    Option(
+        "--options",
+        metavar="FILE.toml",
+        help="A file of options, a line each as NAME = VALUE. The command line wins.",
+    ),
+]
 
 _CHOICES: dict[str, Callable[[Spec], Collection[str]]] = {
     "method": lambda spec: spec.methods,

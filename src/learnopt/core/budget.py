@@ -87,13 +87,25 @@ class Budget:
             self.progress(share, best, *(() if bound is None else (bound,)))
 
 
+class LinkedStop(threading.Event):
+    """Counts as set when another event is too. Setting it leaves the other alone."""
+
+    def __init__(self, other: threading.Event) -> None:
+        super().__init__()
+        self._other = other
+
+    def is_set(self) -> bool:
+        return super().is_set() or self._other.is_set()
+
+
 @contextmanager
-def stop_on_interrupt() -> Iterator[threading.Event]:
+def stop_on_interrupt(also: threading.Event | None = None) -> Iterator[threading.Event]:
     """Turn the first Ctrl-C into an event that ends budgets. A second one raises as usual.
 
-    A program's own handler is left alone, and only the main thread can hear the signal.
+    The event is also set when `also` is. A program's own handler is left alone, and only the main
+    thread can hear the signal.
     """
-    stop = threading.Event()
+    stop = threading.Event() if also is None else LinkedStop(also)
 
     def on_interrupt(*_: object) -> None:
         # While kernels compile there is no answer to wait for.

@@ -1,7 +1,6 @@
 """The options of `train`, and the filling of a trainer's config dataclass."""
 
 import math
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -9,6 +8,7 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from learnopt.core.errors import InputError, check_choice
+from learnopt.core.files import read_toml
 from learnopt.core.model import Model, ModelSource
 from learnopt.core.options import check_count, check_gap, check_positive
 from learnopt.core.user_code import UserCode, users_callable
@@ -91,14 +91,7 @@ class Run:
 
 
 def read_settings(source: str | Path | Mapping[str, Any] | None) -> dict[str, Any]:
-    if not isinstance(source, str | Path):
-        return dict(source or {})
-    try:
-        return tomllib.loads(Path(source).read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"{source}: cannot read it: {error.strerror}.") from error
-    except ValueError as error:
-        raise InputError(f"{source}: not a TOML file in UTF-8: {error}.") from error
+    return read_toml(Path(source)) if isinstance(source, str | Path) else dict(source or {})
 
 
 def fill(defaults: Any, settings: Mapping[str, Any]) -> Any:

@@ -66,6 +66,11 @@ class Option(NamedTuple):
     """What the command line gives: str, int, float, Path, bool, or list[str] if it may repeat."""
     check: ValueCheck | None
 
+    @property
+    def names_file(self) -> bool:
+        """Whether a value may be a path, as the metavar tells the user."""
+        return "FILE" in self.metavar or "PATH" in self.metavar
+
 
 def option(metavar: str, help: str, kind: Any = str, check: ValueCheck | None = None) -> Any:
     """Declare a field of an `Options`."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from os import PathLike
+from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from learnopt.core.errors import InputError
@@ -163,7 +163,11 @@ class Result:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the solution as `--output` does, in the format that the extension names."""
-        self._writer().save(self, path)
+        if self.writer is not None and fspath(path).lower().endswith(".json"):
+            # JSON can also say that there is no solution.
+            self.writer.save(self, path)
+        else:
+            self._writer().save(self, path)
 
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure | None":
         """The figure that `--plot` draws, also written if there is a path. A page has none."""

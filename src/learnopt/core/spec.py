@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from learnopt.core.errors import check_choice
 from learnopt.core.options import GenerateOptions, Job, Options, ReadOptions, SolveOptions
-from learnopt.core.result import Answer, Check, Result, Verified
+from learnopt.core.result import Answer, Check, Result, Status, Verified
 
 if TYPE_CHECKING:
     import numpy as np
@@ -174,7 +174,9 @@ class ProblemSpec(Generic[Instance]):
     solving: type[SolveOptions] = SolveOptions
     verify: Callable[[Instance, Answer], Verified] = verify_positions
     """Scores a method's solution anew, and raises AssertionError if it breaks a rule."""
-    maximises: bool = False
+    maximises: Callable[[Instance], bool] = lambda instance: False
+    hints: Mapping[Status, str] = field(default_factory=dict)
+    """What the summary suggests for a status, where the method gave no reason."""
     isolated: bool = False
     """Its solver can crash or hold the GIL, so a batch runs in worker processes."""
     uses_kernels: bool = True
@@ -182,7 +184,9 @@ class ProblemSpec(Generic[Instance]):
 
     output: Callable[[], Output[Instance]] | None = None
     output_suffixes: tuple[str, ...] = ()
-    """The first is for folders."""
+    """The first is for folders. Every problem also has .json."""
+    overview: Callable[[Instance, Result], Mapping[str, str]] | None = None
+    """A solution's cells, by column, in a table that ends the summary of a batch."""
     plot: Callable[[], Plot[Instance]] | None = None
     plot_suffixes: tuple[str, ...] = ()
     solutions: Callable[[], Solutions[Instance]] | None = None

@@ -131,14 +131,14 @@ def decode_greedily(attempt: Attempt) -> Answer:
 
 
 def decode_samples(attempt: Attempt) -> Answer:
-    """The best of many solutions drawn from softmax(logits / temperature)."""
+    """The best of the greedy solution and many drawn from softmax(logits / temperature)."""
     model = _models(attempt.job)[0]
     gpu, temperature = attempt.gpu(model.kind), attempt.temperature(model)
     decoder = load_decoder(attempt.problem, model, gpu)
     scale = _BATCHES_ON_A_GPU if gpu else 1
     with suppress(Abandoned):
-        # One solution first, so that even a short time limit has something to show.
-        attempt.run(decoder, attempt.random_starts(1), temperature=temperature)
+        # The greedy solution is the first sample, so that the answer is never worse than that.
+        attempt.run(decoder, np.zeros(1, np.int64))
         for starts, count in attempt.batches(attempt.samples(SAMPLES), scale):
             attempt.run(decoder, starts, count, temperature=temperature)
     return attempt.answer()

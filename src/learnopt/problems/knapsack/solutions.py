@@ -10,6 +10,7 @@ import numpy as np
 from learnopt.core.arrays import Ints
 from learnopt.core.errors import InputError
 from learnopt.core.result import Check
+from learnopt.io.json_text import parse_json
 from learnopt.io.source import Source
 from learnopt.io.tables.cells import Cell
 from learnopt.io.tables.faults import refuse_all
@@ -35,6 +36,8 @@ class Selection(NamedTuple):
 
 def read_solution(instance: Knapsack, source: Source) -> Selection:
     """Rows are matched by label. All shared columns decide among equal labels, or with none."""
+    if source.suffix == ".json":
+        return _from_json(instance, source)
     table = source.table
     header, items = item_cells(instance, range(instance.size))
     keys = list(map(name_key, header))
@@ -70,6 +73,36 @@ def read_solution(instance: Knapsack, source: Source) -> Selection:
         np.sort(np.repeat(positions[is_known], counts[is_known])),
         [", ".join(cells) if label is None else cells[shared[label]] for cells in unknown],
     )
+
+
+def _from_json(instance: Knapsack, source: Source) -> Selection:
+    """An item is the one at its position if that has its label, and else the only one that has."""
+    positions, labels = _positions_and_labels(source)
+    today = instance.labels_of(range(instance.size))
+    counts = Counter(today)
+    item_of = {label: item for item, label in enumerate(today) if counts[label] == 1}
+    chosen, unknown = [], []
+    for position, label in zip(positions, labels, strict=True):
+        if 0 <= position < instance.size and today[position] == label:
+            chosen.append(position)
+        elif label in item_of:
+            chosen.append(item_of[label])
+        elif counts[label]:
+            raise InputError(
+                f"{source.path}: several items are called {shown(label)}. Give each its own label."
+            )
+        else:
+            unknown.append(label)
+    return Selection(np.sort(np.array(chosen, np.int64)), unknown)
+
+
+def _positions_and_labels(source: Source) -> tuple[list[int], list[str]]:
+    match parse_json(source.path, source.text or ""):
+        case {"solution": list(positions), "labels": list(labels)} if len(positions) == len(
+            labels
+        ) and all(type(each) is int for each in positions):
+            return positions, list(map(str, labels))
+    raise InputError(f"{source.path}: it needs the lists `solution` and `labels`, as --json gives.")
 
 
 def selection_of(instance: Knapsack, solution: object) -> Selection:

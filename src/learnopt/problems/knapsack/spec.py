@@ -112,7 +112,7 @@ SPEC: spec.ProblemSpec[Knapsack] = spec.ProblemSpec(
         "random": Method(_baseline, ("seed", "samples")),
     },
     solving=PolicyOptions,
-    maximises=True,
+    maximises=lambda instance: True,
     output=_output,
     output_suffixes=(".csv", ".tsv", ".xlsx"),
     solutions=_solutions,

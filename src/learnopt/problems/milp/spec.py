@@ -156,6 +156,8 @@ SPEC: spec.ProblemSpec[MILP] = spec.ProblemSpec(
     methods={"scip": _SCIP, "highs": _METHOD, "predict": _METHOD._replace(needs_model=True)},
     solving=ProgramOptions,
     verify=_verify,
+    maximises=lambda instance: instance.outline.maximise,
+    hints={"infeasible": "--explain names the constraints that cannot all hold."},
     isolated=True,
     uses_kernels=False,
     output=_output,

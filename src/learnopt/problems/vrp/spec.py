@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from learnopt.core import spec
 from learnopt.core.errors import load_function
 from learnopt.core.options import GenerateOptions, Job
-from learnopt.core.result import Answer, Verified
+from learnopt.core.result import Answer, Result, Verified
 from learnopt.core.spec import Method, Trainer
 from learnopt.decode.spec import policy_methods, policy_trainers
 from learnopt.problems.vrp.options import FleetOptions, PlanOptions
@@ -97,6 +97,12 @@ def _output() -> spec.Output[VRP]:
     return writers
 
 
+def _overview(instance: VRP, result: Result) -> dict[str, str]:
+    from learnopt.problems.vrp.write.overview import overview
+
+    return overview(instance, result)
+
+
 def _plot() -> spec.Plot[VRP]:
     from learnopt.problems.vrp.write import writers
 
@@ -136,6 +142,7 @@ SPEC: spec.ProblemSpec[VRP] = spec.ProblemSpec(
     verify=_verify,
     output=_output,
     output_suffixes=(".csv", ".tsv", ".xlsx", ".sol", ".geojson", ".gpx"),
+    overview=_overview,
     plot=_plot,
     plot_suffixes=(".png", ".svg", ".html"),
     solutions=_solutions,

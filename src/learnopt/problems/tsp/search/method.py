@@ -44,7 +44,7 @@ _MOST_STOPS_PROVEN = 1000
 _PROOF_SECONDS_A_STOP = 2e-3
 """With less time, the search alone does better."""
 _FINDING_SECONDS, _IMPROVING_SECONDS = 20, 2
-_REPORT_SECONDS = 0.2
+_REPORT_SECONDS = 0.02
 _SECONDS_A_LEG = 6e-8
 """About what a matrix takes to prepare. With less time, the tour goes to the nearest stop."""
 
