@@ -133,7 +133,7 @@ def test_a_surer_pointer_network_is_sampled_hotter(entropy, temperature):
     )
     hundred = Tours().generate(100, np.random.default_rng(0))
     usual, same, other = (
-        learnopt.solve(hundred, method="sample", samples=2, model=model, temperature=each).solution
+        learnopt.solve(hundred, method="sample", samples=65, model=model, temperature=each).solution
         for each in (None, temperature, 1.4 - temperature)
     )
     assert usual == same != other
