@@ -1,8 +1,9 @@
 """Combinatorial problems solved by learned heuristics."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from learnopt.core.errors import load_function
+from learnopt.core.errors import naming_extras
 from learnopt.solvers.registration import register_with_pyomo
 
 if TYPE_CHECKING:
@@ -83,7 +84,9 @@ register_with_pyomo()
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'learnopt' has no attribute {name!r}")
-    globals()[name] = value = load_function(f"learnopt.{_HOMES[name]}:{name}")
+    with naming_extras():
+        home = import_module(f"learnopt.{_HOMES[name]}")
+    globals()[name] = value = getattr(home, name)
     return value
 
 

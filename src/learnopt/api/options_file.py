@@ -69,7 +69,7 @@ def _read_options(path: Path, declared: Mapping[str, Option]) -> dict[str, Any]:
             if option.names_file:
                 value = _beside(path.parent, value, option)
             # The user's own code is imported only by a command that takes it.
-            if option.check is not None and "MODULE" not in option.metavar:
+            if option.check is not None and not option.names_code:
                 option.check(name, value)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None

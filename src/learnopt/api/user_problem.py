@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from learnopt.core.spec import Fit, ProblemSpec, Solver
-from learnopt.decode.spec import PolicyOptions, policy_methods, policy_trainers
+from learnopt.decode.spec import PolicyOptions, PolicyTrainOptions, policy_methods, policy_trainers
 
 if TYPE_CHECKING:
     from learnopt.decode.problem import Case
@@ -30,5 +30,6 @@ USER_PROBLEM = ProblemSpec(
     plural="problems of your own",
     methods=policy_methods(_policy, None),
     solving=PolicyOptions,
+    training=PolicyTrainOptions,
     trainers=policy_trainers(_trainer),
 )

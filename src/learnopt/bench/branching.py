@@ -12,7 +12,7 @@ from learnopt.backends.scip.parameters import LEAN
 from learnopt.bench.contenders import Contender
 from learnopt.bench.race import race
 from learnopt.bench.speed import NODES_SHIFT, speed_standings, stats_of
-from learnopt.core.errors import load_function
+from learnopt.core.errors import naming_extras
 from learnopt.core.model import SUFFIX, Model, load_model
 from learnopt.evaluation.statistics import shifted_geometric_mean
 from learnopt.io.figures import save_figure
@@ -95,8 +95,10 @@ def measure(tables: Sequence[str], scale: Scale, folder: Path, threads: int) -> 
         recipes |= {n: {"method": AGENTS[-1], **c} for n, c in {AGENTS[-1]: {}, **VARIANTS}.items()}
     models = _trained(recipes, scale, folder, threads)
     if "agents" in tables:
-        untrained = load_function("learnopt.problems.milp.training.decisions.methods:untrained")()
-        rules = {**dict.fromkeys(("random", "pscost", "strong")), "untrained": untrained}
+        with naming_extras():
+            from learnopt.problems.milp.training.decisions.methods import untrained
+
+        rules = {**dict.fromkeys(("random", "pscost", "strong")), "untrained": untrained()}
         learners = {name: models[name] for name in ("imitation", *AGENTS)}
         yield from rows("agents", "setcover", scale.rows, rules | learners)
     if "rewards" in tables:
@@ -163,9 +165,13 @@ def _trained(
 
 
 def _train(options: Mapping[str, Any]) -> Model:
-    checkpoint = load_function("learnopt.learn.loop.folder:RunFolder")(options["output"]).last
+    with naming_extras():
+        from learnopt.learn.loop.checkpoint import read_record
+        from learnopt.learn.loop.folder import RunFolder
+
+    checkpoint = RunFolder(options["output"]).last
     begun = checkpoint.exists()
-    if begun and load_function("learnopt.learn.loop.checkpoint:read_record")(checkpoint).finished:
+    if begun and read_record(checkpoint).finished:
         return load_model(options["output"])
     return train("setcover", **options, resume=begun)
 

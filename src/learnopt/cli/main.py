@@ -2,12 +2,13 @@
 
 import io
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 import click
 
 from learnopt import __version__
-from learnopt.api.problems import READING, SOLVING, option_names
+from learnopt.api.problems import READING, SOLVING, TRAINING, Stage
 from learnopt.cli.bench import bench
 from learnopt.cli.check import check
 from learnopt.cli.command import Command
@@ -21,8 +22,17 @@ from learnopt.cli.solve import solve
 from learnopt.cli.train import train
 from learnopt.core.errors import InputError, MissingExtraError
 
-_ABOUT = "Tours, knapsacks and integer programs solved by learned heuristics, fast, on a plain CPU."
-_SHARED_WITH_TRAIN = ("cluster", "gap", "set", *option_names(*READING))
+_ABOUT = "Fleets, tours, knapsacks and integer programs, solved fast on a plain CPU."
+_COMMANDS: dict[Callable[..., None], tuple[Stage, ...]] = {
+    solve: (*SOLVING, *READING),
+    check: READING,
+    generate: ("generating",),
+    train: (*TRAINING, *READING),
+    bench: ("generating", *SOLVING, *READING),
+    reproduce: (),
+    models: (),
+}
+"""Each command, and the stages whose options it takes from the problems."""
 
 
 class _App(click.Group):
@@ -31,21 +41,18 @@ class _App(click.Group):
         return list(self.commands)
 
 
+def _command(function: Callable[..., None]) -> Command:
+    stages = _COMMANDS[function]
+    left_out = ["initial"] if function is bench else []
+    return Command(with_options(function, stages, left_out) if stages else function)
+
+
 def _app(first_argument: str) -> click.Group:
-    commands = (
-        with_options(solve, *SOLVING, *READING),
-        with_options(check, *READING),
-        with_options(generate, "generating"),
-        with_options(train, *SOLVING, *READING, only=lambda name: name in _SHARED_WITH_TRAIN),
-        with_options(bench, "generating", *SOLVING, *READING, only=lambda name: name != "initial"),
-        reproduce,
-        models,
-    )
     # Each takes a while to prepare.
-    wanted = [each for each in commands if each.__name__ == first_argument] or commands
+    wanted = [each for each in _COMMANDS if each.__name__ == first_argument] or _COMMANDS
     app = _App(
         "learnopt",
-        list(map(Command, wanted)),
+        list(map(_command, wanted)),
         help=_ABOUT,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )

@@ -33,15 +33,15 @@ def by_problem(choices: Callable[[Spec], Collection[str]]) -> str:
 
 
 def with_options(
-    command: Callable[..., None], *stages: Stage, only: Callable[[str], bool] = lambda name: True
+    command: Callable[..., None], stages: tuple[Stage, ...], left_out: Collection[str] = ()
 ) -> Callable[..., None]:
     """The command, with the options of these stages in place of its `**options`.
 
     Its own parameters come first, and take the place of any of the same name.
     """
     *own, _ = inspect.signature(command).parameters.values()
-    names = {parameter.name for parameter in own}
-    added = [each for each in _parameters(stages) if each.name not in names and only(each.name)]
+    names = {*left_out, *(parameter.name for parameter in own)}
+    added = [each for each in _parameters(stages) if each.name not in names]
 
     @wraps(command)
     def run(**arguments: Any) -> None:

@@ -1,4 +1,4 @@
-"""The options of `train`, and the filling of a trainer's config dataclass."""
+"""What a trainer is given, and the filling of its config dataclass."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,52 +9,11 @@ from typing import Any, TypeVar
 
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.files import read_toml
-from learnopt.core.model import Model, ModelSource
-from learnopt.core.options import check_count, check_gap, check_positive
-from learnopt.core.user_code import UserCode, users_callable
+from learnopt.core.model import Model
+from learnopt.core.options import TrainOptions
 
 Config = TypeVar("Config")
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
-
-
-@dataclass(frozen=True)
-class TrainOptions:
-    """How to train: one field for each keyword and command-line option. None means not given."""
-
-    method: str | None = None
-    policy: str | None = None
-    size: int | None = None
-    time_limit: float | None = None
-    steps: int | None = None
-    seed: int | None = None
-    init: ModelSource | None = None
-    config: str | Path | Mapping[str, Any] | None = None
-    """A TOML file, or its table."""
-    resume: bool = False
-    workers: int | None = None
-    device: str | None = None
-    output: str | Path | None = None
-    cluster: str | None = None
-    decision: str | None = None
-    reward: Any = None
-    """A name, `module:Class` or a Reward."""
-    network: UserCode | None = None
-    """Makes a user's own torch module, from the number of a candidate's features."""
-    gap: float | None = None
-    set: Mapping[str, object] | Sequence[str] | None = None
-    instance_time_limit: float | None = None
-    test: Any = None
-    """A folder, or instances."""
-
-    def __post_init__(self) -> None:
-        check_gap(self.gap)
-        if self.network is not None:
-            users_callable("network", self.network)
-        for name in ("time_limit", "instance_time_limit"):
-            check_positive(name, getattr(self, name))
-        for name in ("size", "steps", "workers"):
-            check_count(name, getattr(self, name), least=1)
-        check_count("seed", self.seed, least=0)
 
 
 @dataclass(frozen=True)
@@ -64,6 +23,7 @@ class Run:
     source: Any
     """A kind of instance, a list of instances, or a user's Problem."""
     options: TrainOptions
+    """A trainer gets its problem's own with their types as `OwnOptions.among(run.options)`."""
     output: Path
     command: str
     init: Model | None = None

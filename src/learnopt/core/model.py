@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from learnopt.core.arrays import Floats
-from learnopt.core.errors import InputError, load_function
+from learnopt.core.errors import InputError
 from learnopt.core.files import replacing
 from learnopt.core.user_code import UserCode
 
@@ -63,7 +63,9 @@ class Model:
 
         Parameters that are not at SCIP's defaults are left alone, and so are those in `keep`.
         """
-        load_function("learnopt.problems.milp.learned.attach:attach")(self, scip_model, keep=keep)
+        from learnopt.problems.milp.learned.attach import attach
+
+        attach(self, scip_model, keep=keep)
 
     def check_shapes(self, shapes: Mapping[str, tuple[int, ...]]) -> None:
         """Refuse weights that do not fit the network: kernels do not check their bounds."""
@@ -94,9 +96,9 @@ def load_model(source: ModelSource, network: UserCode | None = None) -> Model:
     One that was trained with a `network` of the user's own needs that again.
     """
     if network is not None:
-        with_network = load_function("learnopt.problems.milp.learned.settings:with_network")
-        model: Model = with_network(load_model(source), network)
-        return model
+        from learnopt.problems.milp.learned.settings import with_network
+
+        return with_network(load_model(source), network)
     if isinstance(source, Model):
         return source
     if isinstance(source, str) and source in _shipped_set():

@@ -71,6 +71,11 @@ class Option(NamedTuple):
         """Whether a value may be a path, as the metavar tells the user."""
         return "FILE" in self.metavar or "PATH" in self.metavar
 
+    @property
+    def names_code(self) -> bool:
+        """Whether a value may be the user's own function or class."""
+        return "MODULE:" in self.metavar
+
 
 def option(metavar: str, help: str, kind: Any = str, check: ValueCheck | None = None) -> Any:
     """Declare a field of an `Options`."""
@@ -132,6 +137,35 @@ class GenerateOptions(Options):
     """What kind of random instance to make."""
 
     shape: str | None = option("NAME", "Such as uniform (the default), clustered, grid or roads.")
+
+
+@dataclass(frozen=True)
+class TrainOptions(Options):
+    """How to train a model."""
+
+    method: str | None = option("NAME", "By default, auto for a folder, and else the first.")
+    size: int | None = option("N", "The size of generated instances.", int, at_least(1))
+    time_limit: float | None = option("SECONDS", "Time to train for.", float, check_positive)
+    steps: int | None = option("N", "Gradient steps in the whole run.", int, at_least(1))
+    seed: int | None = option("N", "Seeds the weights and the instances.", int, at_least(0))
+    init: "ModelSource | None" = option("NAME|PATH", "A model to start from.")
+    config: str | Path | Mapping[str, Any] | None = option(
+        "FILE.toml", "A file of hyperparameters.", Path
+    )
+    """In Python, also its table."""
+    resume: bool | None = option("", "Go on from the last checkpoint.", bool)
+    workers: int | None = option(
+        "N", "Cores to compute on. By default 1, or all for auto.", int, at_least(1)
+    )
+    device: str | None = option("cpu|cuda|cuda:N", "Where to compute. By default, cpu.")
+    output: str | Path | None = option(
+        "PATH", "The model to write. By default, SOURCE.safetensors.", Path
+    )
+    instance_time_limit: float | None = option(
+        "SECONDS", "The time that you allow each solve.", float, check_positive
+    )
+    test: Any = option("FOLDER", "Instances to report on.", Path)
+    """In Python, also a list of them."""
 
 
 @dataclass(frozen=True)

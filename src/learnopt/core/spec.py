@@ -10,14 +10,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from learnopt.core.errors import check_choice
-from learnopt.core.options import GenerateOptions, Job, Options, ReadOptions, SolveOptions
+from learnopt.core.options import (
+    GenerateOptions,
+    Job,
+    Options,
+    ReadOptions,
+    SolveOptions,
+    TrainOptions,
+)
 from learnopt.core.result import Answer, Check, Result, Status, Verified
 
 if TYPE_CHECKING:
     import numpy as np
     from matplotlib.figure import Figure
 
-    from learnopt.core.config import Run, TrainOptions
+    from learnopt.core.config import Run
     from learnopt.core.model import Model, ModelSource
 
 Instance = TypeVar("Instance")
@@ -50,7 +57,7 @@ class Method(NamedTuple, Generic[Instance]):
 class Trainer(NamedTuple):
     load: Callable[[str], Fit]
     options: tuple[str, ...] = ()
-    """The fields of TrainOptions that it takes, beside those that every trainer does."""
+    """The `training` options that it takes, beside those that every trainer does."""
     takes_folder: bool = False
 
 
@@ -198,6 +205,7 @@ class ProblemSpec(Generic[Instance]):
     generating: type[GenerateOptions] = GenerateOptions
     trainers: Mapping[str, Trainer] = field(default_factory=dict)
     """The default is `auto` for a folder, and else the first."""
-    trainer_for: "Callable[[TrainOptions], str | None]" = lambda options: None
+    training: type[TrainOptions] = TrainOptions
+    trainer_for: Callable[[TrainOptions], str | None] = lambda options: None
     """The default, where the options call for another."""
     benchmark: Benchmark[Instance] = field(default_factory=Benchmark)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from learnopt.core.arrays import Ints
-from learnopt.core.errors import InputError, load_function
+from learnopt.core.errors import InputError, naming_extras
 from learnopt.core.model import Model
 from learnopt.core.options import Job
 from learnopt.core.result import Answer
@@ -33,10 +33,10 @@ _BATCHES_ON_A_GPU = 32
 
 def load_decoder(problem: Problem, model: Model, gpu: str | None = None) -> Decoder:
     if model.kind == OWN or gpu:
-        network = load_function("learnopt.learn.policy.networks:load_network")(problem, model)
-        device = load_function("learnopt.learn.loop.hardware:find_device")(gpu)
-        decoder: Decoder = network.to(device).freeze()
-        return decoder
+        with naming_extras():
+            from learnopt.learn.policy.networks import torch_decoder
+
+        return torch_decoder(problem, model, gpu)
     if model.kind == "pointer":
         pointer = read_sizes(PointerSizes(), model)
         return PointerDecoder(problem, pointer, partial(CompiledScorer, pointer, model.weights))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from learnopt.core.options import SolveOptions, at_least, check_positive, option
+from learnopt.core.options import SolveOptions, TrainOptions, at_least, check_positive, option
 from learnopt.core.spec import Fit, Instance, Method, Solver, Trainer
 
 POLICIES = ("local", "pointer")
@@ -22,6 +22,11 @@ class PolicyOptions(SolveOptions):
         "local|pointer", "The network that active-search starts from, with --model none."
     )
     device: str | None = option("cpu|cuda", "Where a pointer network samples and learns.")
+
+
+@dataclass(frozen=True)
+class PolicyTrainOptions(TrainOptions):
+    policy: str | None = option("local|pointer|own", "The kind of network for a policy.")
 
 
 def policy_methods(

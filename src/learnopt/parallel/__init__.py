@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from learnopt.core.errors import load_function
+from learnopt.core.errors import naming_extras
 from learnopt.parallel.interface import Crashed as Crashed
 from learnopt.parallel.interface import Executor as Executor
 from learnopt.parallel.threads import core_count as core_count
@@ -22,9 +22,14 @@ def open_executor(
     `stop` is. Leaving the block ends the running tasks at once, and cancels the others.
     """
     if cluster is not None:
-        site = load_function("learnopt.parallel.cluster:open_cluster")(cluster)
+        with naming_extras():
+            from learnopt.parallel.cluster import open_cluster
+
+        site = open_cluster(cluster)
     elif workers != 0:
-        site = load_function("learnopt.parallel.machine:open_machine")()
+        from learnopt.parallel.machine import open_machine
+
+        site = open_machine()
     else:
         yield Executor()
         return

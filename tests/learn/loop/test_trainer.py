@@ -7,7 +7,8 @@ import pytest
 import torch
 
 from learnopt import InputError, Model, load_model
-from learnopt.core.config import Run, TrainOptions
+from learnopt.core.config import Run
+from learnopt.core.options import TrainOptions
 from learnopt.learn.loop.checkpoint import read_record
 from learnopt.learn.loop.soap import Soap
 from learnopt.learn.loop.trainer import LoopConfig, fit

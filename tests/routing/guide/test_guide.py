@@ -7,7 +7,8 @@ import torch
 import learnopt
 from learnopt import TSP, InputError
 from learnopt.core.budget import Budget
-from learnopt.core.config import Run, TrainOptions
+from learnopt.core.config import Run
+from learnopt.core.options import TrainOptions
 from learnopt.learn.loop.weights import load_weights
 from learnopt.problems.tsp.generator import SHAPES, generate
 from learnopt.problems.tsp.search.cycle import as_cycle

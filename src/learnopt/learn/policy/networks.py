@@ -8,7 +8,9 @@ from learnopt.decode.architecture import read_sizes
 from learnopt.decode.local import LocalSizes, view_of
 from learnopt.decode.pointer import PointerSizes
 from learnopt.decode.problem import Problem
+from learnopt.decode.rollout import Decoder
 from learnopt.decode.spec import OWN
+from learnopt.learn.loop.hardware import find_device
 from learnopt.learn.loop.weights import load_weights
 from learnopt.learn.policy.local import LocalNetwork
 from learnopt.learn.policy.own import OwnNetwork
@@ -30,6 +32,11 @@ def new_network(problem: Problem, kind: str, instance: Any, **sizes: Any) -> Net
         return PointerNetwork(problem, PointerSizes(features, **sizes))
     view = view_of(problem, None, features)
     return LocalNetwork(problem, LocalSizes(view.features, **sizes), view)
+
+
+def torch_decoder(problem: Problem, model: Model, device: str | None) -> Decoder:
+    """For what no kernel can run: a user's own network, or any on a GPU."""
+    return load_network(problem, model).to(find_device(device)).freeze()
 
 
 def load_network(problem: Problem, model: Model) -> Network:

@@ -14,7 +14,7 @@ from learnopt.decode.data_set import DataSet
 from learnopt.decode.local import LocalDecoder
 from learnopt.decode.problem import Case, Problem
 from learnopt.decode.rollout import Plan, Rollouts
-from learnopt.decode.spec import OWN
+from learnopt.decode.spec import OWN, PolicyTrainOptions
 from learnopt.learn.loop.trainer import Figures, LoopConfig
 from learnopt.learn.policy.networks import Network, load_network, new_network
 
@@ -49,7 +49,8 @@ SIZES = {"local": ("width", "blocks"), "pointer": ("width", "clip", "residual"),
 
 def policy_kind(run: Run) -> str:
     """What --policy says, or else the kind of --init, or else local."""
-    kind = run.options.policy or (run.init.kind if run.init and run.init.kind in SIZES else "local")
+    chosen = PolicyTrainOptions.among(run.options).policy
+    kind = chosen or (run.init.kind if run.init and run.init.kind in SIZES else "local")
     check_choice("--policy", kind, SIZES)
     if run.init and run.init.kind != kind:
         raise InputError(f"--init: {run.init.name} is a {run.init.kind} network, not a {kind} one.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from learnopt.core import spec
 from learnopt.core.options import GenerateOptions
 from learnopt.core.spec import Method, Trainer
-from learnopt.decode.spec import PolicyOptions, policy_methods, policy_trainers
+from learnopt.decode.spec import PolicyOptions, PolicyTrainOptions, policy_methods, policy_trainers
 from learnopt.problems.knapsack.options import ItemOptions
 
 if TYPE_CHECKING:
@@ -120,6 +120,7 @@ SPEC: spec.ProblemSpec[Knapsack] = spec.ProblemSpec(
     plot_suffixes=(".png", ".svg"),
     kinds=("knapsack",),
     generator=_generator,
+    training=PolicyTrainOptions,
     trainers={**policy_trainers(_trainer), "auto": Trainer(_trainer, ("test",), takes_folder=True)},
     benchmark=spec.Benchmark(
         peers={f"ortools-{solver}": Method(_peer) for solver in _ORTOOLS},

@@ -2,19 +2,34 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from learnopt.core.options import GenerateOptions, SolveOptions, at_least, check_gap, option
+from learnopt.core.options import (
+    GenerateOptions,
+    Options,
+    SolveOptions,
+    TrainOptions,
+    at_least,
+    check_gap,
+    option,
+)
 from learnopt.core.user_code import UserCode, users_callable
 
 
 @dataclass(frozen=True)
-class ProgramOptions(SolveOptions):
+class SolverSettings(Options):
+    """What both solving and training pass to the back end."""
+
     gap: float | None = option(
         "FRACTION", "Stop this near to the bound.", float, lambda _, gap: check_gap(gap)
     )
     set: Mapping[str, object] | Sequence[str] | None = option(
         "NAME=VALUE", "A parameter of SCIP or HiGHS. It may be repeated.", list[str]
     )
+
+
+@dataclass(frozen=True)
+class ProgramOptions(SolverSettings, SolveOptions):
     branching: UserCode | None = option(
         "MODULE:FUNCTION", "Your own branching rule, for SCIP.", str, users_callable
     )
@@ -24,6 +39,20 @@ class ProgramOptions(SolveOptions):
     log: bool | None = option("", "Print the solver's own log on standard error.", bool)
     duals: bool | None = option("", "Add duals and reduced costs, with the integers fixed.", bool)
     explain: bool | None = option("", "If it is infeasible, name what cannot all hold.", bool)
+
+
+@dataclass(frozen=True)
+class ProgramTrainOptions(SolverSettings, TrainOptions):
+    cluster: str | None = option("ADDRESS", "Run on this Ray cluster, given as HOST:PORT.")
+    decision: str | None = option("branch|node|cut", "Learn only this decision.")
+    reward: Any = option(
+        "NAME|MODULE:CLASS",
+        "What an agent earns: nodes, subtree-size, time, lp-iterations, bounds or your own.",
+    )
+    """In Python, also a Reward."""
+    network: UserCode | None = option(
+        "MODULE:CLASS", "Your own torch module, for an agent or imitation.", str, users_callable
+    )
 
 
 @dataclass(frozen=True)

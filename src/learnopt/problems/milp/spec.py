@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 
 from learnopt.core import spec
 from learnopt.core.errors import InputError
-from learnopt.core.options import ReadOptions, SolveOptions, refuse_others
+from learnopt.core.options import ReadOptions, SolveOptions, TrainOptions, refuse_others
 from learnopt.core.result import Answer, Verified
 from learnopt.core.spec import Method, Trainer
-from learnopt.problems.milp.options import FamilyOptions, ProgramOptions
+from learnopt.problems.milp.options import FamilyOptions, ProgramOptions, ProgramTrainOptions
 
 if TYPE_CHECKING:
-    from learnopt.core.config import TrainOptions
     from learnopt.core.model import Model, ModelSource
     from learnopt.io.source import Source
     from learnopt.problems.milp.instance import MILP
@@ -115,8 +114,9 @@ def _trainer(name: str) -> spec.Fit:
     return pipeline.auto if name == "auto" else methods.train_decision
 
 
-def _trainer_for(options: TrainOptions) -> str | None:
+def _trainer_for(given: TrainOptions) -> str | None:
     """Imitation has no reward and no expert for cuts, so those options ask for an agent."""
+    options = ProgramTrainOptions.among(given)
     if options.reward is not None or options.decision == "cut":
         return "ddqn-per"
     return "imitation" if options.decision or options.network else None
@@ -166,6 +166,7 @@ SPEC: spec.ProblemSpec[MILP] = spec.ProblemSpec(
     kinds=("setcover", "auction", "facility", "indset", "commitment", "lotsizing", "network"),
     generator=_generator,
     generating=FamilyOptions,
+    training=ProgramTrainOptions,
     trainers={
         **dict.fromkeys(
             ("imitation", "dqn", "ddqn", "dqn-per", "ddqn-per"),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from learnopt.core import spec
 from learnopt.core.options import GenerateOptions
 from learnopt.core.spec import Method, Trainer
-from learnopt.decode.spec import PolicyOptions, policy_methods, policy_trainers
+from learnopt.decode.spec import PolicyOptions, PolicyTrainOptions, policy_methods, policy_trainers
 from learnopt.problems.tsp.options import RouteOptions
 from learnopt.routing.options import FORMATS, LocationOptions
 
@@ -147,6 +147,7 @@ SPEC: spec.ProblemSpec[TSP] = spec.ProblemSpec(
     solutions=_solutions,
     kinds=("tsp",),
     generator=_generator,
+    training=PolicyTrainOptions,
     trainers={
         "guide": Trainer(_trainer, ("steps", "policy")),
         **policy_trainers(_trainer),

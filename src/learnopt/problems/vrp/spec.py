@@ -6,11 +6,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from learnopt.core import spec
-from learnopt.core.errors import load_function
 from learnopt.core.options import GenerateOptions, Job
 from learnopt.core.result import Answer, Result, Verified
 from learnopt.core.spec import Method, Trainer
-from learnopt.decode.spec import policy_methods, policy_trainers
+from learnopt.decode.spec import PolicyTrainOptions, policy_methods, policy_trainers
 from learnopt.problems.vrp.options import FleetOptions, PlanOptions
 from learnopt.routing.options import FORMATS
 
@@ -65,7 +64,15 @@ def _peer(name: str) -> spec.Solver[VRP]:
     from learnopt.problems.vrp.methods import by_peer
     from learnopt.problems.vrp.peers.worker import in_worker
 
-    solve = load_function(f"learnopt.problems.vrp.peers.{name}:solve")
+    # Each needs a package of its own, so only the one that is wanted is imported.
+    if name == "pyvrp":
+        from learnopt.problems.vrp.peers.pyvrp import solve
+    elif name == "hgs":
+        from learnopt.problems.vrp.peers.hgs import solve
+    elif name == "vroom":
+        from learnopt.problems.vrp.peers.vroom import solve
+    else:
+        from learnopt.problems.vrp.peers.ortools import solve
     return partial(_checked, partial(by_peer, partial(in_worker, solve)))
 
 
@@ -148,6 +155,7 @@ SPEC: spec.ProblemSpec[VRP] = spec.ProblemSpec(
     solutions=_solutions,
     kinds=("vrp",),
     generator=_generator,
+    training=PolicyTrainOptions,
     trainers={
         "guide": Trainer(_trainer, ("steps",)),
         **policy_trainers(_trainer),

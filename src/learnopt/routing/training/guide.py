@@ -17,6 +17,7 @@ from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.core.config import Run, positive
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.model import Model
+from learnopt.decode.spec import PolicyTrainOptions
 from learnopt.learn.loop.trainer import Figures, LoopConfig, fit
 from learnopt.learn.loop.weights import load_weights, weights_of
 from learnopt.nn.lanes import LANES
@@ -91,7 +92,7 @@ def sized_as(config: Config, model: Model | None) -> Config:
 
 
 def configure(run: Run, defaults: Config, shapes: Collection[str]) -> Config:
-    if run.options.policy is not None:
+    if PolicyTrainOptions.among(run.options).policy is not None:
         raise InputError(f"--policy does not apply to the method guide. {_FOR_A_POLICY}")
     if run.init and run.init.kind != "guide":
         raise InputError(f"--init needs a guide, and {run.init.name} is not one. {_FOR_A_POLICY}")

@@ -16,7 +16,7 @@ from learnopt.problems.milp.decisions.policy import model_of, policies_of
 from learnopt.problems.milp.learned.profile import Profile, with_profile
 from learnopt.problems.milp.learned.settings import backend_of
 from learnopt.problems.milp.learned.tunable import as_set_file
-from learnopt.problems.milp.options import ProgramOptions
+from learnopt.problems.milp.options import ProgramOptions, ProgramTrainOptions
 from learnopt.problems.milp.solve.method import named_backend
 from learnopt.problems.milp.training.auto import budget_allocation as shares
 from learnopt.problems.milp.training.auto.budget_allocation import BudgetAllocation
@@ -60,9 +60,10 @@ def auto(run: Run) -> Model:
     policies_of(start)
     profile = profile_of_corpus(run.source, corpus)
     only_scip = named_backend(ProgramOptions(set=rule)) or opened(corpus.train[0]).other_constraints
+    cluster = ProgramTrainOptions.among(run.options).cluster
     with (
         stop_on_interrupt() as stop,
-        open_executor(run.options.workers, run.options.cluster, stop) as executor,
+        open_executor(run.options.workers, cluster, stop) as executor,
         open_pipeline(run, model_of([]), start, config, stop) as pipeline,
     ):
         pipeline.reserve(map(content_of, corpus.test[:MOST_INSTANCES]))

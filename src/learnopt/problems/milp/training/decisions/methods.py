@@ -32,7 +32,7 @@ from learnopt.problems.milp.decisions.warm_up import warm_up
 from learnopt.problems.milp.learned.profile import Profile, with_profile
 from learnopt.problems.milp.learned.settings import has_own_network, with_network
 from learnopt.problems.milp.learned.tunable import checked_settings
-from learnopt.problems.milp.options import ProgramOptions
+from learnopt.problems.milp.options import ProgramOptions, ProgramTrainOptions
 from learnopt.problems.milp.solve.method import settings_of
 from learnopt.problems.milp.training.corpus import Entry, corpus_of, profile_of_corpus
 from learnopt.problems.milp.training.decisions.episodes import lean_settings
@@ -74,7 +74,7 @@ def usual_config(method: str, decision: str, warm: bool) -> Settings:
 
 def stopping_rule(run: Run) -> dict[str, Any]:
     """The user's --set, --gap and --instance-time-limit, as SCIP parameters."""
-    options = run.options
+    options = ProgramTrainOptions.among(run.options)
     rule = settings_of(ProgramOptions(set=options.set, gap=options.gap))
     if options.instance_time_limit is not None:
         rule["limits/time"] = min(options.instance_time_limit, rule.get("limits/time", math.inf))
@@ -94,7 +94,9 @@ class DecisionTrainer:
         """The model keeps the settings and the other decisions of `run.init`."""
         init, rule = run.init or model_of([]), stopping_rule(run)
         base = with_profile(model_of(policies_of(init), init.settings), self.profile)
-        scorer_config = _scorer_config(config, decision, base, run.options.network)
+        scorer_config = _scorer_config(
+            config, decision, base, ProgramTrainOptions.among(run.options).network
+        )
         if not checked_settings(base) and config.lean:
             rule = lean_settings(decision) | rule
         warm_up(scorer_config.graph_width > 0)
@@ -114,7 +116,7 @@ class DecisionTrainer:
 
 
 def train_decision(run: Run) -> Model:
-    options = run.options
+    options = ProgramTrainOptions.among(run.options)
     method, decision = str(options.method), options.decision or "branch"
     check_choice("--decision", decision, DECISIONS)
     if method == "imitation" and options.reward is not None:
