@@ -3,7 +3,7 @@ from dataclasses import replace
 import learnopt
 from learnopt import VRP, Vehicle
 from learnopt.problems.vrp.check.reasons import why_unserved
-from learnopt.problems.vrp.check.violations import check_plan
+from learnopt.problems.vrp.check.score import check_plan
 
 COLD = frozenset({"fridge"})
 
@@ -18,7 +18,7 @@ def day(demand, fleet=((10, ()),), chilled=()):
 
 
 def reasons(instance, plan):
-    return why_unserved(instance, check_plan(instance, plan))
+    return why_unserved(instance, check_plan(instance, plan).unserved)
 
 
 def test_orders_that_cannot_be_served_are_not_counted_as_load():

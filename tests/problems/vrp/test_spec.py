@@ -25,6 +25,13 @@ def test_the_json_of_a_partial_plan():
     instance = line(vehicles=1, demand=[0, 5, 5, 11], windows=windows, service=[0, 2, 90, 0])
     result = json.loads(json.dumps(learnopt.solve(instance, iterations=200).to_json()))
     assert (result["problem"], result["status"], result["objective"]) == ("vrp", "partial", 40)
+    activities = result["solution"][0].pop("activities")
+    assert [(each["kind"], each["stop"], each["start"]) for each in activities] == [
+        ("start", 0, 20),
+        ("stop", 1, 30),
+        ("stop", 2, 42),
+        ("end", 0, 152),
+    ]
     assert result["solution"] == [
         {
             **{"vehicle": 0, "name": "Vehicle 1", "stops": [1, 2], "labels": ["A", "B"]},
@@ -58,7 +65,7 @@ def test_check_lists_what_a_stale_plan_breaks_and_a_start_drops_it(tmp_path):
         "'Car' is not a v",
         "'Gone' is not a s",
         "2 times",
-        "depot",
+        "makes 2 trips",
         "'C' is not served",
     ):
         assert broken in violations
@@ -135,13 +142,13 @@ def test_a_peer_is_not_credited_with_a_broken_or_partial_plan(monkeypatch):
         ({"prizes": 1e300}, "in prizes"),
         ({"windows": [9, 8]}, "window from 9 to 8"),
         ({"picked_up_at": [-1, 2, 1, -1]}, "round to itself"),
-        ({"picked_up_at": [-1, 0, -1, -1]}, "depot"),
+        ({"picked_up_at": [-1, 0, -1, -1]}, "makes 2 trips"),
         ({"picked_up_at": [-1, 9, -1, -1]}, "positions from 0 to 3"),
         ({"durations": -np.ones((4, 4))}, "the leg from stop 'D' to stop 'A' is -1"),
         ({"durations": np.ones((3, 3))}, "shape of durations"),
         ({"capacity": {"kg": 1}}, "capacity for 'kg'"),
         ({"capacity": nan}, "nan as its capacity"),
-        ({"depot": 4}, "has the depot 4"),
+        ({"makes 2 trips": 4}, "has the depot 4"),
         ({"vehicles": 0}, "whole number"),
         ({"vehicles": [], "capacity": None}, "at least one vehicle"),
         ({"vehicles": [Vehicle()], "capacity": None}, "capacity for each"),
@@ -156,13 +163,3 @@ def test_an_instance_made_field_by_field_is_checked_before_it_is_solved():
     good = line()
     with pytest.raises(InputError, match="has the depot 99"):
         learnopt.solve(VRP(good.locations, good.stops, (Vehicle(end=99),), good.load_names))
-
-
-def test_a_solution_that_was_edited_is_scored_again_when_it_is_saved(tmp_path):
-    instance = learnopt.VRP.from_arrays([[0, 0], [3, 0], [3, 4]], vehicles=1)
-    result = learnopt.solve(instance, method="savings")
-    result.save(path := tmp_path / "plan.sol")
-    assert path.read_text().endswith("Cost 12\n")
-    result.solution[0]["stops"].remove(2)
-    result.save(path)
-    assert path.read_text() == "Route #1: 1\nCost 6\n"

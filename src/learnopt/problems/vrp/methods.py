@@ -6,7 +6,7 @@ from learnopt.core.budget import Budget
 from learnopt.core.errors import InputError
 from learnopt.core.options import Job
 from learnopt.core.result import Answer
-from learnopt.problems.vrp.check.violations import check_plan
+from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.model.instance import VRP, Routes
 from learnopt.problems.vrp.options import PlanOptions
 from learnopt.problems.vrp.search import method

@@ -8,7 +8,7 @@ from learnopt.io.source import Source
 from learnopt.io.text import shown
 from learnopt.problems.vrp.check.changes import Change, changes_between
 from learnopt.problems.vrp.check.reasons import why_unservable
-from learnopt.problems.vrp.check.violations import check_plan
+from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.model.instance import VRP, Routes
 from learnopt.problems.vrp.model.wording import stop_name
 from learnopt.problems.vrp.read.formats import sol

@@ -44,7 +44,7 @@ def tiny(seed):
         sources[stop] = rng.choice([NO_STOP, rng.integers(DEPOTS, stop)])
     windows = np.column_stack([some(opens, -math.inf), some(opens + 25, math.inf)])
     windows[:DEPOTS] = rule([[0, 120], [5, 100]], [-math.inf, math.inf])
-    stops = Stops(
+    stops = Stops.without_rules(SIZE)._replace(
         deliveries=rng.integers(1, 50, (SIZE, loads)) / 10,
         pickups=rng.integers(0, 50, (SIZE, loads)) / 10 * rule(1, 0),
         picked_up_at=sources,
@@ -116,6 +116,6 @@ def test_the_search_finds_the_best_plan_and_true_reasons(seed):
     found = search_plan(instance, Budget()).plan
     assert score(instance, found) == (missing, pytest.approx(objective))
     servable = {stop for plan in plans for stops in plan.values() for stop in stops}
-    for stop, reason in why_unserved(instance, check_plan(instance, found)).items():
+    for stop, reason in why_unserved(instance, check_plan(instance, found).unserved).items():
         assert stop not in servable or "cannot be served" not in reason
         assert stop in servable or "would fit" not in reason

@@ -8,8 +8,9 @@ import numpy as np
 
 from learnopt.core.arrays import Floats
 from learnopt.io.text import counted
-from learnopt.problems.vrp.check.schedule import excess
-from learnopt.problems.vrp.check.violations import CheckedPlan, broken_rules, follow_route
+from learnopt.problems.vrp.check.route import follow_route
+from learnopt.problems.vrp.check.rules import broken_rules
+from learnopt.problems.vrp.check.timing import excess
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.model.instance import NO_STOP, VRP
 from learnopt.problems.vrp.model.wording import amount, length, moment, number, span, stop_name
@@ -21,9 +22,9 @@ _LARGEST_SEARCHED = 10_000
 """Stops. Beyond it, rounded distances give no lower bound."""
 
 
-def why_unserved(instance: VRP, plan: CheckedPlan) -> dict[int, str]:
-    explainer = _Explainer(instance, plan.unserved)
-    return {stop: explainer.reason(stop) for stop in plan.unserved}
+def why_unserved(instance: VRP, unserved: list[int]) -> dict[int, str]:
+    explainer = _Explainer(instance, unserved)
+    return {stop: explainer.reason(stop) for stop in unserved}
 
 
 def why_unservable(instance: VRP, stops: list[int]) -> dict[int, str]:

@@ -4,10 +4,10 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,46 +15,16 @@ from numpy.typing import ArrayLike
 from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.core.options import given_in, refuse_others
 from learnopt.problems.vrp.model.fleet import Vehicle
+from learnopt.problems.vrp.model.plan import Routes as Routes
+from learnopt.problems.vrp.model.stops import NO_STOP as NO_STOP
+from learnopt.problems.vrp.model.stops import Stops as Stops
+from learnopt.problems.vrp.model.stops import Window
+from learnopt.problems.vrp.model.travel import Profile
 from learnopt.problems.vrp.model.validity import MAX_STOPS as MAX_STOPS
 from learnopt.problems.vrp.model.validity import check_instance
 from learnopt.routing.locations import Locations
 
 Rounding = Literal["none", "nearest", "dimacs"]
-Routes = Mapping[int, Sequence[int]]
-"""A plan: each used vehicle's position in the fleet, with its stops in order and no depots."""
-
-NO_STOP = -1
-
-
-class Stops(NamedTuple):
-    """The rules of each stop. Depots have rows too, of which only the window counts."""
-
-    deliveries: Floats
-    """Shape (stops, loads): brought from the depot, or from the stop in `picked_up_at`."""
-    pickups: Floats
-    """Shape (stops, loads): collected, and brought back."""
-    picked_up_at: Ints
-    """The stop, not a depot, that the same vehicle must serve first; or NO_STOP."""
-    windows: Floats
-    """Shape (stops, 2): when service may begin. Either end may be infinite."""
-    service: Floats
-    prizes: Floats
-    """The cost of leaving a stop out: infinite for one that is required."""
-    priorities: Floats
-    """Of the required stops, those with a higher priority are kept first."""
-
-    @classmethod
-    def without_rules(cls, size: int, loads: int = 0) -> "Stops":
-        """Required stops with no load, window or service. Set the rest with `_replace`."""
-        return cls(
-            deliveries=np.zeros((size, loads)),
-            pickups=np.zeros((size, loads)),
-            picked_up_at=np.full(size, NO_STOP),
-            windows=np.tile([-math.inf, math.inf], (size, 1)),
-            service=np.zeros(size),
-            prizes=np.full(size, math.inf),
-            priorities=np.zeros(size),
-        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,6 +44,12 @@ class VRP:
     """What a vehicle must have to serve a stop."""
     only_vehicles: Mapping[int, frozenset[int]] = field(default_factory=dict)
     """The positions of the vehicles that may serve a stop, where not all may."""
+    several_windows: Mapping[int, tuple[Window, ...]] = field(default_factory=dict)
+    """For each stop that has more than one: all of them, in order, with none overlapping."""
+    priorities_add_up: bool = False
+    """The sum of the priorities served counts, as in VROOM, and not the highest first."""
+    profiles: Mapping[str, Profile] = field(default_factory=dict)
+    """The travel of vehicles that do not go by the locations' costs and `durations`."""
     rounding: Rounding = "none"
     """Of each leg's distance, and so of its time if that follows from the distance."""
     durations: Floats | None = None
@@ -169,7 +145,10 @@ class VRP:
             self.clock
             or self.durations is not None
             or np.isfinite(self.stops.windows).any()
+            or bool(self.profiles)
             or self.stops.service.any()
+            or self.stops.setup.any()
+            or self.stops.release.any()
             or any(min(row.shift_end, row.max_duration) < math.inf for row in self.fleet)
         )
 
@@ -185,7 +164,27 @@ class VRP:
     @cached_property
     def is_depot(self) -> Bools:
         ends = [end for row in self.fleet for end in (row.start, row.end) if end is not None]
-        return np.isin(np.arange(self.size), [*ends, *self.other_depots])
+        reloads = [depot for row in self.fleet for depot in row.reload_at]
+        return np.isin(np.arange(self.size), [*ends, *reloads, *self.other_depots])
+
+    @cached_property
+    def is_only_source(self) -> Bools:
+        """The stops that are there only for goods to be picked up, with no load of their own.
+
+        Such a stop is needed only as far as its deliveries are. Unless it has a prize, any number
+        of vehicles may call there, each as often as it needs.
+        """
+        stops = self.stops
+        is_source = np.isin(np.arange(self.size), stops.picked_up_at)
+        has_load = (stops.deliveries + stops.pickups).any(axis=1)
+        return np.asarray(is_source & ~has_load & (stops.picked_up_at == NO_STOP))
+
+    @cached_property
+    def is_required(self) -> Bools:
+        """The stops with no prize, but for a source that only optional deliveries need."""
+        has_no_prize = np.isinf(self.stops.prizes) & ~self.is_depot
+        is_needed = np.isin(np.arange(self.size), self.stops.picked_up_at[has_no_prize])
+        return np.asarray(has_no_prize & (is_needed | ~self.is_only_source))
 
     @cached_property
     def clients(self) -> Ints:
@@ -201,6 +200,15 @@ class VRP:
         if not name:
             return f"Vehicle {position + 1}"
         return name if count == 1 else f"{name} {position - self.first_vehicles[row] + 1}"
+
+    def vehicle_date(self, position: int) -> date | None:
+        """Of its shift, where shifts have dates. One name may then have a shift on each."""
+        day = self.vehicle(position).day
+        return None if day is None or self.first_day is None else self.first_day + timedelta(day)
+
+    def windows_of(self, stop: int) -> tuple[Window, ...]:
+        opens, closes = self.stops.windows[stop].tolist()
+        return self.several_windows.get(stop, ((opens, closes),))
 
     def may_serve(self, position: int, stop: int) -> bool:
         """Whether a vehicle has the stop's skills, and is among those that it is kept for."""
@@ -219,8 +227,23 @@ class VRP:
     def labels_of(self, stops: Sequence[int]) -> list[str]:
         return self.locations.labels_of(stops)
 
-    def legs(self, origins: Ints, destinations: Ints) -> tuple[Floats, Floats]:
-        """The distance and the driving time of each leg. The two arrays broadcast."""
+    def legs(
+        self, origins: Ints, destinations: Ints, vehicle: Vehicle | None = None
+    ) -> tuple[Floats, Floats]:
+        """The distance and the driving time of each leg. The two arrays broadcast.
+
+        With a vehicle, they are by its profile and speed.
+        """
+        if vehicle is None:
+            return self._own_legs(origins, destinations)
+        if (profile := self.profiles.get(vehicle.profile or "")) is not None:
+            distances = profile.distances[origins, destinations]
+            durations = profile.durations[origins, destinations]
+        else:
+            distances, durations = self._own_legs(origins, destinations)
+        return distances, durations / vehicle.speed_factor
+
+    def _own_legs(self, origins: Ints, destinations: Ints) -> tuple[Floats, Floats]:
         distances = self.locations.leg_costs(origins, destinations)
         if self.rounding == "nearest":
             distances = np.floor(distances + 0.5)
@@ -232,7 +255,7 @@ class VRP:
 
     def evaluate(self, solution: Routes) -> float:
         """The objective of a plan. Raises AssertionError if its routes break a rule."""
-        from learnopt.problems.vrp.check.violations import check_plan
+        from learnopt.problems.vrp.check.score import check_plan
 
         plan = check_plan(self, solution)
         if plan.violations:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
@@ -18,18 +19,23 @@ if TYPE_CHECKING:
 MAX_STOPS = 200_000
 MAX_VEHICLES = 200_000
 MAX_LOADS = 100
+MAX_WINDOWS = 100
+"""Of one stop, on all its days."""
+MAX_TRIPS = 100
+MAX_BREAKS = 20
+"""Timed ones, in one shift."""
 MAX_AMOUNT = 1e15
 """Floats hold whole numbers up to this exactly."""
 _RANGE = f"a number from 0 to {MAX_AMOUNT:g}"
 # The plain types come first, as they are tested far sooner.
 _REAL, _WHOLE = (float, int, Real), (int, Integral)
-_LIMITS = ("max_duration", "max_distance", "max_stops")
-_COSTS = ("fixed_cost", "distance_cost", "driving_cost", "duration_cost")
+_LIMITS = ("max_duration", "max_distance", "max_stops", "break_after", "max_driving")
+_COSTS = ("fixed_cost", "distance_cost", "driving_cost", "duration_cost", "overtime_cost")
 
 
 def check_instance(instance: "VRP") -> None:
     # Each part takes for granted what those before it have checked.
-    for part in (_sizes, _travel, _stops, _fleet, _references):
+    for part in (_sizes, _travel, _stops, _fleet, _references, _several_windows):
         refuse_all(InputError(f"{instance.name}: {fault}") for fault in part(instance))
 
 
@@ -58,11 +64,7 @@ def _sizes(instance: "VRP") -> Iterator[str]:
         yield f"its {loads:,} loads are over the limit of {MAX_LOADS}."
     shapes = {"deliveries": (size, loads), "pickups": (size, loads), "windows": (size, 2)}
     arrays = [(name, a, shapes.get(name, (size,))) for name, a in instance.stops._asdict().items()]
-    for name, matrix in (
-        ("distances", instance.locations.costs),
-        ("durations", instance.durations),
-    ):
-        arrays += [] if matrix is None else [(name, matrix, (size, size))]
+    arrays += [(name, matrix, (size, size)) for name, matrix in _matrices(instance)]
     for name, array, shape in arrays:
         kinds = "i" if name == "picked_up_at" else "fi"
         if not isinstance(array, np.ndarray) or array.dtype.kind not in kinds:
@@ -71,12 +73,21 @@ def _sizes(instance: "VRP") -> Iterator[str]:
             yield f"the shape of {name} is {array.shape}, and must be {shape}."
 
 
+def _matrices(instance: "VRP") -> Iterator[tuple[str, Any]]:
+    for name, matrix in ("distances", instance.locations.costs), ("durations", instance.durations):
+        if matrix is not None:
+            yield name, matrix
+    for name, profile in instance.profiles.items():
+        yield f"the distances of {name}", profile.distances
+        yield f"the durations of {name}", profile.durations
+
+
 def _travel(instance: "VRP") -> Iterator[str]:
     locations = instance.locations
     if locations.costs is None and locations.points is not None:
         for stop in np.flatnonzero(~are_amounts(np.abs(locations.points)).all(axis=1)).tolist():
             yield f"{_stop(instance, stop)} needs finite coordinates, of at most {MAX_AMOUNT:g}."
-    for matrix in (m for m in (locations.costs, instance.durations) if isinstance(m, np.ndarray)):
+    for _, matrix in _matrices(instance):
         if not (usable := are_amounts(matrix, unlimited=True)).all():
             origin, destination = divmod(int(usable.argmin()), len(matrix))
             yield (
@@ -88,9 +99,10 @@ def _travel(instance: "VRP") -> Iterator[str]:
 
 
 def _stops(instance: "VRP") -> Iterator[str]:
-    for name in ("deliveries", "pickups", "service", "prizes", "priorities"):
-        values = getattr(instance.stops, name)
-        for at in np.argwhere(~are_amounts(values, unlimited=name == "prizes")):
+    for name, values in instance.stops._asdict().items():
+        if name in ("picked_up_at", "windows"):
+            continue
+        for at in np.argwhere(~are_amounts(values, unlimited=name in ("prizes", "max_late"))):
             yield f"{_stop(instance, at[0])} has {values[*at]:g} in {name}. Give {_RANGE}."
     opens, closes = instance.stops.windows.T
     usable = (opens <= closes) & (opens <= MAX_AMOUNT) & (closes >= -MAX_AMOUNT)
@@ -100,6 +112,21 @@ def _stops(instance: "VRP") -> Iterator[str]:
             f"{_stop(instance, stop)} has a window from {opens[stop]:g} to {closes[stop]:g}. "
             f"Give the earlier time first, each within {MAX_AMOUNT:g}, or inf for no end."
         )
+
+
+def _several_windows(instance: "VRP") -> Iterator[str]:
+    for stop, windows in instance.several_windows.items():
+        times = [time for window in windows for time in window]
+        if not _is_position(stop, instance.size):
+            yield f"{stop!r} is not the position of a stop."
+        elif instance.is_depot[stop]:
+            yield f"{_stop(instance, stop)} is a depot, which has only one window."
+        elif len(windows) > MAX_WINDOWS:
+            yield f"{_stop(instance, stop)} has more than the limit of {MAX_WINDOWS} windows."
+        elif not all(earlier <= later for earlier, later in pairwise(times)):
+            yield f"the windows of {_stop(instance, stop)} must be in order, and not overlap."
+        elif times[:1] + times[-1:] != instance.stops.windows[stop].tolist():
+            yield f"the window of {_stop(instance, stop)} must span its several windows."
 
 
 def _fleet(instance: "VRP") -> Iterator[str]:
@@ -113,24 +140,46 @@ def _fleet(instance: "VRP") -> Iterator[str]:
 def _vehicle(instance: "VRP", vehicle: Vehicle) -> Iterator[str]:
     if not _is_position(vehicle.count, MAX_VEHICLES + 1) or not vehicle.count:
         yield f"has a count of {vehicle.count}. Give a whole number from 1 to {MAX_VEHICLES:,}"
-    for depot in (vehicle.start, vehicle.end):
+    for depot in (vehicle.start, vehicle.end, *vehicle.reload_at):
         if depot is not None and not _is_position(depot, instance.size):
             yield f"has the depot {depot!r}. Give a position from 0 to {instance.size - 1:,}"
     loads = len(instance.load_names)
     if np.shape(vehicle.capacity) != (loads,):
         yield f"needs a tuple with a capacity for each of the {loads} loads"
         return
-    limits = [(name, getattr(vehicle, name)) for name in (*_LIMITS, "shift_end")]
+    limits = [(name, getattr(vehicle, name)) for name in (*_LIMITS, "shift_end", "overtime_after")]
     limits += [("capacity", each) for each in vehicle.capacity]
-    amounts = [(name, getattr(vehicle, name)) for name in (*_COSTS, "shift_start")]
-    amounts += [("break", each) for each in vehicle.rest or ()]
+    names = (*_COSTS, "shift_start", "reload_duration", "speed_factor", "driven")
+    amounts = [(name, getattr(vehicle, name)) for name in names]
+    for rest in filter(None, (vehicle.rest, *vehicle.more_breaks)):
+        amounts += [("break", rest.duration), ("break", rest.earliest)]
+        limits.append(("break", rest.latest))
     wrong = [(name, value) for name, value in limits if value != math.inf] + amounts
     wrong = [(name, value) for name, value in wrong if not _is_amount(value)]
     yield from (f"has {value!r} as its {name}. Give {_RANGE}" for name, value in wrong)
-    if not wrong and vehicle.shift_end < vehicle.shift_start:
+    if not wrong:
+        yield from _contradictions(vehicle)
+
+
+def _contradictions(vehicle: Vehicle) -> Iterator[str]:
+    breaks = vehicle.timed_breaks
+    if vehicle.shift_end < vehicle.shift_start:
         yield "has a shift that ends before it starts"
-    if not wrong and vehicle.rest and vehicle.rest.latest < vehicle.rest.earliest:
+    if any(rest.latest < rest.earliest for rest in breaks):
         yield "has a break whose latest start is before its earliest"
+    if any(second.latest < first.latest for first, second in pairwise(breaks)):
+        yield "has breaks that are not in order"
+    if len(breaks) > MAX_BREAKS:
+        yield f"has {len(breaks):,} timed breaks. The limit is {MAX_BREAKS}"
+    if vehicle.limits_work and not (vehicle.rest and vehicle.rest.duration):
+        yield "has a limit on the work between breaks, and no length for a break"
+    for name in ("break_after", "max_driving", "speed_factor"):
+        if not getattr(vehicle, name):
+            yield f"has 0 as its {name}. Give a number above 0"
+    if vehicle.trips not in range(1, MAX_TRIPS + 1):
+        yield f"has {vehicle.trips!r} as its max_trips. Give a whole number from 1 to {MAX_TRIPS}"
+    elif vehicle.trips > 1 and not vehicle.reload_depots:
+        yield "makes several trips, and has no depot to start from. Say where it reloads"
 
 
 def _references(instance: "VRP") -> Iterator[str]:

@@ -73,3 +73,9 @@ def vehicle_names(instance: VRP) -> list[str]:
             names[position] = other
             taken.add(other)
     return names
+
+
+def vehicle_title(instance: VRP, position: int) -> str:
+    """Its name and, where shifts have dates, the date."""
+    name, day = instance.vehicle_name(position), instance.vehicle(position).day
+    return name if day is None else f"{name} on {day_name(instance, day)}"
