@@ -1,8 +1,9 @@
 """A dispatcher's day with every rule: against VROOM, balanced, and planned again with new orders.
 
-python benchmarks/dispatch.py vroom|balance|initial|command [SEED]
+python benchmarks/dispatch.py vroom|rules|balance|initial|command [SEED]
 """
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -91,6 +92,95 @@ def against_vroom(seed):
         print(f"{size:5} {problem.vehicles:4}", *cells, f"{runs[0][1] / runs[1][1]:.2f}", sep=" | ")
 
 
+def vroom_day(size, seed, stops_a_van):
+    """VROOM's input, with lunch hours, two breaks a shift, shared addresses, vans and bikes."""
+    rng, hour = np.random.default_rng([size, seed]), 3600
+    places = 3 * size // 4
+    points = [[[0.5, 0.5]], shapes.uniform(places // 2, rng), shapes.clustered(places // 2, rng)]
+    points = 20_000 * np.vstack(points)
+    straight = np.linalg.norm(points[:, None] - points, axis=2)
+    matrices = {}
+    for profile, detour, km_an_hour in (("car", 1.4, 32), ("bike", 1.15, 17)):
+        metres = straight * detour * rng.uniform(1, 1.15, straight.shape)
+        seconds = np.rint(metres * 3.6 / km_an_hour).astype(int)
+        matrices[profile] = {"durations": seconds.tolist()}
+    jobs = []
+    for number in range(size):
+        job = {"id": number, "location_index": int(rng.integers(1, len(points)))}
+        job |= {"setup": 300, "service": 60 * int(rng.choice([3, 5, 10, 15]))}
+        job["delivery"] = [int(rng.integers(1, 10))]
+        opens, kind = int(rng.integers(8, 12)), rng.random()
+        if kind < 0.35:
+            job["time_windows"] = [[opens * hour, 12 * hour], [14 * hour, 16 * hour]]
+        elif kind < 0.7:
+            job["time_windows"] = [[(opens + h) * hour, (opens + h + 1) * hour] for h in (0, 2, 4)]
+        jobs.append(job)
+    vehicles = []
+    for number in range(max(3, round(size / stops_a_van))):
+        is_bike, begins = number % 3 == 2, (7 + number % 2) * hour
+        breaks = [
+            {"id": 1, "service": 900, "time_windows": [[begins + 2 * hour, begins + 3 * hour]]},
+            {"id": 2, "service": 1800, "time_windows": [[begins + 5 * hour, begins + 6 * hour]]},
+        ]
+        vehicle = {"id": number, "start_index": 0, "end_index": 0, "breaks": breaks}
+        vehicle["time_window"] = [begins, begins + 9 * hour]
+        vehicle["profile"], vehicle["capacity"] = ("bike", [60]) if is_bike else ("car", [130])
+        vehicle["costs"] = {"fixed": 900, "per_hour": 1800} if is_bike else {"fixed": 3600}
+        vehicle["speed_factor"] = 0.8 if number % 6 == 0 else 1
+        vehicles.append(vehicle)
+    return {"jobs": jobs, "vehicles": vehicles, "matrices": matrices}
+
+
+def priced_by_vroom(content, solution, path):
+    """VROOM's cost of our routes, and how many rules it finds broken, from its plan mode."""
+    import vroom
+
+    vehicles = []
+    for route in solution:
+        steps = []
+        vehicle = content["vehicles"][route["vehicle"]]
+        breaks = [{"type": "break", "id": each["id"]} for each in vehicle["breaks"]]
+        for activity in route["activities"]:
+            if activity["kind"] == "stop":
+                steps.append({"type": "job", "id": activity["stop"]})
+            elif activity["kind"] == "break":
+                steps.append(breaks.pop(0))
+        vehicles.append(vehicle | {"steps": [{"type": "start"}, *steps, *breaks, {"type": "end"}]})
+    path.write_text(json.dumps(content | {"vehicles": vehicles}))
+    routes = vroom.Input.from_json(path).check().to_dict()["routes"]
+    return sum(route["cost"] for route in routes), sum(len(r["violations"]) for r in routes)
+
+
+def rules(seed, sizes=(100, 100, 200, 200, 300, 300, 500, 500)):
+    """Both read the same file. learnopt gets a third of the time that VROOM's best effort took."""
+    import vroom
+
+    print("stops vans | left out, cost, seconds: learnopt | VROOM | cost, time ratios | broken")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "day.json")
+        path.write_text(json.dumps(vroom_day(12, 0, 4)))
+        learnopt.solve(path, threads=1)  # Loads the kernels of these rules.
+        for size in sizes:
+            seed += 1
+            content = vroom_day(size, seed, stops_a_van=21 if seed % 2 else 14)
+            path.write_text(json.dumps(content))
+            began = time.perf_counter()
+            theirs = vroom.Input.from_json(path).solve(5, nb_threads=1).summary
+            their_seconds = time.perf_counter() - began
+            # A tenth of that third is left for reading the file and checking the plan.
+            ours, seconds = timed(path, time_limit=0.3 * their_seconds, threads=1)
+            cost, broken = priced_by_vroom(content, ours.solution, path)
+            print(
+                f"{size:5} {len(content['vehicles']):4}",
+                f"{len(ours.unserved):3} {cost:8} {seconds:6.2f}",
+                f"{theirs.unassigned:3} {theirs.cost:8} {their_seconds:6.2f}",
+                f"{cost / theirs.cost:.3f} {seconds / their_seconds:.2f}",
+                broken,
+                sep=" | ",
+                flush=True,
+            )
+
+
 def balance(seed):
     print("stops | longest less shortest day, in minutes: plain, balanced | extra cost | seconds")
     for size in (60, 60, 100, 100, 200, 200, 500):
@@ -132,6 +222,7 @@ def command(seed):
 
 
 if __name__ == "__main__":
-    jobs = {"vroom": against_vroom, "balance": balance, "initial": initial, "command": command}
+    jobs = {"vroom": against_vroom, "rules": rules, "balance": balance}
+    jobs |= {"initial": initial, "command": command}
     learnopt.solve(instance(*day(20, 0)))  # Loads the kernels.
     jobs[sys.argv[1]](int(sys.argv[2]) if len(sys.argv) > 2 else 0)
