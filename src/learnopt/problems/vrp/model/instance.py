@@ -48,6 +48,12 @@ class VRP:
     """For each stop that has more than one: all of them, in order, with none overlapping."""
     priorities_add_up: bool = False
     """The sum of the priorities served counts, as in VROOM, and not the highest first."""
+    priority_order: str = ""
+    """How priorities that were given as numbers were read: `a larger number is more urgent`."""
+    now: float | None = None
+    """The time of --now. No route that is still to be planned leaves sooner."""
+    done: Mapping[int, bool] = field(default_factory=dict)
+    """Whether a stop has been served by `now`, for those of which the user says so."""
     profiles: Mapping[str, Profile] = field(default_factory=dict)
     """The travel of vehicles that do not go by the locations' costs and `durations`."""
     rounding: Rounding = "none"

@@ -85,6 +85,14 @@ class Route(NamedTuple):
         return math.fsum([each.driving for each in self.activities])
 
 
+class Held(NamedTuple):
+    """An order that waits for a later wave."""
+
+    stop: int
+    latest: float
+    """The last wave that can take it. It is infinite if there is no last one."""
+
+
 class Plan(NamedTuple):
     routes: list[Route]
     """In the order of the fleet."""
@@ -95,6 +103,10 @@ class Plan(NamedTuple):
     """The routes' cost, and the prizes of optional stops left out."""
     violations: list[str]
     """Each rule that the routes break. A missing stop is not among them."""
+    held: tuple[Held, ...] = ()
+    """With --every. Neither these nor the unreleased stops are among the unserved."""
+    unreleased: tuple[int, ...] = ()
+    """With --every, the orders that are not yet known."""
 
     @property
     def calls(self) -> Routes:
