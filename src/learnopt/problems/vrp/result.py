@@ -67,7 +67,7 @@ def _unserved(instance: VRP, plan: Plan) -> list[dict[str, Any]]:
         return []
     from learnopt.problems.vrp.check.reasons import why_unserved
 
-    reasons = why_unserved(instance, plan.unserved)
+    reasons = why_unserved(instance, plan)
     return [
         {"stop": stop, "label": label, "reason": reasons[stop]}
         for stop, label in zip(plan.unserved, instance.labels_of(plan.unserved), strict=True)

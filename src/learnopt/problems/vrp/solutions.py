@@ -7,7 +7,7 @@ from learnopt.core.result import Check
 from learnopt.io.source import Source
 from learnopt.io.text import shown
 from learnopt.problems.vrp.check.changes import Change, changes_between
-from learnopt.problems.vrp.check.reasons import why_unservable
+from learnopt.problems.vrp.check.proofs import proofs_for
 from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.model.instance import VRP, Routes
 from learnopt.problems.vrp.model.wording import stop_name
@@ -41,7 +41,7 @@ def check_solution(instance: VRP, solution: Any) -> Check:
     instance.check()
     given = _as_read(instance, solution)
     plan = check_plan(instance, given.routes)
-    proofs = why_unservable(instance, plan.missing)
+    proofs = proofs_for(instance, plan.missing)
     causes = {stop: f", and cannot be: {proof}" for stop, proof in proofs.items()}
     violations = [
         *(f"{shown(name)} is not a vehicle of the fleet." for name in given.unknown_vehicles),

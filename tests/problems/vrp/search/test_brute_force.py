@@ -116,6 +116,6 @@ def test_the_search_finds_the_best_plan_and_true_reasons(seed):
     found = search_plan(instance, Budget()).plan
     assert score(instance, found) == (missing, pytest.approx(objective))
     servable = {stop for plan in plans for stops in plan.values() for stop in stops}
-    for stop, reason in why_unserved(instance, check_plan(instance, found).unserved).items():
+    for stop, reason in why_unserved(instance, check_plan(instance, found)).items():
         assert stop not in servable or "cannot be served" not in reason
         assert stop in servable or "would fit" not in reason

@@ -2,124 +2,172 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
-from learnopt.core.arrays import Floats
 from learnopt.io.text import counted
+from learnopt.problems.vrp.check.bounds import Work
+from learnopt.problems.vrp.check.kinds import kinds_of
+from learnopt.problems.vrp.check.proofs import proofs_for
 from learnopt.problems.vrp.check.route import follow_route
 from learnopt.problems.vrp.check.rules import broken_rules
 from learnopt.problems.vrp.check.timing import excess
-from learnopt.problems.vrp.model.fleet import Vehicle
-from learnopt.problems.vrp.model.instance import NO_STOP, VRP
-from learnopt.problems.vrp.model.wording import amount, length, moment, number, span, stop_name
-from learnopt.routing.metrics import Metric
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.plan import Plan
+from learnopt.problems.vrp.model.stops import NO_STOP
+from learnopt.problems.vrp.model.wording import amount, number, stop_name, vehicle_title
 
-_DISTANCE, _TIME = range(2)
-_TRUE_METRICS = (Metric.EXACT, Metric.GREAT_CIRCLE)
-_LARGEST_SEARCHED = 10_000
-"""Stops. Beyond it, rounded distances give no lower bound."""
-
-
-def why_unserved(instance: VRP, unserved: list[int]) -> dict[int, str]:
-    explainer = _Explainer(instance, unserved)
-    return {stop: explainer.reason(stop) for stop in unserved}
+_MOST_WORK = 250_000
+"""In looks at a kind of vehicle. Once it is spent, reasons say only that no place was found."""
+_WORK_OF_A_ROUTE = 400
+_LONGEST_CHAIN = 20
 
 
-def why_unservable(instance: VRP, stops: list[int]) -> dict[int, str]:
-    """For each of the stops that no plan can serve, the proof."""
-    explainer = _Explainer(instance, stops)
-    return {stop: proof for stop in stops if (proof := explainer.proof_of_chain(stop))}
+def why_unserved(instance: VRP, plan: Plan) -> dict[int, str]:
+    explainer = _Explainer(instance, plan)
+    # The required stops are the first to be listed, so they get the work.
+    return {stop: explainer.reason(stop) for stop in dict.fromkeys(plan.missing + plan.unserved)}
 
 
 def unservable(instance: VRP, stops: list[int]) -> list[int]:
     """Those that no plan can serve, and the sources that are there only for such stops."""
-    return sorted(_Explainer(instance, stops).unservable)
+    return sorted(_with_their_sources(instance, list(proofs_for(instance, stops))))
 
 
-def _has_no_load(instance: VRP, stop: int) -> bool:
-    return not (instance.stops.deliveries[stop].any() or instance.stops.pickups[stop].any())
+def _with_their_sources(instance: VRP, stops: list[int]) -> set[int]:
+    sources = instance.stops.picked_up_at
+    of_others = np.delete(sources, stops)
+    only_theirs = np.setdiff1d(sources[stops], [NO_STOP, *np.unique(of_others)])
+    return {*stops, *only_theirs[instance.is_only_source[only_theirs]].tolist()}
 
 
 class _Explainer:
-    def __init__(self, instance: VRP, unserved: list[int]) -> None:
-        self.instance, self.unserved = instance, unserved
-        self.least, self.proof = cache(self._least), cache(self._proof)
+    def __init__(self, instance: VRP, plan: Plan) -> None:
+        self.instance = instance
+        self.sources = instance.stops.picked_up_at.tolist()
+        self.deliveries = {source: stop for stop, source in reversed([*enumerate(self.sources)])}
+        """The first one of each source."""
+        self.vehicle_of = {stop: route.vehicle for route in plan.routes for stop in route.stops}
+        self.used = {route.vehicle for route in plan.routes}
+        self.proofs = proofs_for(instance, plan.unserved)
+        self.unservable = _with_their_sources(instance, list(self.proofs))
+        self.without_room = {
+            stop
+            for stop in set(plan.missing) - self.unservable
+            if not instance.is_only_source[stop]
+        }
+        kept = [stop for stop in self.vehicle_of if instance.is_required[stop]]
+        self.highest_priority = instance.stops.priorities[kept].max(initial=0)
+        self.samples = [
+            next((each for each in kind.positions if each not in self.used), kind.positions[0])
+            for kind in kinds_of(instance)
+        ]
+        """A vehicle of each kind: an idle one, if there is one."""
+        self.work = Work(_MOST_WORK)
         self.shortages = cache(self._shortages)
 
-    @cached_property
-    def unservable(self) -> set[int]:
-        instance, sources = self.instance, self.instance.stops.picked_up_at
-        proven = set(filter(self.proof_of_chain, self.unserved))
-        for source in set(sources[list(proven)].tolist()) - {NO_STOP}:
-            if _has_no_load(instance, source) and proven >= set(np.flatnonzero(sources == source)):
-                proven.add(source)
-        return proven
-
-    @cached_property
-    def without_room(self) -> set[int]:
-        """The required stops that are left out, though no proof says that they must be."""
-        prizes = self.instance.stops.prizes
-        return {stop for stop in self.unserved if prizes[stop] == math.inf} - self.unservable
-
-    def proof_of_chain(self, stop: int) -> str:
-        if proof := self.proof(stop):
-            return proof
-        for source in self.chain(stop)[:-1]:
-            if proof := self.proof(source):
-                return f"it is picked up at {stop_name(self.instance, source)}, and there {proof}"
-        return ""
-
     def reason(self, stop: int) -> str:
-        rules = self.instance.stops
-        if proof := self.proof_of_chain(stop):
-            return f"cannot be served: {proof}"
-        deliveries = np.flatnonzero(rules.picked_up_at == stop).tolist()
-        if deliveries and _has_no_load(self.instance, stop):
-            name = stop_name(self.instance, deliveries[0])
+        instance = self.instance
+        if stop in self.proofs:
+            return f"cannot be served: {self.proofs[stop]}"
+        if instance.is_only_source[stop]:
+            name = stop_name(instance, self.deliveries[stop])
             return f"is only visited to pick up for {name}, which is left out"
-        if rules.prizes[stop] < math.inf:
-            prize = number(rules.prizes[stop])
-            return f"is optional, and no place was found that costs less than its prize of {prize}"
-        return self._no_room(self.chain(stop))
+        if (prize := instance.stops.prizes[stop]) < math.inf:
+            return (
+                "is optional, and no place was found that costs less than its prize of "
+                f"{number(prize)}"
+            )
+        return self._shortage(stop) + self._no_room(stop) + self._priority(stop)
 
-    def _no_room(self, chain: list[int]) -> str:
-        instance, broken = self.instance, ""
-        for position in self._candidates(chain[-1]):
-            route = follow_route(instance, position, chain)
-            if not (broken := next(broken_rules(instance, route), "")):
-                name = instance.vehicle_name(position)
-                if chain[-1] in instance.only_vehicles:
-                    return f"no room was found for it on {name}, which it is kept for"
+    def _no_room(self, stop: int) -> str:
+        instance, chain = self.instance, self._chain(stop)
+        others = len(self.without_room) - len(self.without_room.intersection(chain))
+        plain = "no room was found for it"
+        if others:
+            plain += f" or for {counted(others, 'other stop')}"
+        for source in chain[:-1]:
+            if source in self.vehicle_of and not self._may_be_shared(source):
+                name = vehicle_title(instance, self.vehicle_of[source])
+                return (
+                    f"no room was found for it on {name}, which picks up at "
+                    f"{stop_name(instance, source)}"
+                )
+        kept_for = [instance.only_vehicles[s] for s in chain if s in instance.only_vehicles]
+        if not self.work.allows(len(kept_for[0] if kept_for else self.samples)):
+            return plain
+        broken = ""
+        for position in self._candidates(chain, sorted(kept_for[0]) if kept_for else self.samples):
+            if len(chain) == _LONGEST_CHAIN or not self.work.allows(_WORK_OF_A_ROUTE):
+                return plain
+            name = vehicle_title(instance, position)
+            if broken := self._broken_alone(position, chain):
+                broken = f"{name}, going there alone, {broken}"
+            elif position not in self.used:
+                return f"no place was found for it, though {name} is idle and could serve it alone"
+            elif kept_for:
+                return f"no room was found for it on {name}, which it is kept for"
+            else:
                 like = f" like {name}" if len(instance.fleet) > 1 else ""
-                others = len(self.without_room) - len(self.without_room.intersection(chain))
-                fix = f"it would fit with one more vehicle{like}"
                 if others:
-                    fix = (
-                        f"no room was found for it or for {counted(others, 'other stop')}; one "
-                        f"more vehicle{like} could take this one, but perhaps not all"
+                    return (
+                        f"{plain}; one more vehicle{like} could take this one, but perhaps not all"
                     )
-                return self._shortage(chain[-1]) + fix
-            broken = f"{instance.vehicle_name(position)}, going there alone, {broken}"
-        return f"no place was found for it: {broken}"
+                return f"it would fit with one more vehicle{like}"
+        return f"no place was found for it: {broken or 'no vehicle may both fetch and serve it'}"
+
+    def _may_be_shared(self, source: int) -> bool:
+        return bool(self.instance.is_only_source[source]) and (
+            self.instance.stops.prizes[source] == math.inf
+        )
+
+    def _chain(self, stop: int) -> list[int]:
+        """The stops that must come before it, and then itself."""
+        chain = [stop]
+        while self.sources[chain[0]] != NO_STOP and len(chain) < _LONGEST_CHAIN:
+            chain.insert(0, self.sources[chain[0]])
+        return chain
+
+    def _candidates(self, chain: list[int], positions: list[int]) -> Iterator[int]:
+        """Those that may serve the whole chain, with the idle ones first."""
+        for position in sorted(positions, key=self.used.__contains__):
+            if all(self.instance.may_serve(position, stop) for stop in chain):
+                yield position
+
+    def _broken_alone(self, position: int, chain: list[int]) -> str:
+        """The first rule that a route of these stops breaks, with the calls at a depot it needs."""
+        instance, vehicle = self.instance, self.instance.vehicle(position)
+        depot = list(vehicle.reload_depots[:1])
+        loads = not vehicle.loads_at_start and instance.stops.deliveries[chain[0]].any()
+        unloads = not vehicle.unloads_at_end and instance.stops.pickups[chain].any()
+        calls = (depot if loads else []) + chain + (depot if unloads else [])
+        return next(broken_rules(instance, follow_route(instance, position, calls)), "")
+
+    def _priority(self, stop: int) -> str:
+        instance = self.instance
+        if instance.priorities_add_up or instance.stops.priorities[stop] >= self.highest_priority:
+            return ""
+        order = f" ({instance.priority_order})" if instance.priority_order else ""
+        return f"; stops of a higher priority come first{order}"
 
     def _shortage(self, stop: int) -> str:
         """The start of a sentence, if a load of this stop is more than there is room for."""
-        rules = self.instance.stops
-        if rules.picked_up_at[stop] == NO_STOP:
+        if self.sources[stop] == NO_STOP:
             for skills in (self.instance.skills.get(stop, frozenset()), frozenset()):
                 for load, sentence in self.shortages(skills).items():
-                    if rules.deliveries[stop, load]:
+                    if self.instance.stops.deliveries[stop, load]:
                         return sentence
         return ""
 
     def _shortages(self, skills: frozenset[str]) -> dict[int, str]:
         """By load: the orders that need these skills, against the vehicles that have them."""
         instance, rules = self.instance, self.instance.stops
-        brought = np.isinf(rules.prizes) & (rules.picked_up_at == NO_STOP) & ~instance.is_depot
+        brought = instance.is_required & (rules.picked_up_at == NO_STOP)
         orders, fleet = "the orders", "the fleet takes"
         if skills:
+            if not self.work.allows(len(instance.skills) + len(instance.fleet)):
+                return {}
             needing = [stop for stop, needs in instance.skills.items() if skills <= needs]
             brought &= np.isin(np.arange(instance.size), needing)
             orders = f"the orders that need {' and '.join(sorted(skills))}"
@@ -127,143 +175,12 @@ class _Explainer:
         if brought[impossible := list(self.unservable)].any():
             brought[impossible] = False
             orders += ", without those that cannot be served,"
-        vehicles, found = [v for v in instance.fleet if skills <= v.skills], {}
+        vehicles = [vehicle for vehicle in instance.fleet if skills <= vehicle.skills]
+        in_trips = " in all trips" if any(vehicle.trips > 1 for vehicle in vehicles) else ""
+        found = {}
         for load, total in enumerate(rules.deliveries[brought].sum(axis=0).tolist()):
-            room = sum(vehicle.count * vehicle.capacity[load] for vehicle in vehicles)
+            room = sum(each.count * each.trips * each.capacity[load] for each in vehicles)
             if excess(total, room):
                 needed, offered = amount(instance, load, total), amount(instance, load, room)
-                found[load] = f"{orders} come to {needed} and {fleet} {offered}; "
+                found[load] = f"{orders} come to {needed} and {fleet} {offered}{in_trips}; "
         return found
-
-    def chain(self, stop: int) -> list[int]:
-        """The stops that must come before it, and then itself."""
-        source = int(self.instance.stops.picked_up_at[stop])
-        return [stop] if source == NO_STOP else [*self.chain(source), stop]
-
-    def _candidates(self, stop: int) -> list[int]:
-        """Vehicles that may serve it, one for each row of the fleet at least."""
-        instance = self.instance
-        positions = sorted(instance.only_vehicles.get(stop, instance.first_vehicles[:-1]))
-        return [position for position in positions if instance.may_serve(position, stop)]
-
-    def _proof(self, stop: int) -> str:
-        """Each test leaves the vehicles that pass it. The one that leaves none is the reason."""
-        instance = self.instance
-        vehicles = [instance.vehicle(position) for position in self._candidates(stop)]
-        if not vehicles:
-            return _no_vehicle(instance, stop)
-        which = "vehicle that may serve it" if len(vehicles) < len(instance.fleet) else "vehicle"
-        for test in (self._loads, self._times, self._limits):
-            for misses, sentence in test(stop, vehicles, which):
-                if all(misses):
-                    return sentence
-                which = "vehicle that could take it" if any(misses) else which
-                vehicles[:] = [v for v, miss in zip(vehicles, misses, strict=True) if not miss]
-        return ""
-
-    def _loads(
-        self, stop: int, vehicles: list[Vehicle], which: str
-    ) -> Iterator[tuple[list[float], str]]:
-        instance = self.instance
-        needs = np.maximum(instance.stops.deliveries[stop], instance.stops.pickups[stop])
-        for load, need in enumerate(needs.tolist()):
-            most = amount(instance, load, max(v.capacity[load] for v in vehicles))
-            yield (
-                [excess(need, v.capacity[load]) for v in vehicles],
-                f"it needs {amount(instance, load, need)}; the largest {which} takes {most}",
-            )
-
-    def _times(
-        self, stop: int, vehicles: list[Vehicle], which: str
-    ) -> Iterator[tuple[list[float], str]]:
-        instance, closes = self.instance, self.instance.stops.windows[stop, 1]
-        arrivals = [self._arrival(vehicle, stop) for vehicle in vehicles]
-        yield [time == math.inf for time in arrivals], f"no {which} has a usable leg to it"
-        arrivals = [self._arrival(vehicle, stop) for vehicle in vehicles]
-        yield (
-            [excess(time, closes) for time in arrivals],
-            f"it closes at {moment(instance, min(closes, *arrivals))}, and no {which} can be there "
-            f"before {moment(instance, min(arrivals))}",
-        )
-        returns = [self._done(v, stop) + self.least(_TIME, v.end, False)[stop] for v in vehicles]
-        if min(returns) == math.inf:
-            yield [True] * len(returns), "no usable leg leads back from it"
-        ends = [instance.hours_of(vehicle)[3] for vehicle in vehicles]
-        back, end = min(zip(returns, ends, strict=True), key=lambda pair: pair[0] - pair[1])
-        yield (
-            list(map(excess, returns, ends)),
-            f"no {which} can finish in time: at best at {moment(instance, back)}, for a day that "
-            f"ends at {moment(instance, min(end, back))}",
-        )
-
-    def _limits(
-        self, stop: int, vehicles: list[Vehicle], which: str
-    ) -> Iterator[tuple[list[float], str]]:
-        instance = self.instance
-        for measure, name, word in (
-            (_DISTANCE, "max_distance", length),
-            (_TIME, "max_duration", span),
-        ):
-            trips = [
-                self.least(measure, v.start, True)[stop]
-                + self.least(measure, v.end, False)[stop]
-                + measure * instance.stops.service[stop]
-                for v in vehicles
-            ]
-            limits = [getattr(vehicle, name) for vehicle in vehicles]
-            trip, limit = min(zip(trips, limits, strict=True), key=lambda pair: pair[0] - pair[1])
-            if trip < math.inf:
-                yield (
-                    list(map(excess, trips, limits)),
-                    f"the trip takes {word(instance, trip)} at least, and the limit is "
-                    f"{word(instance, min(limit, trip))}",
-                )
-
-    def _arrival(self, vehicle: Vehicle, stop: int) -> float:
-        source = int(self.instance.stops.picked_up_at[stop])
-        if source == NO_STOP:
-            leaves = self.instance.hours_of(vehicle)[0]
-            return float(leaves + self.least(_TIME, vehicle.start, True)[stop])
-        return float(self._done(vehicle, source) + self.least(_TIME, source, True)[stop])
-
-    def _done(self, vehicle: Vehicle, stop: int) -> float:
-        rules = self.instance.stops
-        return float(
-            max(self._arrival(vehicle, stop), rules.windows[stop, 0]) + rules.service[stop]
-        )
-
-    def _least(self, measure: int, place: int | None, outward: bool) -> Floats:
-        """The least distance or time between a place and each stop, by way of any others.
-
-        In a matrix, and after rounding, the direct leg need not be the shortest way.
-        """
-        instance, stops = self.instance, np.arange(self.instance.size)
-
-        def legs(stop: int) -> Floats:
-            ends = np.array(stop), stops
-            return np.array(instance.legs(*(ends if outward else ends[::-1]))[measure], float)
-
-        direct = instance.rounding == "none" and instance.durations is None
-        if place is not None and direct and instance.locations.metric in _TRUE_METRICS:
-            return legs(place)
-        if place is None or instance.size > _LARGEST_SEARCHED:
-            return np.zeros(instance.size)
-        least, pending = legs(place), ~instance.is_depot
-        while (near := np.where(pending, least, np.inf)).min() < np.inf:
-            stop = int(near.argmin())
-            pending[stop] = False
-            least = np.minimum(
-                least, least[stop] + measure * instance.stops.service[stop] + legs(stop)
-            )
-        return least
-
-
-def _no_vehicle(instance: VRP, stop: int) -> str:
-    needs = instance.skills.get(stop, frozenset())
-    lacking = needs - frozenset().union(*(vehicle.skills for vehicle in instance.fleet))
-    skills = " and ".join(sorted(lacking or needs))
-    if lacking or not any(needs <= vehicle.skills for vehicle in instance.fleet):
-        return f"it needs {skills}, which no vehicle has"
-    if not instance.only_vehicles[stop]:
-        return "no vehicle is allowed to serve it"
-    return f"it needs {skills}, which the vehicle that it is kept for lacks"

@@ -1,9 +1,9 @@
 """A fleet's day from Python's arrays."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,7 +11,9 @@ from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
 from learnopt.core.options import check_count, check_positive
 from learnopt.problems.vrp.model.fleet import Vehicle
-from learnopt.problems.vrp.model.instance import VRP, Stops
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.stops import Stops, Window, joined_windows
+from learnopt.problems.vrp.model.travel import Profile
 from learnopt.routing import checks
 from learnopt.routing.locations import Locations
 from learnopt.routing.metrics import Metric
@@ -40,19 +42,9 @@ def locations_of(
     return replace(places, labels=checks.as_labels(labels, places.size), name=name)
 
 
-def instance_of(
-    locations: Locations,
-    vehicles: int | Sequence[Vehicle],
-    capacity: Any,
-    depot: int | None,
-    loads: Mapping[str, Any],
-    rules: Mapping[str, Any],
-    durations: Any,
-    speed: float | None,
-) -> VRP:
-    """`loads` are `demand` and `pickup`, and `rules` the other fields of Stops."""
-    size = locations.size
-    demand, pickup = (_by_name(loads[kind]) for kind in ("demand", "pickup"))
+def stops_of(size: int, demand: Any, pickup: Any, **rules: Any) -> tuple[Stops, tuple[str, ...]]:
+    """With the names of the loads. `rules` are the other fields of Stops."""
+    demand, pickup = _by_name(demand), _by_name(pickup)
     names = tuple({**demand, **pickup})
     stops = Stops.without_rules(size, len(names))
     for given, amounts in ((demand, stops.deliveries), (pickup, stops.pickups)):
@@ -65,24 +57,90 @@ def instance_of(
             if field.dtype.kind == "i" and not np.isin(numbers, np.arange(-1, size)).all():
                 raise InputError(f"{name} takes positions from 0 to {size - 1}, or -1 for none.")
             field[:] = numbers
+    return stops, names
+
+
+def windows_of(given: Any, size: int) -> tuple[Any, dict[int, tuple[Window, ...]]]:
+    """Each stop's first opening and last closing, and the windows of those that have several."""
+    is_list = isinstance(given, list | tuple) or getattr(given, "ndim", 0) == 3
+    if not (is_list and any(map(_is_list_of_pairs, given))):
+        return given, {}
+    if len(given) != size:
+        raise InputError(f"There are {size} stops, and windows for {len(given)}.")
+    hulls, several = [], {}
+    for stop, entry in enumerate(given):
+        entry = entry if _is_list_of_pairs(entry) else [entry]
+        pairs = _array(f"the windows of stop {stop}", entry, (len(entry), 2))
+        if not (pairs[:, 0] <= pairs[:, 1]).all():
+            raise InputError(f"Each window of stop {stop} needs two times, the earlier one first.")
+        windows = joined_windows([(opens, closes) for opens, closes in pairs.tolist()])
+        hulls.append((windows[0][0], windows[-1][1]))
+        if len(windows) > 1:
+            several[stop] = windows
+    return hulls, several
+
+
+def _is_list_of_pairs(entry: Any) -> bool:
+    lists = (list, tuple, np.ndarray)
+    return isinstance(entry, lists) and any(isinstance(each, lists) for each in entry)
+
+
+def skills_of(given: Any, size: int) -> dict[int, frozenset[str]]:
+    """By position, or with an entry for each stop. An entry is one name, or several."""
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        if isinstance(given, str) or not isinstance(given, Sized) or len(given) != size:
+            raise InputError(f"skills needs an entry for each of the {size} stops, or a dict.")
+        given = dict(enumerate(cast(Iterable[Any], given)))
+    skills = {}
+    for stop, entry in given.items():
+        names = entry if isinstance(entry, Iterable) and not isinstance(entry, str) else [entry]
+        names = [name for name in names if name not in (None, "")]
+        if not all(isinstance(name, str) for name in names):
+            raise InputError(f"The skills of stop {stop} must be names, not {entry!r}.")
+        if names:
+            skills[stop] = frozenset(names)
+    return skills
+
+
+def profiles_of(given: Any, locations: Locations) -> dict[str, Profile]:
+    if not isinstance(given, Mapping | None):
+        raise InputError("profiles is a dict, with a matrix of durations for each name.")
+    profiles = {}
+    for name, travel in (given or {}).items():
+        if isinstance(travel, tuple) and len(travel) == 2 and np.ndim(travel[0]) == 2:
+            distances, durations = map(checks.as_costs, travel)
+        else:
+            distances, durations = locations.cost_matrix(), checks.as_costs(travel)
+        profiles[name] = Profile(distances, durations)
+    return profiles
+
+
+def times_of(durations: Any, speed: float | None) -> dict[str, Any]:
+    """The fields of VRP that say how long a leg takes."""
     check_positive("speed", speed)
-    if speed is not None and durations is not None:
+    if speed is None:
+        return {"durations": None if durations is None else checks.as_costs(durations)}
+    if durations is not None:
         raise InputError("Give a speed or durations, and not both.")
-    instance = VRP(
-        locations,
-        stops,
-        _fleet(vehicles, capacity, depot, names),
-        load_names=names,
-        durations=None if durations is None else checks.as_costs(durations),
-        pace=1.0 if speed is None else 60 / speed,
-        time_unit=None if speed is None else "min",
-    )
-    instance.check()
-    if locations.unit and instance.has_times and speed is None and durations is None:
+    return {"pace": 60 / speed, "time_unit": "min"}
+
+
+def refuse_mistakes(instance: VRP) -> None:
+    """Those of a valid instance that would be ignored, or planned in the wrong unit."""
+    stops, profiles = instance.stops, instance.profiles
+    for vehicle in instance.fleet:
+        if vehicle.profile is not None and vehicle.profile not in profiles:
+            raise InputError(
+                f"A vehicle has the profile {vehicle.profile!r}, and profiles does not."
+            )
+    has_travel_times = instance.time_unit or instance.durations is not None
+    has_travel_times = has_travel_times or all(row.profile for row in instance.fleet)
+    if instance.locations.unit and instance.has_times and not has_travel_times:
         raise InputError("Times between latitudes and longitudes need a speed, or durations.")
     for stop in np.flatnonzero(instance.is_depot & (stops.deliveries + stops.pickups).any(axis=1)):
         raise InputError(f"Stop {stop} is a depot, so its load would not be carried. Make it 0.")
-    return instance
 
 
 def _by_name(given: Any) -> Mapping[str, Any]:
@@ -102,7 +160,7 @@ def _array(name: str, values: Any, shape: tuple[int, ...]) -> Floats:
     return np.broadcast_to(numbers, shape)
 
 
-def _fleet(
+def fleet_of(
     vehicles: Any, capacity: Any, depot: int | None, loads: tuple[str, ...]
 ) -> tuple[Vehicle, ...]:
     if isinstance(vehicles, Sequence) and all(isinstance(each, Vehicle) for each in vehicles):

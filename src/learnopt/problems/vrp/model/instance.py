@@ -109,25 +109,61 @@ class VRP:
         demand: ArrayLike | Mapping[str, ArrayLike] | None = None,
         pickup: ArrayLike | Mapping[str, ArrayLike] | None = None,
         picked_up_at: ArrayLike | None = None,
-        windows: ArrayLike | None = None,
+        windows: ArrayLike | Sequence[ArrayLike] | None = None,
         service: ArrayLike | None = None,
         prizes: ArrayLike | None = None,
         priorities: ArrayLike | None = None,
+        release: ArrayLike | None = None,
+        setup: ArrayLike | None = None,
+        max_late: ArrayLike | None = None,
+        late_cost: ArrayLike | None = None,
+        skills: Mapping[int, Iterable[str]] | Sequence[Iterable[str]] | None = None,
+        profiles: Mapping[str, ArrayLike | tuple[ArrayLike, ArrayLike]] | None = None,
         labels: Iterable[object] | None = None,
         name: str = "fleet",
     ) -> "VRP":
         """Each array has a row for each stop, with the depots, as in `Stops`.
 
         Times are in the unit of `durations`, in minutes with a `speed` in distance an hour, or
-        else in that of the distances. Several loads are given by their names.
+        else in that of the distances. Several loads are given by their names. A stop's entry in
+        `windows` is a pair, or a list of pairs. A profile is a matrix of durations, or a pair of
+        matrices: distances and durations.
         """
-        from learnopt.problems.vrp.model.arguments import instance_of, locations_of
+        from learnopt.problems.vrp.model import arguments
 
-        locations = locations_of(points, latlon, distances, labels, name)
-        loads = {"demand": demand, "pickup": pickup}
-        rules = {"picked_up_at": picked_up_at, "windows": windows, "service": service}
-        rules |= {"prizes": prizes, "priorities": priorities}
-        return instance_of(locations, vehicles, capacity, depot, loads, rules, durations, speed)
+        locations = arguments.locations_of(points, latlon, distances, labels, name)
+        size = locations.size
+        hulls, several_windows = arguments.windows_of(windows, size)
+        stops, load_names = arguments.stops_of(
+            size,
+            demand,
+            pickup,
+            picked_up_at=picked_up_at,
+            windows=hulls,
+            service=service,
+            prizes=prizes,
+            priorities=priorities,
+            release=release,
+            setup=setup,
+            max_late=math.inf if max_late is None and late_cost is not None else max_late,
+            late_cost=late_cost,
+        )
+        if max_late is None:
+            stops.max_late[stops.late_cost == 0] = 0
+        instance = VRP(
+            locations,
+            stops,
+            arguments.fleet_of(vehicles, capacity, depot, load_names),
+            load_names=load_names,
+            skills=arguments.skills_of(skills, size),
+            several_windows=several_windows,
+            priority_order="" if priorities is None else "a larger number is more urgent",
+            profiles=arguments.profiles_of(profiles, locations),
+            **arguments.times_of(durations, speed),
+        )
+        instance.check()
+        arguments.refuse_mistakes(instance)
+        return instance
 
     def check(self) -> None:
         """Raise InputError for any number or position that is out of range. It looks only once."""
