@@ -137,9 +137,12 @@ def priced_by_vroom(content, solution, path):
 
     vehicles = []
     for route in solution:
-        steps = []
         vehicle = content["vehicles"][route["vehicle"]]
         breaks = [{"type": "break", "id": each["id"]} for each in vehicle["breaks"]]
+        # VROOM also lists the breaks that fall before the departure or after the return.
+        taken = sum(activity["kind"] == "break" for activity in route["activities"])
+        passed = sum(each["time_windows"][0][1] <= route["departure"] for each in vehicle["breaks"])
+        steps = [breaks.pop(0) for _ in range(min(passed, len(breaks) - taken))]
         for activity in route["activities"]:
             if activity["kind"] == "stop":
                 steps.append({"type": "job", "id": activity["stop"]})

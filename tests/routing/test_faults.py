@@ -177,3 +177,7 @@ def test_what_the_formats_own_solver_takes_is_read(name, plan, cost):
     instance = learnopt.read(FAULTS / name)
     assert instance.evaluate(plan) == cost
     assert len({instance.vehicle_name(vehicle) for vehicle in plan}) == len(plan)
+
+
+def test_vrooms_priorities_add_up():
+    assert learnopt.read(FAULTS / "vroom-priority.json").priorities_add_up

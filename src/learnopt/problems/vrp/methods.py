@@ -13,7 +13,7 @@ from learnopt.problems.vrp.search import method
 
 
 def search(instance: VRP, job: Job) -> Answer:
-    options, budget, initial = PlanOptions.among(job.options), job.budget, None
+    options, budget, initial = PlanOptions.among(job.options), job.budget, instance.initial
     if options.balance == "duration" and not instance.has_times:
         raise InputError(
             f"{instance.name}: --balance duration needs travel times. Give --speed, or a "

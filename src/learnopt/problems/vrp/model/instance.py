@@ -73,6 +73,8 @@ class VRP:
     """Of the objective."""
     windows_bound_returns: bool = True
     """False if a depot's window is only for leaving it."""
+    initial: Routes | None = None
+    """Routes that the input gives to start the search from. They may break rules."""
     notes: tuple[str, ...] = ()
     """Lines for the summary, on how the input was understood."""
     columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)

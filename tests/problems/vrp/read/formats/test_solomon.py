@@ -7,7 +7,7 @@ import pytest
 
 from learnopt.core.errors import InputError
 from learnopt.io.text import read_text
-from learnopt.problems.vrp.check.violations import check_plan
+from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.read.formats import li_lim, solomon
 
@@ -40,7 +40,7 @@ def test_solomon_s_columns():
 def test_a_shipment_is_on_board_from_its_pickup_to_its_delivery():
     plan = check_plan(li_lim.parse(PATH, LI_LIM), {1: [2, 1]})
     assert (plan.objective, plan.violations) == (12, [])
-    assert plan.routes[0].loads.tolist() == [[0], [10], [0]]
+    assert [each.load for each in plan.routes[0].activities] == [(0,), (10,), (0,), (0,)]
 
 
 def test_each_is_told_from_the_other_and_from_a_matrix():

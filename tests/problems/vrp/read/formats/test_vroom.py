@@ -1,3 +1,4 @@
+import csv
 import json
 import math
 from itertools import permutations
@@ -6,11 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import learnopt
 from learnopt.core.errors import InputError
-from learnopt.problems.vrp.check.violations import check_plan
+from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.read.formats import vroom
-from learnopt.problems.vrp.write.rows import result_rows
-from learnopt.problems.vrp.write.summary import summary
 
 PATH = Path("day.json")
 
@@ -62,10 +62,30 @@ def test_a_break_cannot_be_avoided_by_leaving_late():
     assert parse(small({"time_windows": [[40, 70]]}, vehicle)).evaluate({0: [0]}) == 21
 
 
+def test_steps_are_the_first_routes():
+    steps = [{"type": "start"}, {"type": "job", "id": 8}, {"type": "job", "id": 7}]
+    assert parse(small((), {"steps": steps})).initial == {0: [1, 0]}
+
+
+def test_a_setup_is_skipped_only_within_one_location():
+    def duration(index):
+        content = small({"location_index": index, "setup": 100})
+        content["matrices"]["car"]["durations"] = [[0, 10, 10], [10, 0, 0], [10, 0, 0]]
+        return check_plan(parse(content), {0: [1, 0]}).routes[0].duration
+
+    assert (duration(2), duration(1)) == (20, 120)
+
+
+def test_a_break_with_several_windows_takes_the_widest_and_says_so():
+    instance = parse(small((), {"breaks": [{"service": 5, "time_windows": [[0, 1], [30, 60]]}]}))
+    assert instance.fleet[0].rest == (5, 30, 60)
+    assert "the widest" in instance.notes[0]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (small({"time_windows": [[0, 5], [7, 9]]}), r"jobs\[0\].time_windows: several windows"),
+        (small({"time_windows": [[0, 5]] * 101}), r"jobs\[0\].time_windows: .* limit of 100"),
         (small({"time_windows": [[9, 5]]}), "ends before it starts"),
         (small({"time_windows": [5, 9]}), r"expected a window as \[start, end\]"),
         (small({"time_window": [5, 9]}), "Did you mean time_windows"),
@@ -76,13 +96,12 @@ def test_a_break_cannot_be_avoided_by_leaving_late():
         (small({"delivery": [1]}), "it has 1 amounts, and the first vehicle's capacity has 0"),
         (small({"id": 8}), r"jobs\[1\].id: jobs\[0\] has the same id"),
         (small({"location_index": 3}), "there is no row 3"),
-        (small({"location_index": 2, "setup": 5}), "setup: a setup at a location that another"),
         (small({"service": "5"}), "service: expected a number"),
         (small((), {"max_distance": 5}), "max_distance: this needs distances"),
         (small((), {"costs": {"per_task_hour": 5}}), "costs.per_task_hour: .* not supported"),
-        (small((), {"breaks": [{"id": 1}, {"id": 2}]}), "several breaks"),
+        (small((), {"time_window": [0, 9], "breaks": [{"service": 5}] * 2}), "does not fit"),
         (small((), {"breaks": [{"id": 1, "max_load": []}]}), "max_load: .* not supported"),
-        (small((), {"steps": [{"type": "start"}]}), "steps are not supported"),
+        (small((), {"steps": [{"type": "job", "id": 9}]}), r"steps\[0\].id: there is no job 9"),
         (small((), {"profile": "bike"}), "none for the profile 'bike'"),
         (small((), {"start_index": None, "end_index": None}), "neither a start nor an end"),
         (small(matrices={"car": {"durations": [[0, None], [1, 0]]}}), r"durations\[0\]\[1\]: "),
@@ -96,7 +115,7 @@ def test_what_cannot_be_read_exactly_is_refused_by_name(content, message):
 
 
 def random_day(rng):
-    """One vehicle, two jobs and a shipment, with a random mix of VROOM's rules."""
+    """Two jobs and a shipment, with a random mix of VROOM's rules, for the second vehicle."""
 
     def whole(low, high, size=None):
         return rng.integers(low, high, size).tolist()
@@ -105,21 +124,25 @@ def random_day(rng):
         return {key: value for key, value in keys.items() if rng.random() < share}
 
     def task(number):
-        window = [(opens := whole(0, 300)), opens + whole(50, 400)]
-        rules = some(service=whole(0, 30), setup=whole(0, 20), time_windows=[window])
-        return {"id": number, "location_index": number, **rules}
+        opens = whole(0, 300)
+        windows = [[opens, opens + whole(50, 400)]]
+        if rng.random() < 0.5:
+            windows = [[opens + 150, opens + 400], [opens, opens + whole(0, 100)]]
+        rules = some(service=whole(0, 30), setup=whole(0, 60), time_windows=windows)
+        return {"id": number, "location_index": whole(0, 5), **rules}
 
     def matrix(low, high):
         return (rng.integers(low, high, (6, 6)) * (1 - np.eye(6, dtype=int))).tolist()
 
-    rest = {
-        "id": 1,
-        "service": whole(10, 90),
-        "time_windows": [[t := whole(60, 200), t + whole(0, 150)]],
-    }
+    breaks = [
+        {"id": n, "service": whole(10, 50), "time_windows": [[t, t + whole(0, 90)]]}
+        for n, t in enumerate([whole(60, 120), whole(220, 290)][: whole(1, 3)])
+    ]
     vehicle = {"id": 1, "start_index": 0, "capacity": [whole(6, 12), 9], "skills": [1]}
-    vehicle |= some(0.7, end_index=5, time_window=[whole(0, 50), whole(350, 700)], breaks=[rest])
-    vehicle |= some(0.15, max_tasks=3, speed_factor=1.3)
+    vehicle |= some(
+        0.7, end_index=5, time_window=[whole(0, 50), whole(350, 700)], breaks=breaks[::-1]
+    )
+    vehicle |= some(0.15, max_tasks=3) | some(speed_factor=1.3, profile="bike")
     matrices = {"durations": matrix(10, 90), "distances": matrix(100, 2000)}
     costs = {"fixed": 500, "per_hour": 9000}
     vehicle |= [
@@ -130,14 +153,16 @@ def random_day(rng):
     ][kind := whole(0, 4)]
     if kind == 3:
         matrices["costs"] = matrix(1, 500)
+    idle = {"id": 0, "start_index": 0, "capacity": [0, 0], "time_window": [0, 0], "max_tasks": 0}
+    slower = {key: (2 * np.array(values)).tolist() for key, values in matrices.items()}
     return {
-        "vehicles": [vehicle],
+        "vehicles": [idle | some(speed_factor=0.7), vehicle],
         "jobs": [
             task(1) | some(0.7, delivery=whole(0, 6, 2), pickup=whole(0, 6, 2)),
             task(2) | {"amount": whole(0, 6, 2)} | some(0.2, skills=[whole(1, 3)]),
         ],
         "shipments": [{"pickup": task(3), "delivery": task(4), "amount": whole(0, 6, 2)}],
-        "matrices": {"car": matrices},
+        "matrices": {"car": slower if "profile" in vehicle else matrices, "bike": matrices},
     }
 
 
@@ -150,16 +175,16 @@ def test_vroom_accepts_and_prices_the_same_routes(tmp_path):
         instance = parse(content)
         for order in permutations(range(4)):
             steps = [{"type": kinds[stop], "id": stop + 1} for stop in order]
-            content["vehicles"][0]["steps"] = steps
+            content["vehicles"][1]["steps"] = steps
             path.write_text(json.dumps(content))
             try:
                 found = peer.Input.from_json(path).solve(0, nb_threads=1)
             except peer._vroom.VroomInputException:
                 found = None
-            outcomes.append(not check_plan(instance, {0: order}).violations)
+            outcomes.append(not check_plan(instance, {1: order}).violations)
             if found is None:
                 # VROOM places a break by a rule of thumb, and so misses a few valid routes.
-                assert not outcomes[-1] or instance.fleet[0].rest, (seed, order)
+                assert not outcomes[-1] or instance.fleet[1].rest, (seed, order)
                 continue
             assert outcomes[-1], (seed, order)
             route = [
@@ -167,14 +192,14 @@ def test_vroom_accepts_and_prices_the_same_routes(tmp_path):
                 for step in found.to_dict()["routes"][0]["steps"]
                 if step["type"] in kinds
             ]
-            # It reports the cost of a duration that it has rounded to whole seconds.
-            assert instance.evaluate({0: route}) == pytest.approx(found.summary.cost, abs=2)
+            # It reports the cost of a duration that it has cut to whole seconds, leg by leg.
+            assert instance.evaluate({1: route}) == pytest.approx(found.summary.cost, abs=6)
     assert 0.05 < np.mean(outcomes) < 0.5
 
 
-def test_the_output_has_the_descriptions_and_times_in_seconds():
+def test_the_output_has_the_descriptions_and_times_in_seconds(tmp_path):
     instance = parse(small({"description": "Bakery", "service": 100.4}, {"description": "Ann"}))
-    plan = check_plan(instance, {0: [0, 1]})
-    assert summary(instance, plan, {})[-1] == "  Vehicle 3 (Ann)  2 stops, 0 s to 136 s"
-    row = result_rows(instance, plan, {})[1]
-    assert (row["stop"], row["description"], row["driving_s"]) == ("7", "Bakery", 10)
+    learnopt.solve(instance, output=tmp_path / "plan.csv")
+    _, row, *_ = csv.DictReader((tmp_path / "plan.csv").read_text().splitlines())
+    assert row["vehicle"] == "Vehicle 3 (Ann)"
+    assert (row["stop"], row["description"], row["driving_s"]) == ("7", "Bakery", "10")

@@ -8,7 +8,7 @@ import pytest
 
 from learnopt.core.errors import InputError
 from learnopt.io.text import read_text, stem_of
-from learnopt.problems.vrp.check.violations import check_plan
+from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.read.formats import sol, vrplib
 from learnopt.problems.vrp.read.formats.vrplib_writer import instance_text
@@ -86,6 +86,11 @@ DEPOT_SECTION
 3
 EOF
 """
+TRIPS = "VEHICLES_MAX_RELOADS: 1\n" + PLAIN.replace("3 4\n4 5", "3 0\n4 5").replace(
+    "DEPOT_SECTION\n1\n",
+    "RELEASE_TIME_SECTION\n1 0\n2 0\n3 0\n4 30\nVEHICLES_RELOAD_DEPOT_SECTION\n1 1\n2\n3 1 3\n"
+    "DEPOT_SECTION\n1\n3\n",
+)
 
 
 def parse(text, rounding=None):
@@ -129,6 +134,19 @@ def test_allowed_clients_keep_stops_for_their_vehicles():
     assert instance.only_vehicles == {2: {1}, 3: frozenset()}
 
 
+def test_a_depot_in_a_route_is_a_reload_and_its_trip_waits_for_the_release():
+    instance = parse(TRIPS)
+    assert [(row.trips, row.reload_depots) for row in instance.fleet] == [
+        (2, (0,)),
+        (1, ()),
+        (2, (0, 2)),
+    ]
+    plan = check_plan(instance, sol.parse(PATH, "Route #1: 1 0 3"))
+    assert (plan.objective, plan.violations) == (24, [])
+    assert plan.routes[0].activities[-1].arrival == 30 + 14
+    assert check_plan(instance, {1: [1, 0, 3]}).violations
+
+
 def test_the_type_vrpb_delivers_before_it_collects():
     text = with_section(
         PLAIN.replace("3 4\n4 5", "3 0\n4 5"), "BACKHAUL_SECTION\n1 0\n2 0\n3 4\n4 0"
@@ -168,7 +186,8 @@ def test_a_matrix_and_shipments():
         (PLAIN, "4 5\n", "", "line 14: DEMAND_SECTION ends after 3 of its 4 nodes"),
         (PLAIN, "4 5\n", "4 5\n5 5\n", "line 16: DEMAND_SECTION has a line too many"),
         (PLAIN, ": 4", ": 200001", "line 3: DIMENSION '200001' .* limit of 200,000"),
-        (PLAIN, "EOF", "RELEASE_TIME_SECTION\n1 0", "line 19: 'RELEASE_TIME_SECTION' is not supp"),
+        (PLAIN, "EOF", "GROUP_SECTION\n1 2", "line 19: 'GROUP_SECTION' is not supp"),
+        (TRIPS, "3 1 3", "3 1 2", "node 2 of VEHICLES_RELOAD_DEPOT_SECTION is not in DEPOT"),
         (PLAIN, "CAPACITY", "CAPACTY", "line 5: .* Did you mean CAPACITY"),
         (PLAIN, "CAPACITY : 10", "CAPACITY : 10\nVEHICLES 2", "line 6: 'VEHICLES 2' is outside"),
         (PLAIN, "EOF", "EOF\n5 1", "line 20: '5 1' is outside"),
@@ -220,8 +239,9 @@ def test_it_is_told_from_a_tour():
 
 
 @pytest.mark.parametrize("rounding", [None, "none", "dimacs"])
-def test_a_written_instance_reads_back(rounding):
-    instance = parse(RICH, rounding)
+@pytest.mark.parametrize("text", [RICH, TRIPS], ids=["rich", "trips"])
+def test_a_written_instance_reads_back(text, rounding):
+    instance = parse(text, rounding)
     again, stops = parse(instance_text(instance)), np.arange(4)
     assert again.fleet == instance.fleet
     np.testing.assert_equal(again.stops, instance.stops)
@@ -238,7 +258,7 @@ def test_a_rule_that_cannot_be_written_is_not_dropped():
     ("folder", "rounding"),
     [
         *[(folder, None) for folder in ("x", "belgium", "groceries")],
-        *[(folder, "dimacs") for folder in ("windows", "prizes")],
+        *[(folder, "dimacs") for folder in ("windows", "prizes", "trips")],
         *[(folder, "none") for folder in ("mixed-fleet", "depots", "skills")],
     ],
 )

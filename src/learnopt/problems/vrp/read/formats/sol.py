@@ -1,11 +1,15 @@
-"""A plan as CVRPLIB writes it: `Route #k:` is vehicle k, and stops count from 0 in the instance."""
+"""A plan as CVRPLIB writes it: `Route #k:` is vehicle k, and stops count from 0 in the instance.
+
+A depot among the stops is a reload.
+"""
 
 import re
 from pathlib import Path
 
 from learnopt.core.errors import InputError
 from learnopt.io.text import rounded, shown
-from learnopt.problems.vrp.model.instance import MAX_STOPS, Routes
+from learnopt.problems.vrp.model.plan import Routes
+from learnopt.problems.vrp.model.validity import MAX_STOPS
 from learnopt.problems.vrp.read.formats.rows import error_at
 
 _ROUTE = re.compile(r"^[ \t]*Route[ \t]*#?[ \t]*([0-9]{1,9})[ \t]*:(.*)", re.M | re.I)

@@ -4,7 +4,6 @@ The stops are the jobs, then each shipment's pickup and delivery, and then the d
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,12 +15,14 @@ from learnopt.core.errors import InputError
 from learnopt.io.json_text import parse_json
 from learnopt.io.tables.cells import cell_of
 from learnopt.io.tables.reader import pack_rows
-from learnopt.problems.vrp.model.instance import MAX_STOPS, VRP, Stops
-from learnopt.problems.vrp.model.validity import MAX_LOADS
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.plan import Routes
+from learnopt.problems.vrp.model.stops import Stops, Window
+from learnopt.problems.vrp.model.validity import MAX_LOADS, MAX_STOPS
 from learnopt.problems.vrp.read.formats.rows import load_names
 from learnopt.problems.vrp.read.formats.vroom_fleet import read_fleet
 from learnopt.problems.vrp.read.formats.vroom_json import Entries, Entry
-from learnopt.problems.vrp.read.formats.vroom_travel import Site, Travel
+from learnopt.problems.vrp.read.formats.vroom_travel import Travel
 from learnopt.routing.locations import Locations
 from learnopt.routing.own_columns import own_columns
 
@@ -59,7 +60,7 @@ def parse(path: Path, text: str, speed: float | None = None) -> VRP:
     for pair in zip(*(Entries.of(path, steps[side::2]).ids() for side in (0, 1)), strict=True):
         labels += [f"pickup {pair[0]}", f"delivery {pair[1]}"]
     travel = Travel(file, vehicles, speed)
-    fleet, depots = read_fleet(vehicles, travel, first_depot=len(tasks))
+    fleet, depots, notes = read_fleet(vehicles, travel, first_depot=len(tasks))
     loads = len(fleet[0].capacity)
     if loads > MAX_LOADS:
         raise vehicles[0].error("capacity", f"it is over the limit of {MAX_LOADS} loads.")
@@ -71,22 +72,44 @@ def parse(path: Path, text: str, speed: float | None = None) -> VRP:
     jobs.check_keys((*_STEP_KEYS, *_ORDER_KEYS))
     for number, step in enumerate(steps):
         step.check_keys(_STEP_KEYS, parent=shipments[number // 2])
-    _read_times(stops, tasks, vehicles, travel)
-    for depot in depots:
-        stops.windows[depot.row, 1] = depot.latest_departure
+    several_windows = _read_times(stops, tasks, vehicles)
+    initial = _initial_routes(vehicles, labels)
     labels += [f"depot {number + 1}" for number in range(len(depots))]
-    locations, durations = travel.between(tasks, [depot.site for depot in depots], labels)
+    locations, durations, profiles = travel.between(tasks, depots, labels, stops.setup)
     return VRP(
         _described(locations, path, tasks),
         stops,
         fleet,
         load_names=load_names(loads),
         skills=skills,
+        several_windows=several_windows,
+        priorities_add_up=True,
+        profiles=profiles,
         durations=durations,
         pace=travel.pace,
         time_unit="s",
-        has_distances=travel.measure == "distances",
+        has_distances=travel.unit in ("m", "km"),
+        initial=initial or None,
+        notes=notes,
     )
+
+
+def _initial_routes(vehicles: Sequence[Entry], labels: list[str]) -> Routes:
+    """From the vehicles' `steps`. As when VROOM solves, their breaks and times are not kept."""
+    stop_of = {label: stop for stop, label in enumerate(labels)}
+    routes: dict[int, list[int]] = {}
+    for position, vehicle in enumerate(vehicles):
+        for step in vehicle.entries("steps") if "steps" in vehicle else ():
+            kind = step.values.get("type")
+            if kind in ("start", "end", "break"):
+                continue
+            if kind not in ("job", "pickup", "delivery"):
+                raise step.error("type", "a step is a start, job, pickup, delivery, break or end.")
+            name = f"{kind} {step.whole('id')}"
+            if (stop := stop_of.pop(name.removeprefix("job "), None)) is None:
+                raise step.error("id", f"there is no {name}, or it is in an earlier step too.")
+            routes.setdefault(position, []).append(stop)
+    return routes
 
 
 def _described(locations: Locations, path: Path, tasks: Entries) -> Locations:
@@ -123,21 +146,20 @@ def _read_orders(stops: Stops, jobs: Entries, shipments: Entries) -> dict[int, f
     return {stop: needs[row] for stop, row in rows if needs.get(row)}
 
 
-def _read_times(stops: Stops, tasks: Entries, vehicles: Sequence[Entry], travel: Travel) -> None:
+def _read_times(
+    stops: Stops, tasks: Entries, vehicles: Sequence[Entry]
+) -> dict[int, tuple[Window, ...]]:
+    """Set the setup, service and windows, and give the windows of the tasks that have several."""
     types = {str(vehicle.values.get("type") or "") for vehicle in vehicles}
-    setup, service = (_for_all_types(tasks, key, types) for key in ("setup", "service"))
-    # VROOM skips a setup that follows a visit to the same location. Any other is service.
-    if setup.any():
-        places = travel.places_of(tasks)
-        visits = Counter([*places, *(travel.place_of(Site(each, "start")) for each in vehicles)])
-        for row in (row for row in np.flatnonzero(setup).tolist() if visits[places[row]] > 1):
-            raise tasks[row].error(
-                "setup",
-                "a setup at a location that another task or a vehicle's start shares is not "
-                "supported. Add it to the service.",
-            )
-    stops.service[: len(tasks)] = setup + service
-    stops.windows[: len(tasks)] = tasks.windows("time_windows")
+    stops.setup[: len(tasks)] = _for_all_types(tasks, "setup", types)
+    stops.service[: len(tasks)] = _for_all_types(tasks, "service", types)
+    several = {}
+    for stop in tasks.rows_with("time_windows"):
+        windows = tasks[stop].windows("time_windows")
+        stops.windows[stop] = windows[0][0], windows[-1][1]
+        if len(windows) > 1:
+            several[stop] = windows
+    return several
 
 
 def _for_all_types(tasks: Entries, key: str, types: set[str]) -> Floats:

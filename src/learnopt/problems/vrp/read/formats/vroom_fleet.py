@@ -3,9 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
 
 from learnopt.problems.vrp.model.fleet import Break, Vehicle
+from learnopt.problems.vrp.model.validity import MAX_BREAKS
 from learnopt.problems.vrp.read.formats.vroom_json import Entry
 from learnopt.problems.vrp.read.formats.vroom_travel import Site, Travel
 
@@ -16,17 +16,12 @@ _KEYS = (
 )
 
 
-class Depot(NamedTuple):
-    row: int
-    site: Site
-    latest_departure: float
-
-
 def read_fleet(
     vehicles: Sequence[Entry], travel: Travel, first_depot: int
-) -> tuple[tuple[Vehicle, ...], list[Depot]]:
-    """Each location where vehicles start or end gets a row, from `first_depot` on."""
-    depots: dict[Hashable, Depot] = {}
+) -> tuple[tuple[Vehicle, ...], list[Site], tuple[str, ...]]:
+    """The fleet, its depots, whose rows count from `first_depot`, and notes for the summary."""
+    depots: dict[Hashable, tuple[int, Site]] = {}
+    notes: set[str] = set()
     names: Counter[str] = Counter()
 
     def name(entry: Entry) -> str:
@@ -35,28 +30,23 @@ def read_fleet(
         names[text] += 1
         return text if names[text] == 1 else f"{text}, shift {names[text]}"
 
-    def depot(site: Site, latest: float = math.inf) -> int | None:
+    def depot(site: Site) -> int | None:
         if (place := travel.place_of(site)) is None:
             return None
-        return depots.setdefault(
-            (place, latest), Depot(first_depot + len(depots), site, latest)
-        ).row
+        return depots.setdefault(place, (first_depot + len(depots), site))[0]
 
     def read(entry: Entry) -> Vehicle:
         entry.check_keys(_KEYS)
-        if entry.values.get("steps"):
-            raise entry.error("steps", "steps are not supported. Give a first plan with --initial.")
         costs = entry.entry("costs") if "costs" in entry else Entry(entry.path, entry.place, {})
         costs.check_keys(("fixed", "per_hour", "per_km", "per_task_hour"))
         if costs.number("per_task_hour", 0):
             raise costs.unsupported("per_task_hour", "a cost of service time")
         opens, shift_end = entry.window("time_window")
-        rest, latest = _break(entry, shift_start := max(opens, 0.0), shift_end)
-        start, end = depot(Site(entry, "start"), latest), depot(Site(entry, "end"))
+        shift_start = max(opens, 0.0)
+        breaks = _breaks(entry, shift_start, shift_end, notes)
+        start, end = depot(Site(entry, "start")), depot(Site(entry, "end"))
         if start is None and end is None:
             raise entry.error("", "it has neither a start nor an end. Give one, or both.")
-        if latest < (math.inf if start is None else shift_start):
-            raise entry.error("breaks", _NARROW_BREAK)
         return Vehicle(
             name=name(entry),
             start=start,
@@ -66,40 +56,52 @@ def read_fleet(
             shift_end=shift_end,
             max_stops=entry.number("max_tasks", math.inf),
             skills=entry.skills(),
-            rest=rest,
+            rest=next(iter(breaks), None),
+            more_breaks=tuple(breaks[1:]),
+            profile=travel.other_profile(entry),
+            speed_factor=travel.speed_factor(entry),
             fixed_cost=costs.number("fixed", 0),
             **travel.prices(entry, costs)._asdict(),
         )
 
-    return tuple(map(read, vehicles)), list(depots.values())
+    fleet = tuple(map(read, vehicles))
+    return fleet, [site for _, site in depots.values()], tuple(notes)
 
 
-_NARROW_BREAK = (
-    "a break that is longer than its window is supported only for a vehicle with a start, whose "
-    "shift begins before that window ends. Widen the window."
-)
+def _breaks(vehicle: Entry, shift_start: float, shift_end: float, notes: set[str]) -> list[Break]:
+    """The timed breaks that give VROOM's their meaning.
 
-
-def _break(vehicle: Entry, shift_start: float, shift_end: float) -> tuple[Break | None, float]:
-    """The break, and the latest departure that gives it VROOM's meaning.
-
-    In VROOM every route takes its break, within the shift. Here a route needs none if it is back
-    by the break's latest start, or leaves after that. The two agree where such a route has time
-    for the break after its return, or before it leaves.
+    In VROOM every route takes all its breaks, in order and within the shift. Here a route needs
+    none that it returns before or leaves after. The two agree once each window leaves room in the
+    shift for the breaks before and after it.
     """
-    if "breaks" not in vehicle or not (breaks := vehicle.entries("breaks")):
-        return None, math.inf
-    if len(breaks) > 1:
-        raise vehicle.error("breaks", "several breaks are not supported. Keep one.")
-    entry = breaks[0]
-    entry.check_keys(("id", "description", "time_windows", "service", "max_load"))
-    if "max_load" in entry:
-        raise entry.unsupported("max_load", "a limit on the load during a break")
-    duration, (opens, closes) = entry.number("service", 0), entry.window("time_windows")
-    earliest, latest = max(opens, shift_start), min(closes, shift_end - duration)
-    if latest < earliest:
-        raise entry.error("", "this break does not fit in the vehicle's time_window.")
-    if latest == math.inf:
-        return None, math.inf
-    narrow = earliest + duration > latest
-    return Break(duration, earliest, latest), latest - 1 if narrow else math.inf
+    entries = vehicle.entries("breaks")
+    if len(entries) > MAX_BREAKS:
+        raise vehicle.error("breaks", f"it is over the limit of {MAX_BREAKS} breaks.")
+    breaks, free_from = [], shift_start
+    for entry in sorted(entries, key=_first_window):
+        entry.check_keys(("id", "description", "time_windows", "service", "max_load"))
+        if "max_load" in entry:
+            raise entry.unsupported("max_load", "a limit on the load during a break")
+        duration = entry.number("service", 0)
+        choices = [
+            Break(duration, max(opens, free_from), min(closes, shift_end - duration))
+            for opens, closes in entry.windows("time_windows")
+        ]
+        choices = [each for each in choices if each.earliest <= each.latest]
+        if not choices:
+            raise entry.error("", "this break does not fit in the vehicle's time_window.")
+        if len(choices) > 1:
+            notes.add("A break with several windows is planned in the widest of them.")
+        breaks.append(max(choices, key=lambda each: each.latest - each.earliest))
+        free_from = breaks[-1].earliest + duration
+    for index in reversed(range(len(breaks) - 1)):
+        latest = min(breaks[index].latest, breaks[index + 1].latest - breaks[index].duration)
+        breaks[index] = breaks[index]._replace(latest=latest)
+    return [each for each in breaks if each.latest < math.inf]
+
+
+def _first_window(entry: Entry) -> tuple[float, float]:
+    """VROOM orders the breaks by it."""
+    opens, closes = entry.windows("time_windows")[0]
+    return max(opens, 0), closes

@@ -17,9 +17,12 @@ from learnopt.core.arrays import Bools, Floats
 from learnopt.core.errors import InputError
 from learnopt.io.tables.cells import cell_of
 from learnopt.io.text import shown
+from learnopt.problems.vrp.model.stops import Window, joined_windows
+from learnopt.problems.vrp.model.validity import MAX_WINDOWS
 from learnopt.routing import checks
 
 _LARGEST = 2**64
+_ANY_TIME = (-math.inf, math.inf)
 _RULES = (
     *("amount", "delivery", "pickup", "skills", "priority", "time_window", "time_windows"),
     *("setup", "service", "setup_per_type", "service_per_type", "capacity", "breaks", "costs"),
@@ -101,22 +104,14 @@ class Entry:
     def skills(self) -> frozenset[str]:
         return frozenset(f"skill {self._whole('skills', each)}" for each in self._list("skills"))
 
-    def window(self, key: str) -> tuple[float, float]:
-        """The vehicle's `time_window`, or the only one in `time_windows`."""
-        if key not in self:
-            return -math.inf, math.inf
-        windows = self._list(key) if key.endswith("s") else [self._list(key)]
-        if not windows:
-            return -math.inf, math.inf
-        for window in windows:
-            if not isinstance(window, list) or len(window) != 2:
-                raise self._expected(key, "a window as [start, end]", window)
-        if len(windows) > 1:
-            raise self.error(key, "several windows are not supported. Keep one.")
-        start, end = (self._number(key, time) for time in windows[0])
-        if end < start:
-            raise self.error(key, f"the window {windows[0]} ends before it starts.")
-        return start, end
+    def window(self, key: str) -> Window:
+        return self._window(key, self.values[key]) if key in self else _ANY_TIME
+
+    def windows(self, key: str) -> tuple[Window, ...]:
+        """At least one, in order. Those that overlap are joined."""
+        if len(given := self._list(key)) > MAX_WINDOWS:
+            raise self.error(key, f"it is over the limit of {MAX_WINDOWS} windows.")
+        return joined_windows([self._window(key, each) for each in given]) or (_ANY_TIME,)
 
     def latlon(self, key: str) -> tuple[float, float]:
         """A third number, the elevation, is not used."""
@@ -138,6 +133,14 @@ class Entry:
             for column in np.flatnonzero(~(matrix[n] >= 0)).tolist():
                 matrix[n, column] = self._number(f"{key}[{n}][{column}]", row[column])
         return matrix
+
+    def _window(self, key: str, window: object) -> Window:
+        if not isinstance(window, list) or len(window) != 2:
+            raise self._expected(key, "a window as [start, end]", window)
+        start, end = (self._number(key, time) for time in window)
+        if end < start:
+            raise self.error(key, f"the window {window} ends before it starts.")
+        return start, end
 
     def _place_of(self, key: str) -> str:
         return f"{self.place}.{key}" if self.place and key else self.place or key or "at the top"
@@ -242,15 +245,6 @@ class Entries:
             self[row].amounts(key, loads)
         found[rows] = _lists_or_nan(self.only(rows)._all(key), loads)
         return self._settled(found, found >= 0, lambda entry: entry.amounts(key, loads))
-
-    def windows(self, key: str) -> Floats:
-        """Shape (objects, 2), from lists of one window."""
-        found, rows = np.tile([-math.inf, math.inf], (len(self), 1)), self.rows_with(key)
-        given = self.only(rows)._all(key)
-        found[rows] = _lists_or_nan(list(chain.from_iterable(_of_length(given, 1))), 2)
-        opens, closes = found.T
-        usual = (opens <= closes) & ((opens >= 0) | (opens == -math.inf))
-        return self._settled(found, usual, lambda entry: entry.window(key))
 
     def latlon(self, key: str) -> Floats:
         found = _lists_or_nan(self._all(key), 2)[:, ::-1].copy()

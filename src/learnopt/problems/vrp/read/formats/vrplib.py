@@ -8,11 +8,12 @@ import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
 from learnopt.io.text import stem_of, suffix_of
-from learnopt.problems.vrp.model.instance import VRP, Rounding, Stops
+from learnopt.problems.vrp.model.instance import VRP, Rounding
+from learnopt.problems.vrp.model.stops import Stops
 from learnopt.problems.vrp.read.formats.rows import Rows, load_names
 from learnopt.problems.vrp.read.formats.solomon import HEAD
 from learnopt.problems.vrp.read.formats.vrplib_file import VrplibFile
-from learnopt.problems.vrp.read.formats.vrplib_fleet import ALLOWED, read_fleet
+from learnopt.problems.vrp.read.formats.vrplib_fleet import ALLOWED, RELOADS, read_fleet
 from learnopt.routing import checks
 from learnopt.routing.formats.tsplib import WEIGHT_TYPES, read_drawing, read_matrix
 from learnopt.routing.locations import Locations
@@ -28,6 +29,9 @@ _TYPES = {
     **dict.fromkeys(("VRPTW", "CVRPTW", "MDVRPTW", "HFVRPTW", "OVRPTW"), (_WINDOWS,)),
     **dict.fromkeys(("VRPB", "VRPSPD", "VRPMPD"), ("BACKHAUL_SECTION",)),
     **dict.fromkeys(("PCVRP", "CPTP"), ("PRIZE_SECTION",)),
+    "MTVRP": (RELOADS,),
+    "MTVRPTW": (RELOADS, _WINDOWS),
+    "MTVRPTWR": (RELOADS, _WINDOWS),
     "PCVRPTW": ("PRIZE_SECTION", _WINDOWS),
     "SDVRP": (ALLOWED,),
     "SDVRPTW": (ALLOWED, _WINDOWS),
@@ -58,6 +62,7 @@ def parse(path: Path, text: str, rounding: Rounding | None = None) -> VRP:
     locations, nodes, usual = _locations(file, file.count("DIMENSION"))
     depots = _depots(file, nodes)
     stops = (_shipments if _SHIPMENTS in file else _stops)(file, nodes, depots)
+    stops.release[:] = _times(file, "RELEASE_TIME", nodes, depots)
     loads = stops.deliveries.shape[1]
     if loads and "CAPACITY_SECTION" not in file:
         file.span("CAPACITY")
@@ -67,6 +72,9 @@ def parse(path: Path, text: str, rounding: Rounding | None = None) -> VRP:
     fleet, only_vehicles = read_fleet(file, nodes, depots, loads, not kind.startswith("OVRP"))
     for section in _TYPES[kind]:
         file.span(section)
+    if stops.pickups.any() and not all(row.unloads_at_end for row in fleet):
+        message = "with backhauls, a vehicle that may not reload at its own depot is not supported."
+        raise file.at(RELOADS, message)
     if kind == "VRPB":
         locations = _deliveries_first(locations, stops, depots)
     return VRP(
@@ -136,15 +144,24 @@ def _stops(file: VrplibFile, nodes: Floats, depots: Ints) -> Stops:
             stops = stops._replace(deliveries=np.zeros_like(stops.pickups))
     if rows := section("TIME_WINDOW", 2):
         stops.windows[:] = rows.windows(1)
-    if rows := section("SERVICE_TIME", 1):
-        stops.service[:] = at_stops(rows, "service time")[:, 0]
-    elif "SERVICE_TIME" in file:
-        stops.service[:] = file.keyword("SERVICE_TIME").amounts(0, "service time")
-        stops.service[depots] = 0
+    stops.service[:] = _times(file, "SERVICE_TIME", nodes, depots)
     if rows := section("PRIZE", 1):
         prizes = rows.amounts(1, "prize", unlimited=True)
         stops.prizes[prizes > 0] = prizes[prizes > 0]  # A prize of 0 marks a required stop.
     return stops
+
+
+def _times(file: VrplibFile, key: str, nodes: Floats, depots: Ints) -> Floats:
+    """From a section, or from a keyword for all stops. 0 if there is neither."""
+    times, what = np.zeros(len(nodes)), key.lower().replace("_", " ")
+    if f"{key}_SECTION" in file:
+        rows = file.section(f"{key}_SECTION", nodes, "nodes", 1)
+        rows.refuse_at_depots(1, depots, what)
+        times[:] = rows.amounts(1, what)
+    elif key in file:
+        times[:] = file.keyword(key).amounts(0, what)
+        times[depots] = 0
+    return times
 
 
 def _shipments(file: VrplibFile, nodes: Floats, depots: Ints) -> Stops:

@@ -1,5 +1,6 @@
 """The vehicles of a VRPLIB file."""
 
+import math
 import re
 from functools import cache
 from itertools import groupby
@@ -9,15 +10,17 @@ import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
 from learnopt.problems.vrp.model.fleet import Vehicle
-from learnopt.problems.vrp.model.instance import MAX_STOPS
+from learnopt.problems.vrp.model.validity import MAX_STOPS, MAX_TRIPS
 from learnopt.problems.vrp.read.formats.rows import Rows, lines_in
 from learnopt.problems.vrp.read.formats.vrplib_file import VEHICLE_FIELDS, VrplibFile
 
 ALLOWED = "VEHICLES_ALLOWED_CLIENTS_SECTION"
+RELOADS = "VEHICLES_RELOAD_DEPOT_SECTION"
 _DEPOTS = "VEHICLES_DEPOT_SECTION"
-_SECTIONS = (_DEPOTS, ALLOWED, *(f"{key}_SECTION" for key in ("CAPACITY", *VEHICLE_FIELDS)))
 # DISTANCE, in the files of Christofides and of Golden, bounds travel and service together.
 _FIELDS = {"CAPACITY": "capacity", "DISTANCE": "max_duration", **VEHICLE_FIELDS}
+_FIELDS["VEHICLES_MAX_RELOADS"] = "max_reloads"
+_SECTIONS = (_DEPOTS, ALLOWED, RELOADS, *(f"{key}_SECTION" for key in _FIELDS))
 _MAX_PAIRS = 50_000_000
 
 
@@ -37,15 +40,27 @@ def read_fleet(
             rows = _section(file, f"{key}_SECTION", count, None if name == "capacity" else 1)
             varying[name] = _values(rows, 1, name, loads)
 
-    def vehicle(count: int, start: int, **own: Any) -> Vehicle:
-        return Vehicle(count=count, start=start, end=start if returns else None, **shared, **own)
+    def vehicle(count: int, start: int, reload_at: tuple[int, ...] = (), **own: Any) -> Vehicle:
+        rules = shared | own
+        reloads = rules.pop("max_reloads", math.inf)
+        if reload_at and reloads >= 1:
+            trips = max(2, clients) if reloads == math.inf else int(reloads) + 1
+            rules["max_trips"] = min(trips, MAX_TRIPS)
+            rules["reload_at"] = () if reload_at == (start,) else reload_at
+        return Vehicle(count=count, start=start, end=start if returns else None, **rules)
 
     if count is None:
         return tuple(vehicle(max(1, clients), depot) for depot in depots.tolist()), {}
-    varying["start"] = _homes(file, count, nodes, depots)
+    reloaded_at: set[int] = set()
+    if RELOADS in file:
+        varying["reload_at"] = _nodes_by_vehicle(file, RELOADS, count, nodes)
+        reloaded_at.update(*varying["reload_at"])
+    for stop in sorted(reloaded_at.difference(depots.tolist()))[:1]:
+        raise file.at(RELOADS, f"node {nodes[stop]:g} of {RELOADS} is not in DEPOT_SECTION.")
+    varying["start"] = _homes(file, count, nodes, depots, reloaded_at)
     allowed: list[tuple[int, ...]] = [()] * count
     if ALLOWED in file:
-        allowed = _allowed(file, count, nodes)
+        allowed = _nodes_by_vehicle(file, ALLOWED, count, nodes)
     fleet = tuple(
         vehicle(len(list(alike)), **dict(zip(varying, values, strict=True)))
         for (_, *values), alike in groupby(zip(allowed, *varying.values(), strict=True))
@@ -75,9 +90,11 @@ def _values(rows: Rows, first: int, name: str, loads: int) -> list[Any]:
     return list(map(tuple, values.tolist()))
 
 
-def _homes(file: VrplibFile, count: int, nodes: Floats, depots: Ints) -> list[int]:
+def _homes(
+    file: VrplibFile, count: int, nodes: Floats, depots: Ints, reloaded_at: set[int]
+) -> list[int]:
     if _DEPOTS not in file:
-        if len(depots) > 1:
+        if not reloaded_at.issuperset(depots[1:].tolist()):
             message = f"there are {len(depots)} depots. Add a {_DEPOTS} with each vehicle's."
             raise file.at("DEPOT_SECTION", message)
         return [int(depots[0])] * count
@@ -87,10 +104,12 @@ def _homes(file: VrplibFile, count: int, nodes: Floats, depots: Ints) -> list[in
     return list(homes.tolist())
 
 
-def _allowed(file: VrplibFile, count: int, nodes: Floats) -> list[tuple[int, ...]]:
-    """The positions of the stops that each vehicle may serve."""
+def _nodes_by_vehicle(
+    file: VrplibFile, key: str, count: int, nodes: Floats
+) -> list[tuple[int, ...]]:
+    """The positions of the nodes that a section lists for each vehicle."""
     if count * len(nodes) > _MAX_PAIRS:
-        raise file.at(ALLOWED, f"{ALLOWED} has a limit of {_MAX_PAIRS:,} vehicles times nodes.")
+        raise file.at(key, f"{key} has a limit of {_MAX_PAIRS:,} vehicles times nodes.")
 
     def read(line: re.Match[str]) -> tuple[float, tuple[int, ...], Rows]:
         width = len(line[0].split(maxsplit=len(nodes)))
@@ -98,12 +117,12 @@ def _allowed(file: VrplibFile, count: int, nodes: Floats) -> list[tuple[int, ...
         stops = np.unique(row.positions(slice(1, None), nodes))
         return row.values[0, 0], tuple(stops.tolist()), row
 
-    allowed: dict[float, tuple[int, ...]] = {}
-    for number, stops, row in map(read, file.lines(ALLOWED, count, "vehicles")):
-        if number in allowed or not (number.is_integer() and 1 <= number <= count):
+    listed: dict[float, tuple[int, ...]] = {}
+    for number, stops, row in map(read, file.lines(key, count, "vehicles")):
+        if number in listed or not (number.is_integer() and 1 <= number <= count):
             raise row.fault(0, f"the vehicle {number:g} is repeated, or is not from 1 to {count}.")
-        allowed[number] = stops
-    return [allowed[number] for number in sorted(allowed)]
+        listed[number] = stops
+    return [listed[number] for number in sorted(listed)]
 
 
 def _only_vehicles(

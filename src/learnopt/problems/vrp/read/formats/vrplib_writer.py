@@ -9,8 +9,10 @@ from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
 from learnopt.io.text import printable
 from learnopt.problems.vrp.model.fleet import Vehicle
-from learnopt.problems.vrp.model.instance import NO_STOP, VRP
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.stops import NO_STOP
 from learnopt.problems.vrp.read.formats.vrplib_file import VEHICLE_FIELDS
+from learnopt.problems.vrp.read.formats.vrplib_fleet import RELOADS
 from learnopt.routing.metrics import Metric
 
 
@@ -29,6 +31,7 @@ def instance_text(instance: VRP) -> str:
         "DEMAND": (stops.deliveries, bool(instance.load_names)),
         "BACKHAUL": (stops.pickups, stops.pickups.any()),
         "SERVICE_TIME": (stops.service, stops.service.any()),
+        "RELEASE_TIME": (stops.release, stops.release.any()),
         "PRIZE": (np.nan_to_num(stops.prizes, posinf=0), np.isfinite(stops.prizes).any()),
     }
     for name, (values, needed) in columns.items():
@@ -49,6 +52,12 @@ def _unwritable(instance: VRP) -> Iterator[str]:
         "skills, or stops that are kept for some vehicles": instance.skills
         or instance.only_vehicles,
         "a window for leaving a depot": not instance.windows_bound_returns,
+        "several windows": instance.several_windows,
+        "lateness": stops.max_late.any(),
+        "setup times": stops.setup.any(),
+        "profiles": instance.profiles,
+        "unloading before the end": stops.pickups.any()
+        and not all(row.unloads_at_end for row in instance.fleet),
         "priorities": stops.priorities.any(),
         "an optional stop with no prize": (stops.prizes[instance.clients] == 0).any(),
         "times that differ from distances": instance.durations is not None or instance.pace != 1,
@@ -57,7 +66,8 @@ def _unwritable(instance: VRP) -> Iterator[str]:
         ),
     }
     yield from (rule for rule, found in present.items() if found)
-    held = ("name", "count", "start", "end", "capacity", *VEHICLE_FIELDS.values())
+    held: tuple[str, ...] = ("name", "count", "start", "end", "capacity", "max_trips", "reload_at")
+    held += tuple(VEHICLE_FIELDS.values())
     for row in instance.fleet:
         rest = replace(row, **{name: getattr(blank, name) for name in held})
         yield from (
@@ -88,6 +98,12 @@ def _fleet(instance: VRP) -> tuple[dict[str, str], list[str]]:
             lines += _section(key, np.repeat(values, counts, axis=0))
         elif getattr(instance.fleet[0], name) != getattr(Vehicle(), name):
             keywords[key] = _numbers(values[0].tolist())
+    if any(row.trips > 1 for row in instance.fleet):
+        vehicles = [row for row in instance.fleet for _ in range(row.count)]
+        lines.append(RELOADS)
+        for number, row in enumerate(vehicles, 1):
+            lines.append(_numbers([number, *(depot + 1 for depot in row.reload_depots)]))
+        lines += _section("VEHICLES_MAX_RELOADS", np.array([[row.trips - 1] for row in vehicles]))
     if instance.is_depot.sum() > 1:
         homes = np.array([[row.start] for row in instance.fleet], float) + 1
         lines += _section("VEHICLES_DEPOT", np.repeat(homes, counts, axis=0))
