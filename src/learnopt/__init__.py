@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from learnopt.solvers.cvxpy import CvxpySolver as CvxpySolver
     from learnopt.solvers.pulp import PulpSolver as PulpSolver
     from learnopt.solvers.pyomo import PyomoSolver as PyomoSolver
+    from learnopt.solvers.scipy import milp as milp
 
 __version__ = "0.3.0"
 
@@ -69,6 +70,7 @@ _HOMES = {
     "check_problem": "decode.check",
     "load_model": "core.model",
     "log_probabilities": "learn.policy.probabilities",
+    "milp": "solvers.scipy",
     "read": "api.read",
     "read_all": "api.read",
     "solve": "api.solve",

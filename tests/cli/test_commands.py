@@ -116,25 +116,20 @@ def test_yesterdays_output_does_not_pass_for_that_of_a_bad_file(run, content, op
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="ctypes turns a crash into OSError there.")
-@pytest.mark.parametrize(
-    ("method", "crash", "message"),
-    [
-        ("optimizeNogil", "ctypes.CDLL(None).strlen(None)", "(SIGSEGV) while solving a."),
-        ("optimizeNogil", "os.abort()", "(SIGABRT) while solving a."),
-        ("readProblem", "ctypes.string_at(0)", "(SIGSEGV) while reading a.lp."),
-    ],
-)
-def test_a_crash_in_a_single_solve_is_reported(tmp_path, method, crash, message):
+def test_a_crash_in_a_single_solve_says_where_it_happened(tmp_path):
     (tmp_path / "a.lp").write_text("Max\n a + b\nST\n a + b <= 1\nBinary\n a b\nEnd\n")
-    code = f"""
-import ctypes, os, pyscipopt
+    code = """
+import ctypes, pyscipopt
 from learnopt.cli.main import main
-pyscipopt.Model = type("Model", (pyscipopt.Model,), dict({method}=lambda *_: {crash}))
-main(["solve", "a.lp"])
+crashing = {"optimizeNogil": lambda _: ctypes.string_at(0)}
+pyscipopt.Model = type("Model", (pyscipopt.Model,), crashing)
+main()
 """
-    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
-    assert (done.returncode, done.stdout) == (1, b"")
-    assert message in done.stderr.decode()
+    command = [sys.executable, "-c", code, "solve", "a.lp"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode != 0, done.stdout) == (True, "")
+    assert "Segmentation fault" in done.stderr
+    assert "scip/session.py" in done.stderr
 
 
 def test_infeasible_is_an_answer_and_leaves_the_old_output(run):

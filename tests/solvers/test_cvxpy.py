@@ -57,7 +57,10 @@ def test_limits():
     assert (problem.status, problem.value) == (cp.USER_LIMIT, 9)
 
 
-@pytest.mark.parametrize(("function", "words"), [(cp.square, "quadratic"), (cp.exp, "exponential")])
+@pytest.mark.parametrize(
+    ("function", "words"),
+    [(lambda x: cp.norm(cp.hstack([x, 1])), "Euclidean norm"), (cp.exp, "exponential")],
+)
 def test_what_is_not_linear_is_refused_by_name(function, words):
     with pytest.raises(cp.SolverError, match=words):
         solved(cp.Problem(cp.Minimize(function(cp.Variable()))))
@@ -92,3 +95,14 @@ def test_names_are_made_only_when_they_are_asked_for(monkeypatch):
         assert problem.solve(solver=solver) == 3
     assert json.dumps(solver.result.solution) == '{"x[0]": 2.0, "x[2]": 1.0}'
     assert json.dumps(problem.solver_stats.extra_stats.to_json())
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_quadratic_objective_with_integers(sign):
+    x = cp.Variable(2, integer=True)
+    loss = cp.sum_squares(x - [1.4, 2.8]) + cp.square(x[0] - x[1]) + 3
+    problem = cp.Problem(cp.Minimize(loss) if sign > 0 else cp.Maximize(-loss), [x >= 0, x <= 5])
+    solver = learnopt.CvxpySolver()
+    problem.solve(solver=solver)
+    assert x.value.tolist() == [2, 2]
+    assert solver.result.objective == pytest.approx(sign * 4, abs=1e-5)

@@ -73,11 +73,18 @@ def test_it_is_copied_and_stored_with_its_keywords():
 
 
 @pytest.mark.skipif(IS_PULP_4, reason="It adds them by another call.")
-def test_special_ordered_sets_are_refused():
+def test_special_ordered_sets_hold():
     plan, x, y = bakery()
     plan.sos1["pair"] = {x: 1, y: 2}
-    with pytest.raises(learnopt.InputError, match="bakery: it has special ordered sets"):
-        status_of(plan)
+    assert status_of(plan).startswith("Optimal")
+    assert (x.varValue, y.varValue) == (3, 0)
+
+
+def test_its_files_are_kept_if_asked(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    status_of(bakery()[0], keepFiles=True, maxNodes=50, threads=1)
+    assert learnopt.check("bakery-pulp.mps", "bakery-pulp.sol") == (18, [])
+    assert learnopt.PulpSolver(keepFiles=True).copy().keepFiles
 
 
 def test_a_solution_may_be_keyed_by_variables(caplog):

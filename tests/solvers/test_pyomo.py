@@ -114,12 +114,11 @@ def test_tee_shows_the_log(plan, capfd, method, word):
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda x: pyo.Constraint(expr=x["bun"] ** 2 <= 4), r"odd has the nonlinear term 'x\[bun"),
+        (lambda x: pyo.Constraint(expr=x["bun"] ** 3 <= 4), r"odd has the nonlinear term 'x\[bun"),
         (
             lambda x: pyo.Objective(expr=x["bun"]),
             "several active objectives, such as profit and odd",
         ),
-        (lambda x: pyo.SOSConstraint(var=x, sos=1), "odd is a SOSConstraint"),
         (lambda x: Disjunction(expr=[x["bun"] <= 1, x["bun"] >= 3]), "odd.* is a Disjunct"),
         (lambda x: pyo.LogicalConstraint(expr=pyo.lnot(x["bun"] <= 1)), "odd is a Logical"),
         (lambda x: pyo.Constraint(expr=float("nan") * x["bun"] <= 1), "in 'odd' is not a number"),
@@ -174,3 +173,44 @@ def test_a_solution_need_not_list_the_constant_of_a_written_file(plan, tmp_path,
 def test_a_bad_option_is_not_called_set(plan, options, start):
     with pytest.raises(learnopt.InputError, match=f"^{start}"):
         learnopt.PyomoSolver().solve(plan, options=options)
+
+
+def test_the_classic_keywords_for_files(plan, tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    solver = pyo.SolverFactory("learnopt", solver_io="python")
+    solver.solve(plan, logfile=tmp_path / "log", solnfile=tmp_path / "a.sol", suffixes=["dual"])
+    assert "HiGHS" in (tmp_path / "log").read_text()
+    assert learnopt.check(plan, tmp_path / "a.sol") == (18, [])
+    assert capfd.readouterr().out == ""
+    solver.solve(plan, keepfiles=True)
+    assert learnopt.check(*capfd.readouterr().out.split()[2:]) == (18, [])
+
+
+def test_quadratic_terms_go_to_scip_and_into_the_record(plan, tmp_path):
+    rye, bun = plan.x.values()
+    plan.profit.expr -= rye**2
+    plan.mix = pyo.Constraint(expr=rye * bun + bun <= 5)
+    solver = learnopt.PyomoSolver(record=tmp_path)
+    pyo.assert_optimal_termination(solver.solve(plan))
+    points = [(r, b) for r in range(4) for b in range(4) if r + b <= 4 and r * b + b <= 5]
+    best = max(3 * r + 2 * b + 7 - r * r for r, b in points)
+    assert (pyo.value(plan.profit), solver.result.objective) == (best, best)
+    assert learnopt.solve(next(tmp_path.glob("*.mps"))).objective == best
+
+
+def test_a_piecewise_function_goes_as_its_ordered_set():
+    plan = pyo.ConcreteModel()
+    plan.x, plan.y = pyo.Var(bounds=(0, 3)), pyo.Var()
+    curve = {"pw_pts": [0, 1, 2, 3], "f_rule": [0, 5, 1, 9], "pw_constr_type": "EQ"}
+    plan.curve = pyo.Piecewise(plan.y, plan.x, **curve)
+    plan.x.fix(1.5)
+    plan.height = pyo.Objective(expr=plan.y)
+    learnopt.PyomoSolver().solve(plan)
+    assert plan.y.value == pytest.approx(3)
+
+
+def test_a_fixed_member_of_a_set_counts(plan):
+    plan.one = pyo.SOSConstraint(var=plan.x, sos=1)
+    plan.x["bun"].fix(1)
+    learnopt.PyomoSolver().solve(plan)
+    assert plan.x.extract_values() == {"rye loaf": 0, "bun": 1}

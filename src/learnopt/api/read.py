@@ -152,8 +152,9 @@ def _claimant(source: Source) -> Spec:
             "solver.result: with CvxpySolver(explain=True), see solver.result.conflict."
         )
     raise InputError(
-        f"Cannot read a {source.path}. Give a path, a pandas or polars frame, a Pyomo, PuLP or "
-        "PySCIPOpt model, or to `solve` an instance such as TSP.from_points(xy)."
+        f"Cannot read a {source.path}. Give a path, a pandas or polars frame, a model of Pyomo, "
+        "PuLP, linopy, PySCIPOpt or highspy, or to `solve` an instance such as "
+        "TSP.from_points(xy). From any other modelling tool, write an MPS file."
     )
 
 

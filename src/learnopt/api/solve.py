@@ -9,13 +9,12 @@ from typing import Any
 from learnopt.api.batch import Outcome, run_tasks
 from learnopt.api.destinations import Destinations
 from learnopt.api.options_file import with_options_file
-from learnopt.api.problems import READING, SOLVING, option_names, split_keywords
+from learnopt.api.problems import READING, SOLVING, option_names, spec_of, split_keywords
 from learnopt.api.progress import Progress, ProgressWatcher
 from learnopt.api.read import as_instance
 from learnopt.api.task import Task
 from learnopt.core.budget import Budget, stop_on_interrupt
 from learnopt.core.errors import InputError
-from learnopt.core.isolation import reading_batch
 from learnopt.core.model import ModelSource
 from learnopt.core.options import SolveOptions
 from learnopt.core.result import Answer, Instance, Result
@@ -100,12 +99,14 @@ def _solve(
     _, solving = split_keywords(keywords, READING, SOLVING)
     # Here False counts as given, so that it can undo a true in the file.
     reading = {name: keywords[name] for name in keywords.keys() & option_names(*READING)}
-    with reading_batch(batch):
-        tasks = [Task(as_instance(source, reading, options), solving) for source in sources]
+    sources = list(sources)
+    tasks = [Task(as_instance(source, reading, options), solving) for source in sources]
     inputs = [path for task in tasks for path in task.inputs]
     places = Destinations(output, plot, inputs, batch)
     destinations = [places.of(task.instance) for task in tasks]
     results = _run(tasks, solving, progress, stop)
+    for source, task, result in zip(sources, tasks, results, strict=True):
+        spec_of(result.problem).hand_back(source, task.instance, result)
     for result, files in zip(results, destinations, strict=True):
         for file in files:
             if file.can_hold(result):

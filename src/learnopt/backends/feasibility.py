@@ -1,8 +1,17 @@
-"""Whether values keep to a linear program, in its own units."""
+"""Whether values keep to a program, in its own units."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from learnopt.backends.linear import LinearProgram
+from learnopt.backends.linear import LinearProgram, Row
+from learnopt.backends.special import (
+    Indicator,
+    OrderedSet,
+    QuadraticRow,
+    SemiContinuous,
+    SpecialParts,
+)
 from learnopt.core.arrays import Bools, Floats
 
 TOLERANCE = 1e-5
@@ -33,6 +42,32 @@ def broken_rows(program: LinearProgram, values: Floats, tolerance: float) -> Boo
     terms = rows.values * values[rows.columns]
     lost = _ROUNDING_ERROR * rows.sums(np.abs(terms))
     return _outside(rows.sums(terms), program.row_lower, program.row_upper, tolerance, lost)
+
+
+def broken_special(
+    special: SpecialParts, values: Floats, tolerance: float
+) -> Iterator[QuadraticRow | Indicator | OrderedSet | SemiContinuous]:
+    """As in SCIP, the tolerance of these is relative for numbers above 1. A NaN breaks nothing."""
+
+    def breaks(row: Row, activity: float) -> bool:
+        slack = tolerance * max(1, abs(activity))
+        return activity < row.lower - slack or activity > row.upper + slack
+
+    for quadratic in special.quadratic_rows:
+        if breaks(quadratic.row, quadratic.row.activity(values) + quadratic.products.at(values)):
+            yield quadratic
+    for indicator in special.indicators:
+        applies = abs(values[indicator.column] - indicator.value) < 0.5
+        if applies and breaks(indicator.row, indicator.row.activity(values)):
+            yield indicator
+    for ordered_set in special.ordered_sets:
+        used = np.flatnonzero(np.abs(values[ordered_set.columns]) > tolerance)
+        if len(used) and used[-1] - used[0] >= ordered_set.kind:
+            yield ordered_set
+    for variable in special.semi_continuous:
+        least = abs(variable.threshold)
+        if tolerance < abs(values[variable.column]) < least - tolerance * max(1, least):
+            yield variable
 
 
 def _outside(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from learnopt.backends.linear import sign_of
 from learnopt.core.arrays import Floats
 from learnopt.core.budget import Budget
 from learnopt.core.result import SolveStats, StoppedBy
@@ -26,7 +27,8 @@ class Incumbent:
     """The best solution so far of several solves of one program, which run at once."""
 
     def __init__(self, maximise: bool) -> None:
-        self._sign, self._lock = -1 if maximise else 1, threading.Lock()
+        self._sign = sign_of(maximise)
+        self._lock = threading.Lock()
         self.objective = self._sign * math.inf
         self.values: Floats | None = None
 

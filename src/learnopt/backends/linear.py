@@ -25,6 +25,15 @@ class SparseRows(NamedTuple):
     columns: Ints
     values: Floats
 
+    @classmethod
+    def of_entries(cls, rows: Ints, columns: Ints, values: Floats, height: int) -> "SparseRows":
+        """Entries at one place are added up, and zeros are left out."""
+        width = int(columns.max(initial=0)) + 1
+        places, owners = np.unique(rows.astype(np.int64) * width + columns, return_inverse=True)
+        sums = np.bincount(owners, values, len(places))
+        rows, columns = np.divmod(places[sums != 0], width)
+        return cls(np.searchsorted(rows, np.arange(height + 1)), columns, sums[sums != 0])
+
     @property
     def owners(self) -> Ints:
         """The row of each entry."""
@@ -43,6 +52,14 @@ class Row(NamedTuple):
     lower: float = -math.inf
     upper: float = math.inf
     name: str = "extra"
+
+    def activity(self, values: Floats) -> float:
+        return float(self.values @ values[self.columns])
+
+
+def sign_of(maximise: bool) -> int:
+    """An objective times this is to be minimised."""
+    return -1 if maximise else 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,6 +133,33 @@ class LinearProgram:
 
         return csr_array(self.rows[::-1], shape=(len(self.row_names), len(self.names)))
 
+    @property
+    def sign(self) -> int:
+        """An objective times this is to be minimised."""
+        return sign_of(self.maximise)
+
+    def row(self, place: int) -> Row:
+        entries = slice(*self.rows.starts[place : place + 2])
+        return Row(
+            columns=self.rows.columns[entries],
+            values=self.rows.values[entries],
+            lower=float(self.row_lower[place]),
+            upper=float(self.row_upper[place]),
+            name=self.row_names[place],
+        )
+
+    def with_only(self, rows: Ints) -> "LinearProgram":
+        """With only these rows, which are in ascending order."""
+        entries = np.isin(self.rows.owners, rows)
+        starts = np.append(0, np.cumsum(np.diff(self.rows.starts)[rows])).astype(np.int32)
+        return replace(
+            self,
+            rows=SparseRows(starts, self.rows.columns[entries], self.rows.values[entries]),
+            row_lower=self.row_lower[rows],
+            row_upper=self.row_upper[rows],
+            row_names=[self.row_names[row] for row in rows.tolist()],
+        )
+
     def objective(self, values: Floats) -> float:
         return math.fsum((self.costs * values)[values != 0].data) + self.offset
 
@@ -133,11 +177,11 @@ class LinearProgram:
         self, lower: Floats | None = None, upper: Floats | None = None, rows: Sequence[Row] = ()
     ) -> "LinearProgram":
         """With other bounds, and more rows."""
-        lower, upper = (
-            self.lower if lower is None else lower,
-            self.upper if upper is None else upper,
+        bounded = replace(
+            self,
+            lower=self.lower if lower is None else lower,
+            upper=self.upper if upper is None else upper,
         )
-        bounded = replace(self, lower=lower, upper=upper)
         if not rows:
             return bounded
         columns, values, lows, highs, names = zip(*rows, strict=True)

@@ -10,7 +10,7 @@ from learnopt.backends.linear import INFINITY, LinearProgram
 from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
 
-SMALL = 1e-4
+_SMALL = 1e-4
 """A row whose largest coefficient is below this is scaled."""
 _SAFE = 1e-6
 """So is one with a coefficient that matters and is below this."""
@@ -27,14 +27,19 @@ class Scaled(NamedTuple):
     row_factors: Floats
 
 
-def scaled(program: LinearProgram) -> Scaled:
+def scaled(program: LinearProgram, quadratic_costs: Floats | None = None) -> Scaled:
+    """The caller multiplies any `quadratic_costs` by the objective's factor."""
     rows, reaches = program.rows, np.maximum(-program.lower, program.upper)
     factors, owners = np.ones(len(program.row_names)), rows.owners
-    for row in np.unique(owners[np.abs(rows.values) < SMALL]).tolist():
+    for row in np.unique(owners[np.abs(rows.values) < _SMALL]).tolist():
         entries = slice(*rows.starts[row : row + 2])
         what = f"the row {program.row_names[row]!r}"
-        factors[row] = factor_for(rows.values[entries], reaches[rows.columns[entries]], what)
-    factor = factor_for(program.costs, reaches, "the objective")
+        factors[row] = _factor_for(rows.values[entries], reaches[rows.columns[entries]], what)
+    costs = program.costs
+    if quadratic_costs is not None:
+        costs = np.append(costs, quadratic_costs)
+        reaches = np.append(reaches, np.ones(len(quadratic_costs)))
+    factor = _factor_for(costs, reaches, "the objective")
     changed = replace(
         program,
         costs=program.costs * factor,
@@ -46,12 +51,12 @@ def scaled(program: LinearProgram) -> Scaled:
     return Scaled(changed, factor, factors)
 
 
-def factor_for(coefficients: Floats, reaches: Floats, what: str) -> float:
+def _factor_for(coefficients: Floats, reaches: Floats, what: str) -> float:
     """`reaches` say how large each one's variable may be."""
     sizes = np.abs(coefficients)
     if not (largest := float(sizes.max(initial=0))):
         return 1.0
-    factor = 1 / largest if largest < SMALL else 1.0
+    factor = 1 / largest if largest < _SMALL else 1.0
     terms = sizes * factor * np.where(reaches < INFINITY, reaches, _USUAL_REACH)
     smallest = float(sizes[terms > _NEGLIGIBLE].min(initial=largest))
     if largest > _WIDEST_RATIO * smallest and smallest < _SAFE:

@@ -24,7 +24,6 @@ from learnopt.cli.messages import (
 from learnopt.cli.tables import print_table
 from learnopt.core.budget import stop_on_interrupt
 from learnopt.core.errors import InputError
-from learnopt.core.isolation import reading_batch
 from learnopt.core.options import SolveOptions
 from learnopt.core.result import Result, gap_between
 from learnopt.io.progress import progress_bar
@@ -50,11 +49,9 @@ class Batch:
         self.overview: list[dict[str, str]] = []
         """The rows of the table that ends a batch's summary."""
         self.several = self.crashed = self.partial = False
-        self.doing = "reading"
 
     def prepare(self, paths: list[Path], output: str | None, plot: str | None) -> None:
-        with reading_batch(len(paths) > 1 or any(map(Path.is_dir, paths))):
-            found = [each for path in paths for each in self._read(path)]
+        found = [each for path in paths for each in self._read(path)]
         files = [file for file, _ in found]
         self.several = len(found) > 1 or files != paths
         named = paths_among([*self.reading.values(), self.solving.get("initial")])
@@ -95,7 +92,6 @@ class Batch:
             yield path, error
             return
         for file in files:
-            self.doing = f"reading {file}"
             try:
                 yield from [(file, instance) for instance in read_all(file, **self.reading)]
             except InputError as error:
@@ -104,7 +100,6 @@ class Batch:
     def _solve(self, tasks: list[Task], stop: threading.Event) -> None:
         shares, done, alone = dict.fromkeys(tasks, 0.0), 0.0, len(tasks) == 1
         label = printable(tasks[0].instance.name) if alone else f"{len(tasks):,} instances"
-        self.doing = f"solving {label}"
         with ExitStack() as bar:
             show = bar.enter_context(progress_bar(label))
 

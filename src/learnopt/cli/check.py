@@ -22,12 +22,10 @@ def check(
     from learnopt.api.check import check as check_solution
     from learnopt.api.check import solution_in
     from learnopt.api.read import read
-    from learnopt.cli.crashes import reporting_crashes
 
-    with reporting_crashes(lambda: f"reading {instance}"):
-        problem = read(instance, options=options_file, **given_in(options))
-        given = solution_in(solution, problem)
-        objective, violations = found = check_solution(problem, given)
+    problem = read(instance, options=options_file, **given_in(options))
+    given = solution_in(solution, problem)
+    objective, violations = found = check_solution(problem, given)
     for note in getattr(given, "notes", ()):
         tell(note)
     if as_json:

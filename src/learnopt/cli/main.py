@@ -1,5 +1,6 @@
 """The `learnopt` command. Each command imports what it needs only when it runs."""
 
+import faulthandler
 import io
 import sys
 from collections.abc import Callable
@@ -67,6 +68,8 @@ def main(arguments: list[str] | None = None) -> None:
     words = sys.argv[1:] if arguments is None else arguments
     if arguments is None and words[:1] in (["solve"], ["check"]):
         collect_garbage_seldom()
+        # A crash in a solver's native code then says where it happened.
+        faulthandler.enable()
     try:
         # Pyomo takes a solver that it does not know for a program of that name.
         if "-AMPL" in words:

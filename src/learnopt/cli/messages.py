@@ -1,6 +1,8 @@
 """Exit statuses, and messages on standard error."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from learnopt.io.text import printable
 
@@ -15,6 +17,27 @@ def complain(error: object) -> None:
     """A table's faults come a line each."""
     for line in f"Error: {error}".split("\n"):
         tell(line)
+
+
+@contextmanager
+def showing_progress_lines() -> Iterator[None]:
+    """Unlike a progress bar, these also reach a file to which standard error is sent."""
+    import logging
+
+    class Teller(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            tell(record.getMessage())
+
+    logger = logging.getLogger("learnopt")
+    teller = Teller()
+    level = logger.level
+    logger.addHandler(teller)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(teller)
+        logger.setLevel(level)
 
 
 def announce_compiling() -> None:

@@ -25,7 +25,6 @@ def solve(
     """Solve the instances in files. Ctrl-C gives the best solution so far."""
     from learnopt.api.options_file import with_options_file
     from learnopt.cli.batch import Batch
-    from learnopt.cli.crashes import reporting_crashes
 
     typed = {**options, "output": output, "plot": plot, "json": as_json}
     options = with_options_file(options_file, given_in(typed), typed)
@@ -33,6 +32,5 @@ def solve(
     plot = options.pop("plot", None)
     as_json = options.pop("json", False)
     batch = Batch(options, as_json)
-    with reporting_crashes(lambda: batch.doing):
-        batch.prepare(files, output, plot)
-        raise Exit(batch.run())
+    batch.prepare(files, output, plot)
+    raise Exit(batch.run())

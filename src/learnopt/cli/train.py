@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from learnopt.api.problems import kinds
 from learnopt.cli.command import Argument, Exit, Option
-from learnopt.cli.messages import INTERRUPTED, tell
+from learnopt.cli.messages import INTERRUPTED, showing_progress_lines, tell
 from learnopt.cli.options import OptionsFile, by_problem
 from learnopt.core.options import TrainOptions, given_in
 from learnopt.io.text import printable
@@ -37,7 +37,8 @@ def train(
     from learnopt.core.model import SUFFIX
 
     try:
-        model = train_model(source, method=method, options=options_file, **given_in(options))
+        with showing_progress_lines():
+            model = train_model(source, method=method, options=options_file, **given_in(options))
     except KeyboardInterrupt:
         tell("Interrupted. If a checkpoint was written, --resume goes on from it.")
         raise Exit(INTERRUPTED) from None

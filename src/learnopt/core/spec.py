@@ -181,6 +181,8 @@ class ProblemSpec(Generic[Instance]):
     solving: type[SolveOptions] = SolveOptions
     verify: Callable[[Instance, Answer], Verified] = verify_positions
     """Scores a method's solution anew, and raises AssertionError if it breaks a rule."""
+    hand_back: Callable[[Any, Instance, Result], None] = lambda source, instance, result: None
+    """Puts a result into the object that `solve` was given, if that is where its user looks."""
     maximises: Callable[[Instance], bool] = lambda instance: False
     hints: Mapping[Status, str] = field(default_factory=dict)
     """What the summary suggests for a status, where the method gave no reason."""

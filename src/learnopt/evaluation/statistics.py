@@ -41,7 +41,8 @@ class Speedup(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        return f"{self.ratio:.2f}x (95% interval {self.low:.2f} to {self.high:.2f})"
+        verdict = ", so no clear gain" if self.low <= 1 <= self.high else ""
+        return f"{self.ratio:.2f}x (95% interval {self.low:.2f} to {self.high:.2f}{verdict})"
 
 
 def shifted_geometric_mean(values: Sequence[float], shift: float) -> float:

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, redirect_stderr
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -21,20 +20,20 @@ from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.options import given_in
 from learnopt.core.result import Result
-from learnopt.io.text import printable
 from learnopt.problems.milp.instance import MILP
 from learnopt.problems.milp.options import ProgramOptions
+from learnopt.problems.milp.output import write_instance
+from learnopt.problems.milp.recording import write_beside_mps
 from learnopt.problems.milp.solve.analysis import EXTRA_SECONDS, duals_of
 from learnopt.problems.milp.solve.method import named_backend
 from learnopt.problems.milp.solve.warm_start import Start
-from learnopt.solvers.recording import record
 
 if TYPE_CHECKING:
     from learnopt.backends.highs.duals import Duals
 
 logger = logging.getLogger("learnopt")
 
-_KEYWORDS = (*ProgramOptions.declared(), "output", "record")
+_KEYWORDS = (*ProgramOptions.declared(), "output")
 _NO_TIME = 1e-9
 
 
@@ -73,7 +72,7 @@ class Solved:
     @property
     def duals_are_due(self) -> bool:
         """Tools give those of an LP unasked."""
-        return "duals" in self.result.extras or not self.has_integers
+        return "duals" in self.result.extras or (self.instance.is_linear and not self.has_integers)
 
     @cached_property
     def duals(self) -> "Duals | None":
@@ -83,7 +82,8 @@ class Solved:
         if self.result.extras.get("duals") is not None:
             prices = self.result.duals, self.result.reduced_costs
             return Duals(*(np.array(list(each.values())) for each in prices))
-        if self.values is None or not (self.has_integers or self.ending == "optimal"):
+        has_prices = self.instance.is_linear and (self.has_integers or self.ending == "optimal")
+        if self.values is None or not has_prices:
             return None
         return duals_of(self.instance, self.values)
 
@@ -113,8 +113,6 @@ def checked_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:
     for name in keywords:
         check_choice("option", name, _KEYWORDS)
     ProgramOptions.among(keywords)
-    if not isinstance(keywords.get("record") or "", str | PathLike):
-        raise InputError(f"record is the path of a folder, not {keywords['record']!r}.")
     return given_in(keywords)
 
 
@@ -135,7 +133,9 @@ def solve_program(
     for each variable.
     """
     keywords = _merged(keywords, options, given_in(limits))
-    folder = keywords.pop("record", None)
+    # With nothing learned to use, HiGHS is the back end that takes arrays at once.
+    if keywords.get("model", "none") == "none" and instance.is_linear:
+        keywords.setdefault("method", named_backend(ProgramOptions.among(keywords)) or "highs")
     if start is not None and len(start) and "initial" not in keywords:
         keywords["initial"] = Start(np.array(start, float), start_is_guess)
     if log_to:
@@ -145,10 +145,20 @@ def solve_program(
         result = solve(instance, **keywords)
     solved = Solved(instance, result)
     if result.reason and (solved.ending == "error" or result.status in ("infeasible", "feasible")):
-        logger.warning(printable(f"{instance.name}: {result.reason}"))
-    if folder is not None:
-        record(Path(folder), instance, result)
+        instance.warn(result.reason)
     return solved
+
+
+def keep_files(stem: Path, solved: Solved) -> list[Path]:
+    """The program and its solution, for a tool's option to keep a solver's files."""
+    paths = [stem.with_name(f"{stem.name}.mps")]
+    write_instance(solved.instance, paths[0])
+    solution_path = stem.with_name(f"{stem.name}.sol")
+    if solved.result.solution is None:
+        solution_path.unlink(missing_ok=True)
+        return paths
+    write_beside_mps(solved.instance, solved.result.solution, solution_path)
+    return [*paths, solution_path]
 
 
 def _merged(keywords: Mapping[str, Any], options: Given, limits: dict[str, Any]) -> dict[str, Any]:
@@ -159,15 +169,12 @@ def _merged(keywords: Mapping[str, Any], options: Given, limits: dict[str, Any])
             settings |= pairs(value)
         else:
             (merged if name in _KEYWORDS else settings)[name] = value
-    if "absolute_gap" in limits:
-        settings["limits/absgap"] = limits.pop("absolute_gap")
+    for limit, setting in (("absolute_gap", "limits/absgap"), ("nodes", "limits/nodes")):
+        if limit in limits:
+            settings[setting] = limits.pop(limit)
     if limits.get("time_limit") == 0:
         limits["time_limit"] = _NO_TIME
-    merged = checked_keywords(merged | limits | {"set": settings or None})
-    # With nothing learned to use, HiGHS is the back end that takes arrays at once.
-    if merged.get("model", "none") == "none":
-        merged.setdefault("method", named_backend(ProgramOptions.among(merged)) or "highs")
-    return merged
+    return checked_keywords(merged | limits | {"set": settings or None})
 
 
 class _Copying(io.TextIOBase):

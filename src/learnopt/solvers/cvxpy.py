@@ -24,7 +24,7 @@ _STATUSES = {
     "infeasible-or-unbounded": settings.INFEASIBLE_OR_UNBOUNDED,
 }
 _CONSTRUCTS = {
-    "SOC": "a quadratic term or a Euclidean norm",
+    "SOC": "a quadratic constraint or a Euclidean norm",
     "ExpCone": "an exponential or a logarithm",
     "PSD": "a semidefinite constraint",
 }
@@ -57,17 +57,23 @@ class CvxpySolver(ConicSolver):
     def import_solver(self) -> None:
         """It is imported already."""
 
+    def supports_quad_obj(self) -> bool:
+        return True
+
     def cite(self, data: Any) -> str:
         return "@misc{learnopt, title = {learnopt}}"
 
     def can_solve(self, problem_form: Any) -> bool:
         """This is a solver's only sight of the problem as its user wrote it."""
         if not super().can_solve(problem_form):
-            cones = {cone.__name__ for cone in problem_form.cones()} - {"Zero", "NonNeg"}
+            cones = {cone.__name__ for cone in problem_form.cones(quad_obj=True)} - {
+                "Zero",
+                "NonNeg",
+            }
             found = sorted(_CONSTRUCTS.get(cone, f"a {cone} constraint") for cone in cones)
             raise SolverError(
                 f"The problem has {', and '.join(found)}. learnopt solves only those that CVXPY "
-                "can make linear, with or without integers."
+                "can give linear constraints, and a linear or quadratic objective."
             )
         self._labels |= labels_in(problem_form._problem)
         if isinstance(problem_form._problem.objective, Maximize):
@@ -112,7 +118,8 @@ class CvxpySolver(ConicSolver):
         if status == settings.SOLVER_ERROR:
             raise SolverError(f"learnopt found no solution. {result.reason}")
         # CVXPY takes back the answer to the minimisation that it handed over.
-        sign, prices = -1 if solved.program.maximise else 1, solved.infeasibility_certificate
+        sign = solved.program.sign
+        prices = solved.infeasibility_certificate
         if solved.duals_are_due and solved.duals is not None:
             prices = sign * solved.duals.rows
         rows = inverse_data[self.EQ_CONSTR] + inverse_data[self.NEQ_CONSTR]

@@ -16,10 +16,11 @@ from learnopt.core.files import writing
 from learnopt.core.result import Result
 from learnopt.problems.milp.modelling.from_pulp import IS_PULP_4, translate
 from learnopt.problems.milp.modelling.translation import Translation
-from learnopt.solvers.call import Solved, checked_keywords, solve_program
+from learnopt.solvers.call import Solved, checked_keywords, keep_files, solve_program
 from learnopt.solvers.registration import NAME
 
-_PULPS_OWN = ("gapRel", "gapAbs", "warmStart", "logPath")
+_PULPS_OWN = ("gapRel", "gapAbs", "warmStart", "logPath", "maxNodes")
+"""Those that `optionsDict` holds."""
 _STATUSES = {
     "optimal": "Optimal",
     "gap": "GapLimit",
@@ -47,22 +48,29 @@ class PulpSolver(pulp.LpSolver):
         msg: bool = True,
         options: list[str] | None = None,
         timeLimit: float | None = None,
+        keepFiles: bool = False,
         **keywords: Any,
     ) -> None:
         checked_keywords({key: keywords[key] for key in keywords.keys() - _PULPS_OWN})
         super().__init__(mip, msg, options, timeLimit, **keywords)
+        self.keepFiles = keepFiles
 
     def available(self) -> bool:
         return True
 
     def copy(self) -> Self:
-        return type(self)(self.mip, self.msg, self.options, self.timeLimit, **self.optionsDict)
+        return type(self)(
+            self.mip, self.msg, self.options, self.timeLimit, self.keepFiles, **self.optionsDict
+        )
 
     def actualSolve(self, lp: Any) -> Any:
         began = pulp.apis.core.clocks() if IS_PULP_4 else None
         translation = translate(lp, integers=self.mip)
         solved = self._solve(translation)
         self.result = solved.result
+        if self.keepFiles:
+            # These are the names that PuLP's own solvers give them.
+            keep_files(Path(f"{lp.name}-pulp"), solved)
         _assign(translation, solved)
         has_solution = solved.values is not None
         if IS_PULP_4:
@@ -77,7 +85,7 @@ class PulpSolver(pulp.LpSolver):
 
     def _solve(self, translation: Translation) -> Solved:
         keywords = dict(self.optionsDict)
-        gap, absolute_gap, warm, log_path = (keywords.pop(key, None) for key in _PULPS_OWN)
+        gap, absolute_gap, warm, log_path, nodes = (keywords.pop(key, None) for key in _PULPS_OWN)
         with ExitStack() as files:
             streams: list[TextIO] = [sys.stdout] if self.msg and "log" not in keywords else []
             if log_path:
@@ -93,6 +101,7 @@ class PulpSolver(pulp.LpSolver):
                 time_limit=self.timeLimit,
                 gap=gap,
                 absolute_gap=absolute_gap,
+                nodes=nodes,
             )
 
 

@@ -1,9 +1,12 @@
 """The solver object for Pyomo, on its current interface and on that of `pyo.SolverFactory`."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
+from tempfile import mkdtemp
 from time import perf_counter
 from typing import Any
 
@@ -11,17 +14,19 @@ from pyomo.common.collections import ComponentMap
 from pyomo.common.config import ConfigValue
 from pyomo.contrib.solver.common import util
 from pyomo.contrib.solver.common.base import Availability, LegacySolverWrapper, SolverBase
-from pyomo.contrib.solver.common.config import BranchAndBoundConfig
+from pyomo.contrib.solver.common.config import BranchAndBoundConfig, TextIO_or_Logger
 from pyomo.contrib.solver.common.factory import SolverFactory
 from pyomo.contrib.solver.common.results import Results, SolutionStatus, TerminationCondition
 from pyomo.contrib.solver.common.solution_loader import SolutionLoader
 from pyomo.core.staleflag import StaleFlagManager
 
 import learnopt
+from learnopt.core.files import writing
 from learnopt.core.result import Result
 from learnopt.problems.milp.modelling.from_pyomo import translate
 from learnopt.problems.milp.modelling.translation import Translation
-from learnopt.solvers.call import Solved, checked_keywords, logger, solve_program
+from learnopt.problems.milp.output import write_sol
+from learnopt.solvers.call import Solved, checked_keywords, keep_files, logger, solve_program
 from learnopt.solvers.registration import DESCRIPTION, NAME
 
 _CONDITIONS = {
@@ -39,7 +44,9 @@ _CONDITIONS = {
 
 class _Loader(SolutionLoader):
     def __init__(self, model: Any, translation: Translation, solved: Solved) -> None:
-        self._pyomo_model, self.translation, self.solved = model, translation, solved
+        self._pyomo_model = model
+        self.translation = translation
+        self.solved = solved
 
     def get_number_of_solutions(self) -> int:
         return int(self.solved.values is not None)
@@ -111,10 +118,12 @@ class Solver(SolverBase):
         return tuple(map(int, learnopt.__version__.split(".")[:3]))
 
     def solve(self, model: Any, **changes: Any) -> Any:
-        started, clock = datetime.now(UTC), perf_counter()
+        started = datetime.now(UTC)
+        clock = perf_counter()
         config = self.config(value=changes, preserve_implicit=True)
         StaleFlagManager.mark_all_as_stale()
-        translation, log = translate(model), io.StringIO()
+        translation = translate(model)
+        log = io.StringIO()
         solved = solve_program(
             translation.instance,
             self.keywords,
@@ -127,6 +136,7 @@ class Solver(SolverBase):
             threads=config.threads,
         )
         self.result = solved.result
+        self._solved = solved
         results = self._results(model, translation, solved)
         results.solver_config, results.solver_log = config, log.getvalue()
         results.timing_info.start_timestamp = started
@@ -160,15 +170,56 @@ class Solver(SolverBase):
 class PyomoSolver(LegacySolverWrapper, Solver):
     """What `pyo.SolverFactory("learnopt")` makes. It takes `solve`'s keywords, and `record`."""
 
-    def solve(self, model: Any, *arguments: Any, warmstart: bool = False, **keywords: Any) -> Any:
-        """As with Pyomo's other solvers, the keywords hold for this solve alone."""
+    def __init__(self, *, solver_io: str | None = None, **keywords: Any) -> None:
+        """`solver_io` chooses among file formats, and no file is needed here."""
+        super().__init__(**keywords)
+
+    def solve(
+        self,
+        model: Any,
+        tee: Any = False,
+        load_solutions: bool = True,
+        logfile: str | None = None,
+        solnfile: str | None = None,
+        *,
+        warmstart: bool = False,
+        keepfiles: bool = False,
+        solver_io: str | None = None,
+        suffixes: Sequence[str] | None = None,
+        **keywords: Any,
+    ) -> Any:
+        """As with Pyomo's other solvers, the keywords hold for this solve alone.
+
+        Duals go to the model's own suffixes, so `suffixes` need not name them.
+        """
+        streams = TextIO_or_Logger(tee)
+        with self._with_own_config(), ExitStack() as files:
+            if logfile is not None:
+                with writing(Path(logfile)):
+                    streams.append(files.enter_context(Path(logfile).open("w", encoding="utf-8")))
+            self.config.warmstart = self.config.warmstart or warmstart
+            results = super().solve(model, tee=streams, load_solutions=load_solutions, **keywords)
+        solved = self._solved
+        if solnfile is not None and solved.result.solution is not None:
+            write_sol(Path(solnfile), solved.result.objective, solved.result.solution)
+        if keepfiles:
+            paths = keep_files(Path(mkdtemp(prefix="learnopt-"), "model"), solved)
+            print("Solver files:", *paths)
+        return results
+
+    @contextmanager
+    def _with_own_config(self) -> Iterator[None]:
+        """Pyomo's wrapper leaves a solve's keywords in the configuration."""
         config = self.config
-        limit, options, warm = config.time_limit, config.solver_options.value(), config.warmstart
-        config.warmstart = warm or warmstart
+        limit = config.time_limit
+        options = config.solver_options.value()
+        warmstart = config.warmstart
         try:
-            return super().solve(model, *arguments, **keywords)
+            yield
         finally:
-            config.time_limit, config.warmstart = limit, warm
+            config.time_limit = limit
+            config.warmstart = warmstart
+            config.tee = False
             config.solver_options.reset()
             config.solver_options.set_value(options)
 

@@ -10,8 +10,6 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
-from learnopt.core.errors import load_function
-
 NAME = "learnopt"
 DESCRIPTION = "SCIP and HiGHS, with settings and decisions learned from your own instances"
 _FACTORY_MODULE = "pyomo.opt.base.solvers"
@@ -29,7 +27,9 @@ def _register(module: ModuleType) -> None:
 
 
 def _make_solver(**keywords: Any) -> Any:
-    return load_function("learnopt.solvers.pyomo:PyomoSolver")(**keywords)
+    from learnopt.solvers.pyomo import PyomoSolver
+
+    return PyomoSolver(**keywords)
 
 
 class _AfterImport:

@@ -21,7 +21,7 @@ def test_ctrl_c_stops_plain_scip_with_its_incumbent():
     with stop_on_interrupt() as stop:
         budget = Budget(None, stop)
         with open_session(budget, {}) as session:
-            load(session.model, HARD.text, HARD.format)
+            load(session.model, HARD.text, "mps")
             ending = session.optimize(lambda: press_ctrl_c_once_there_is_a_solution(session))
             assert ending == "stopped"
             assert session.model.getStatus() == "userinterrupt"
@@ -30,7 +30,7 @@ def test_ctrl_c_stops_plain_scip_with_its_incumbent():
 
 def test_ctrl_c_with_no_handler_is_raised():
     with open_session(Budget(), {}) as session:
-        load(session.model, HARD.text, HARD.format)
+        load(session.model, HARD.text, "mps")
         with pytest.raises(KeyboardInterrupt):
             session.optimize(lambda: press_ctrl_c_once_there_is_a_solution(session))
 
@@ -38,6 +38,6 @@ def test_ctrl_c_with_no_handler_is_raised():
 @pytest.mark.parametrize(("budget", "own"), [(None, 0.05), (600, 0.05), (0.05, 600)])
 def test_the_shorter_time_limit_holds(budget, own):
     with open_session(Budget(budget), {"limits/time": own}) as session:
-        load(session.model, HARD.text, HARD.format)
+        load(session.model, HARD.text, "mps")
         assert session.optimize() == "stopped"
         assert session.model.getParam("limits/time") <= 0.05

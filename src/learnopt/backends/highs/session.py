@@ -103,7 +103,7 @@ class _Session:
     ) -> None:
         self.highs, self.request, self.budget, self.settings = highs, request, budget, settings
         self.factor, self.has_integers = scaled.objective_factor, scaled.program.integer.any()
-        self.sign = -1 if scaled.program.maximise else 1
+        self.sign = scaled.program.sign
         self.best, self.bound, self.nodes = self.sign * math.inf, -self.sign * math.inf, 0
         self.solutions: list[Floats] = []
         """The last few, from the best."""

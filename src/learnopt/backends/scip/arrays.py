@@ -1,10 +1,10 @@
 """Moving a program between arrays and a SCIP model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from pyscipopt import Expr, ExprCons, Model, Variable
+from pyscipopt import Constraint, Expr, ExprCons, Model, Variable
 from pyscipopt.scip import Term
 
 from learnopt.backends.linear import INFINITY, LinearProgram, Row, SparseRows
@@ -37,57 +37,71 @@ def load(model: Model, program: LinearProgram) -> None:
         model.setMaximize()
 
 
-def change(model: Model, program: LinearProgram, rows: Sequence[Row]) -> None:
-    """Give a loaded model the bounds and the objective of `program`, and more rows."""
-    variables, limits = variables_of(model), (_clipped(program.lower), _clipped(program.upper))
+def change(model: Model, program: LinearProgram, first_new_row: int) -> None:
+    """Give a loaded model the bounds, the objective and the further rows of `program`."""
+    variables = variables_of(model)
     costs = dict(zip(map(Term, variables), program.costs.tolist(), strict=True))
     model.setObjective(Expr(costs) + program.offset, "maximize" if program.maximise else "minimize")
+    limits = _clipped(program.lower), _clipped(program.upper)
     for variable, low, high in zip(variables, *limits, strict=True):
         if low > variable.getUbOriginal():
             model.chgVarUb(variable, high)
         model.chgVarLb(variable, low)
         model.chgVarUb(variable, high)
-    for row in rows:
-        terms = (Term(variables[column]) for column in row.columns.tolist())
-        total = Expr(dict(zip(terms, row.values.tolist(), strict=True)))
-        model.addCons(ExprCons(total, *_clipped(np.array([row.lower, row.upper]))), row.name)
+    for row in map(program.row, range(first_new_row, len(program.row_names))):
+        model.addCons(limited(weighted_sum(variables, row), row), row.name)
 
 
-def linear_part(model: Model, rename: Callable[[str], str]) -> tuple[LinearProgram, set[str]]:
-    """Every variable and linear row, and the kinds of the constraints that are left out."""
+def weighted_sum(variables: Sequence[Variable], row: Row) -> Expr:
+    terms = (Term(variables[column]) for column in row.columns.tolist())
+    return Expr(dict(zip(terms, row.values.tolist(), strict=True)))
+
+
+def limited(total: Expr, row: Row) -> ExprCons:
+    return ExprCons(total, *_clipped(np.array([row.lower, row.upper])))
+
+
+def split_constraints(model: Model) -> tuple[list[Constraint], list[Constraint]]:
+    """Those that are linear rows, and the others."""
+    own = set(map(Variable.getIndex, model.getVars()))
+    rows: list[Constraint] = []
+    others: list[Constraint] = []
+    for constraint in model.getConss(False):
+        # A negated variable is not among the program's own.
+        is_row = constraint.getConshdlrName() in _LINEAR and own.issuperset(
+            map(Variable.getIndex, model.getConsVars(constraint) or [])
+        )
+        (rows if is_row else others).append(constraint)
+    return rows, others
+
+
+def linear_part(model: Model) -> LinearProgram:
+    """Every variable and linear row."""
     variables = variables_of(model)
     places = {variable.getIndex(): place for place, variable in enumerate(variables)}
-    starts, columns, values, kept, others = [0], list[int](), list[float](), [], set()
-    for row in model.getConss(False):
-        kind = row.getConshdlrName()
-        members = (model.getConsVars(row) or []) if kind in _LINEAR else None
-        indices = [] if members is None else list(map(Variable.getIndex, members))
-        # A negated variable is not among the program's own.
-        if members is None or not all(map(places.__contains__, indices)):
-            others.add(kind)
-            continue
-        terms: dict[int, float] = {}
-        factors = model.getConsVals(row) if members else None
-        for index, value in zip(indices, factors or (), strict=True):
-            terms[index] = terms.get(index, 0.0) + value
-        columns += map(places.__getitem__, terms)
-        values += terms.values()
-        starts.append(len(columns))
-        kept.append(row)
-    program = LinearProgram.of(
+    rows, _ = split_constraints(model)
+    owners: list[int] = []
+    columns: list[int] = []
+    values: list[float] = []
+    for place, row in enumerate(rows):
+        if members := model.getConsVars(row):
+            owners += [place] * len(members)
+            columns += [places[member.getIndex()] for member in members]
+            values += model.getConsVals(row) or []
+    entries = np.array(owners, int), np.array(columns, int), np.array(values, float)
+    return LinearProgram.of(
         [variable.getObj() for variable in variables],
-        SparseRows(np.array(starts), np.array(columns), np.array(values)),
-        row_lower=list(map(model.getLhs, kept)),
-        row_upper=list(map(model.getRhs, kept)),
+        SparseRows.of_entries(*entries, height=len(rows)),
+        row_lower=list(map(model.getLhs, rows)),
+        row_upper=list(map(model.getRhs, rows)),
         lower=[variable.getLbOriginal() for variable in variables],
         upper=[variable.getUbOriginal() for variable in variables],
         integer=[variable.vtype() in ("BINARY", "INTEGER") for variable in variables],
-        names=[rename(variable.name) for variable in variables],
-        row_names=[rename(row.name) or f"r{number}" for number, row in enumerate(kept, 1)],
+        names=[variable.name for variable in variables],
+        row_names=[row.name or f"r{number}" for number, row in enumerate(rows, 1)],
         offset=model.getObjoffset(),
         maximise=model.getObjectiveSense() == "maximize",
     )
-    return program, others
 
 
 def _clipped(limits: Floats) -> list[float]:

@@ -35,4 +35,6 @@ def keep_only(model: Model, names: Collection[str]) -> None:
 
 
 def _name_of(constraint: Constraint) -> str:
-    return str(constraint.name or f"unnamed {constraint.getConshdlrName()} constraints")
+    """An indicator and the row that SCIP makes for it count as one."""
+    name = str(constraint.name).removeprefix("indlin_")
+    return name or f"unnamed {constraint.getConshdlrName()} constraints"

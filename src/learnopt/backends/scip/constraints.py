@@ -10,6 +10,8 @@ from learnopt.core.arrays import Floats
 
 def broken_others(model: Model, values: Floats, tolerance: float) -> Iterator[tuple[str, str]]:
     """The kind and name of each that is not linear, for values that keep every bound."""
+    if is_feasible(model, values, tolerance):
+        return iter(())
     every = model.getConss(False)
     for constraint in every:
         model.setCheck(constraint, False)

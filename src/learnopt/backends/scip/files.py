@@ -1,4 +1,4 @@
-"""Moving a program between its text and a SCIP model."""
+"""Loading a program's text into a SCIP model."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 import pyscipopt
 
 from learnopt.backends.scip.library import collecting_errors, first_error
-from learnopt.backends.scip.parameters import defaults
 from learnopt.core.errors import InputError
 
 
@@ -32,31 +31,3 @@ def load(model: pyscipopt.Model, text: bytes, extension: str) -> None:
             cause = first_error(errors) or str(error)
             # Its line numbers are not those of the user's file.
             raise Unreadable(re.sub(r" in line \d+| \(line: \d+\)", "", cause)) from None
-
-
-def text_of(model: object) -> bytes:
-    """A user's model in SCIP's own format, CIP, which has every kind of constraint."""
-    if not isinstance(model, pyscipopt.Model):
-        raise InputError(f"MILP.from_scip takes a pyscipopt.Model, not a {type(model).__name__}.")
-    parameters = model.getParams()
-    added = parameters.keys() - defaults().keys()
-    if parameters.get("constraints/benders/active") or any(
-        name.startswith(("constraints/", "pricers/", "benders/")) for name in added
-    ):
-        raise InputError(
-            "MILP.from_scip: a constraint handler, pricer or Benders decomposition of your own is "
-            "part of this program, and cannot be copied. Solve the model itself, after "
-            "learnopt.load_model(...).attach(model)."
-        )
-    names: set[str] = set()
-    for variable in model.getVars():
-        if variable.name in names or re.search(r"[<>\n]", variable.name):
-            raise InputError(
-                f"MILP.from_scip: a solution gives values by name, so each variable needs its own, "
-                f"without < or >. Rename {variable.name!r}."
-            )
-        names.add(variable.name)
-    with TemporaryDirectory(prefix="learnopt-") as folder:
-        path = Path(folder, "program.cip")
-        model.writeProblem(str(path), verbose=False)
-        return path.read_bytes()

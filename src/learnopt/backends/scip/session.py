@@ -3,7 +3,7 @@
 import math
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +13,7 @@ import pyscipopt
 
 from learnopt.backends.interface import LISTEN_SECONDS, PATIENCE_SECONDS, Ending
 from learnopt.backends.scip.library import collecting_errors, first_error, interrupt_lp
+from learnopt.backends.scip.special import Helper
 from learnopt.core.budget import Budget
 from learnopt.core.clock import clock
 from learnopt.core.result import StoppedBy
@@ -41,6 +42,8 @@ class Session:
         self.budget = budget
         self.objective_scale = 1.0
         """What the user's objective was multiplied by. `bound` and `best` undo it."""
+        self.helpers: Sequence[Helper] = ()
+        """SCIP's last variables, which are not the user's."""
         self.log: TextIO | None = None
         """SCIP's log file, to pass on to standard error."""
         self._error: BaseException | None = None

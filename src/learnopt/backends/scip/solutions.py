@@ -1,4 +1,4 @@
-"""Solutions of a loaded program, as the values of its original variables in order."""
+"""Solutions of a loaded program, as the values of the user's variables in order."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -12,18 +12,23 @@ from pyscipopt.scip import Solution
 from learnopt.backends.interface import Incumbent
 from learnopt.backends.scip.arrays import variables_of
 from learnopt.backends.scip.session import Session
+from learnopt.backends.scip.special import with_helpers
 from learnopt.core.arrays import Floats
 
 
-def found(model: Model) -> Iterator[Floats]:
+def found(session: Session) -> Iterator[Floats]:
     """From the best."""
-    variables = variables_of(model)
+    model = session.model
+    variables = _users_variables(session)
     return (_values_of(model, variables, solution) for solution in model.getSols())
 
 
 def is_feasible(model: Model, values: Floats, tolerance: float) -> bool:
     """Check every kind of constraint, to SCIP's relative tolerance."""
-    model.setParam("numerics/feastol", tolerance)
+    if model.getStageName() == "PROBLEM":
+        # Before this stage, SCIP raises an error for an indicator or an SOS that is broken.
+        model.setParams({"numerics/feastol": tolerance, "presolving/maxrounds": 0})
+        model.presolve()
     solution = _filled(model, model.createOrigSol(), variables_of(model), values)
     try:
         return bool(model.checkSol(solution, printreason=False, original=True))
@@ -31,8 +36,10 @@ def is_feasible(model: Model, values: Floats, tolerance: float) -> bool:
         model.freeSol(solution)
 
 
-def start_from(model: Model, start: Floats) -> None:
+def start_from(session: Session, start: Floats) -> None:
     """SCIP completes one that has NaNs, whatever the settings say of heuristics."""
+    model = session.model
+    start = with_helpers(start, session.helpers)
     if np.isnan(start).any():
         completing = {"maxunknownrate": 1.0, "freq": 0}
         model.setParams({f"heuristics/completesol/{key}": v for key, v in completing.items()})
@@ -44,18 +51,21 @@ def start_from(model: Model, start: Floats) -> None:
 
 def share(session: Session, incumbent: Incumbent) -> None:
     """Offer each new best solution, and take the better ones that others find."""
-    model, news = session.model, incumbent.listener()
+    model = session.model
+    news = incumbent.listener()
     variables = variables_of(model)
+    users_variables = _users_variables(session)
 
     def offer() -> None:
         best = model.getBestSol()
         assert best is not None
         objective = model.getSolObjVal(best) / session.objective_scale
-        incumbent.offer(_values_of(model, variables, best), objective)
+        incumbent.offer(_values_of(model, users_variables, best), objective)
 
     def take() -> bool:
         if (values := news(session.best)) is None:
             return False
+        values = with_helpers(values, session.helpers)
         solution = _filled(model, model.createOrigSol(taker), variables, values)
         return bool(model.trySol(solution, printreason=False))
 
@@ -76,6 +86,11 @@ def fix(model: Model, variable: Variable, value: float) -> None:
     model.chgVarLb(variable, None)
     model.chgVarUb(variable, value)
     model.chgVarLb(variable, value)
+
+
+def _users_variables(session: Session) -> list[Variable]:
+    variables = variables_of(session.model)
+    return variables[: len(variables) - len(session.helpers)]
 
 
 def _values_of(model: Model, variables: Sequence[Variable], solution: Solution) -> Floats:

@@ -91,6 +91,14 @@ class Pipeline:
         """The plain model, and the model after each kept part."""
         return [self.plain, *(load_model(self.parts / f"kept-{p}{SUFFIX}") for p in self.kept)]
 
+    def tell(self, message: str) -> None:
+        """A line of progress, for the logger `learnopt` and for the run's `progress.log`."""
+        line = f"[{monotonic() - self._began:4.0f} s] {message}"
+        logging.getLogger("learnopt").info(line)
+        path = self.folder.path / "progress.log"
+        with writing(path), path.open("a", encoding="utf-8") as log:
+            print(line, file=log)
+
     def warn_if_short(self, needed: float, why: str) -> None:
         if needed > self.seconds:
             message = (
@@ -128,6 +136,7 @@ class Pipeline:
 
     def conclude(self, part: str, outcome: str) -> None:
         self.outcomes[part] = outcome
+        self.tell(f"{part}: {outcome}")
         self.publish(self.models()[-1])
         self.save()
 

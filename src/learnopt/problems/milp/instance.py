@@ -1,5 +1,7 @@
-"""An integer program, kept as the text that SCIP reads or as arrays."""
+"""An integer program: a linear part as arrays, and whatever else it has."""
 
+import hashlib
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -10,17 +12,19 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from learnopt.backends.entry_names import EntryValues
-from learnopt.backends.feasibility import TOLERANCE, broken_rows, broken_variables
+from learnopt.backends.feasibility import TOLERANCE, broken_rows, broken_special, broken_variables
 from learnopt.backends.linear import LinearProgram, Row
 from learnopt.backends.scaling import Scaled, scaled
-from learnopt.backends.scip import arrays, files, solutions
-from learnopt.backends.scip.scaling import FINEST, load_scaled
+from learnopt.backends.scip import arrays, solutions, special
+from learnopt.backends.scip.copying import ScipText, copy_of
+from learnopt.backends.scip.scaling import load_scaled
 from learnopt.backends.scip.session import Session, open_session
+from learnopt.backends.special import SpecialParts
 from learnopt.core.arrays import Floats
 from learnopt.core.budget import Budget
 from learnopt.core.errors import InputError
+from learnopt.io.text import printable
 from learnopt.problems.milp.formats.mps_writer import mps_text
-from learnopt.problems.milp.formats.names import unescaped
 
 
 class Outline(NamedTuple):
@@ -38,104 +42,93 @@ class Values(NamedTuple):
     """By how much they may break a constraint."""
 
 
-class _Changes(NamedTuple):
-    """What is done to a text that is not linear, each time that it is loaded."""
-
-    program: LinearProgram
-    """The linear part, as changed."""
-    others: set[str]
-    rows: Sequence[Row]
-    """Those that are new."""
-
-
-_KINDS = {
-    "nonlinear": "quadratic or other nonlinear terms",
-    "SOS1": "SOS constraints",
-    "SOS2": "SOS constraints",
-    "bounddisjunction": "semi-continuous variables",
-}
-
-
 @dataclass(frozen=True, eq=False)
 class MILP:
-    """Text loses no kind of constraint. Both forms can be sent to a worker with no shared disk."""
+    """It holds no object of a solver, so it can be sent to a worker."""
 
     problem: ClassVar[str] = "milp"
     unit: ClassVar[None] = None
 
-    source: bytes | LinearProgram = field(repr=False)
-    format: str = "mps"
-    """The extension by which SCIP knows its text."""
+    linear_part: LinearProgram = field(repr=False)
+    """Every variable and linear row. Arrays of values follow the order of its names."""
     name: str = "milp"
-    _changes: _Changes | None = field(default=None, repr=False)
+    special: SpecialParts = field(default_factory=SpecialParts, repr=False)
+    scip_text: ScipText | None = field(default=None, repr=False)
+    """Of a PySCIPOpt model that is not linear. Only SCIP's own format holds all of its kinds."""
 
     @classmethod
     def from_linear(cls, program: LinearProgram, name: str = "milp") -> "MILP":
         if not program.names:
             raise InputError(f"The program {name} has no variables.")
-        return cls(program, "mps", name)
+        return cls(program, name)
 
     @classmethod
     def from_scip(cls, model: Any) -> "MILP":
         """A copy of a PySCIPOpt model's program, without its parameters, plugins or solutions."""
-        text = files.text_of(model)
-        instance = cls(text, "cip", model.getProbName())
-        try:
-            copied = instance.outline
-        except files.Unreadable as error:
-            raise InputError(f"MILP.from_scip: SCIP cannot copy this program: {error}") from None
-        if not copied.variables:
-            raise InputError("MILP.from_scip: the model has no variables.")
-        return instance
+        program, text = copy_of(model)
+        return cls(program, model.getProbName(), scip_text=text)
 
     @cached_property
     def text(self) -> bytes:
-        return self.source if isinstance(self.source, bytes) else mps_text(self.source).encode()
+        """As an MPS file."""
+        if self.scip_text is not None:
+            raise InputError(f"{self.name} is a PySCIPOpt model that MPS cannot hold.")
+        return mps_text(self.linear_part, self.special).encode()
 
     @cached_property
+    def digest(self) -> str:
+        """The same for two programs only if they are the same, whatever they are called."""
+        program = self.linear_part
+        digest = hashlib.sha256(repr((program.offset, program.maximise)).encode())
+        digest.update("\n".join([*program.names, *program.row_names]).encode())
+        limits = program.lower, program.upper, program.row_lower, program.row_upper
+        for array in (program.costs, program.integer, *limits, *program.rows):
+            digest.update(array.tobytes())
+        if self.scip_text is not None:
+            digest.update(self.scip_text.content)
+        elif not self.is_linear:
+            digest.update(self.text)
+        return digest.hexdigest()
+
+    @property
     def outline(self) -> Outline:
-        """Finding it checks the text."""
-        if isinstance(program := self.source, LinearProgram):
-            return Outline(len(program.names), len(program.row_names), program.maximise)
-        with open_session(Budget(), {}) as session:
-            model = session.model
-            files.load(model, self.text, self.format)
-            maximise = model.getObjectiveSense() == "maximize"
-            return Outline(model.getNVars(False), model.getNConss(False), maximise)
+        program = self.linear_part
+        return Outline(len(program.names), len(program.row_names), program.maximise)
 
     @property
     def size(self) -> int:
         """The number of variables."""
-        return self.outline.variables
+        return len(self.linear_part.names)
 
     @property
-    def linear_part(self) -> LinearProgram:
-        """Every variable and linear row. Arrays of values follow the order of its names."""
-        return self._parts[0]
-
-    @property
-    def other_constraints(self) -> set[str]:
-        """SCIP's names for the kinds of constraint that are not linear."""
-        return self._parts[1]
+    def is_linear(self) -> bool:
+        return self.scip_text is None and not self.special.kinds
 
     @cached_property
     def scaled(self) -> Scaled:
         """The linear part, as solvers get it."""
-        return scaled(self.linear_part)
+        products = self.special.objective
+        return scaled(self.linear_part, None if products is None else products.values)
+
+    def objective(self, values: Floats) -> float:
+        products = self.special.objective
+        return self.linear_part.objective(values) + (0 if products is None else products.at(values))
 
     def restricted(
         self, lower: Floats | None = None, upper: Floats | None = None, rows: Sequence[Row] = ()
     ) -> "MILP":
         """The same variables with other bounds, and more rows."""
-        return self._changed(self.linear_part.restricted(lower, upper, rows), rows)
+        return replace(self, linear_part=self.linear_part.restricted(lower, upper, rows))
 
     def without_objective(self) -> "MILP":
-        program = self.linear_part
-        return self._changed(replace(program, costs=np.zeros_like(program.costs), offset=0.0), ())
+        program = replace(self.linear_part, costs=np.zeros(self.size), offset=0.0)
+        return replace(self, linear_part=program, special=replace(self.special, objective=None))
+
+    def warn(self, message: str) -> None:
+        logging.getLogger("learnopt").warning(printable(f"{self.name}: {message}"))
 
     def check_linear(self, solver: str) -> None:
-        kinds = sorted({_KINDS.get(kind, f"{kind} constraints") for kind in self.other_constraints})
-        if kinds:
+        if kinds := (self.scip_text or self.special).kinds:
             raise InputError(
                 f"{self.name} has {' and '.join(kinds)}, and {solver} takes only linear programs. "
                 "Use --method scip."
@@ -145,14 +138,12 @@ class MILP:
     def opened(self, budget: Budget, settings: Mapping[str, Any]) -> Iterator[Session]:
         """A SCIP session that holds this program, ready to solve."""
         with open_session(budget, settings) as session:
-            if isinstance(self.source, LinearProgram):
+            session.objective_scale = self.scaled.objective_factor
+            if self.scip_text is None:
                 arrays.load(session.model, self.scaled.program)
-                session.objective_scale = self.scaled.objective_factor
+                session.helpers = special.load(session.model, self.special, session.objective_scale)
             else:
-                session.objective_scale = load_scaled(session.model, self.source, self.format)
-            if self._changes is not None:
-                arrays.change(session.model, self.scaled.program, self._changes.rows)
-                session.objective_scale = self.scaled.objective_factor
+                load_scaled(session.model, self.scip_text.content, self.scaled)
             yield session
 
     def holds(self, values: Floats, tolerance: float = TOLERANCE) -> bool:
@@ -162,9 +153,10 @@ class MILP:
             not np.isfinite(values).all()
             or broken_variables(program, values, tolerance).any()
             or broken_rows(program, values, tolerance).any()
+            or any(broken_special(self.special, values, tolerance))
         ):
             return False
-        if not self.other_constraints:
+        if self.scip_text is None:
             return True
         with self.opened(Budget(), {}) as session:
             return solutions.is_feasible(session.model, values, tolerance)
@@ -178,32 +170,12 @@ class MILP:
 
     def evaluate(self, solution: Mapping[str, float], tolerance: float = TOLERANCE) -> float:
         """The objective, by the program as it was given. Raises AssertionError if infeasible."""
-        program, values = self.linear_part, self.values_of(solution)
-        known = (
-            np.count_nonzero(values) == len(solution) or solution.keys() <= program.places.keys()
+        values = self.values_of(solution)
+        # The count is quicker than comparing the names, and is nearly always enough.
+        are_known = (
+            np.count_nonzero(values) == len(solution)
+            or solution.keys() <= self.linear_part.places.keys()
         )
-        if not (known and self.holds(values, tolerance)):
+        if not (are_known and self.holds(values, tolerance)):
             raise AssertionError(f"This is not a feasible solution of {self.name}.")
-        return program.objective(values)
-
-    def _changed(self, program: LinearProgram, rows: Sequence[Row]) -> "MILP":
-        if not self.other_constraints:
-            return MILP.from_linear(program, self.name)
-        earlier = self._changes.rows if self._changes else ()
-        changes = _Changes(program, self.other_constraints, [*earlier, *rows])
-        return replace(self, _changes=changes)
-
-    @cached_property
-    def _parts(self) -> tuple[LinearProgram, set[str]]:
-        if isinstance(self.source, LinearProgram):
-            return self.source, set()
-        if self._changes is not None:
-            return self._changes.program, self._changes.others
-        with open_session(Budget(), FINEST) as session:
-            try:
-                files.load(session.model, self.source, self.format)
-                if not session.model.getNVars(False):
-                    raise files.Unreadable("it has no variables.")
-            except files.Unreadable as error:
-                raise InputError(f"{self.name}: {unescaped(str(error))}") from None
-            return arrays.linear_part(session.model, unescaped)
+        return self.objective(values)

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
+from learnopt.core.errors import InputError
 from learnopt.core.options import (
     GenerateOptions,
     Options,
@@ -14,6 +16,11 @@ from learnopt.core.options import (
     option,
 )
 from learnopt.core.user_code import UserCode, users_callable
+
+
+def _check_folder(name: str, value: object) -> None:
+    if not isinstance(value, str | PathLike):
+        raise InputError(f"{name} is the path of a folder, not {value!r}.")
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,9 @@ class ProgramOptions(SolverSettings, SolveOptions):
     log: bool | None = option("", "Print the solver's own log on standard error.", bool)
     duals: bool | None = option("", "Add duals and reduced costs, with the integers fixed.", bool)
     explain: bool | None = option("", "If it is infeasible, name what cannot all hold.", bool)
+    record: str | PathLike[str] | None = option(
+        "FOLDER", "Keep the program and its solution there, for train.", str, _check_folder
+    )
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from learnopt.core.arrays import Floats
+from learnopt.backends.linear import LinearProgram
+from learnopt.core.arrays import Bools, Floats
 from learnopt.core.errors import InputError
 from learnopt.core.result import Check
+from learnopt.io.json_text import parse_json
 from learnopt.io.source import Source
 from learnopt.io.tables.names import name_key
 from learnopt.io.tables.numbers import is_number
@@ -26,6 +28,8 @@ _COST = re.compile(r"(?<=\S)\s+\(obj:[^()]*\)$")
 _NAME_COLUMNS, _VALUE_COLUMNS = ("variable", "name", "var", "column"), ("value", "val", "level")
 _PYOMO_CONSTANT = "ONE_VAR_CONSTANT"
 """It carries the objective's constant. In MPS, Pyomo fixes it by a row and not by its bounds."""
+_SCIPS_HELPER = re.compile(r"indslack_|quadobjvar$|qmatrixvar$")
+"""Variables that SCIP's readers add to a program, and that its solutions then list."""
 _MOST_HINTS = 10
 
 
@@ -45,6 +49,8 @@ class _Listed(NamedTuple):
 
 def read_solution(instance: MILP, source: Source) -> dict[str, float]:
     """The values by name, as the file has them."""
+    if source.suffix == ".json":
+        return _from_json(source)
     names, numbers, error = _lines(source) if source.suffix == ".sol" else _rows(source)
     values = dict(zip(names, numbers, strict=True))
     first: dict[str, float] = {}
@@ -64,18 +70,29 @@ def check_solution(instance: MILP, solution: object) -> Check:
         + (did_you_mean(name, names) if count < _MOST_HINTS else "")
         for count, name in enumerate(unknown)
     ]
-    return Check(
-        instance.linear_part.objective(values), [*strangers, *violations(instance, values)]
-    )
+    return Check(instance.objective(values), [*strangers, *violations(instance, values)])
 
 
 def completed(instance: MILP, values: Floats) -> Floats:
     """A variable that is not listed is zero, unless its bounds fix it."""
     program = instance.linear_part
     defaults = np.where(program.lower == program.upper, program.lower, 0.0)
-    if isinstance(instance.source, bytes) and _PYOMO_CONSTANT in program.places:
+    if isinstance(program.names, list) and _PYOMO_CONSTANT in program.places:
         defaults[program.places[_PYOMO_CONSTANT]] = 1
-    return np.where(np.isnan(values), defaults, values)
+    whole = np.where(np.isnan(values), defaults, values)
+    if instance.scip_text is not None:
+        _fill_indicator_slacks(program, whole, np.isnan(values))
+    return whole
+
+
+def _fill_indicator_slacks(program: LinearProgram, values: Floats, missing: Bools) -> None:
+    """PySCIPOpt adds a variable for each indicator, which takes up the excess of one row."""
+    is_slack = missing & [name.startswith("indslack_") for name in program.names]
+    entries = is_slack[program.rows.columns]
+    activities = program.activities(values)
+    excesses = activities - activities.clip(program.row_lower, program.row_upper)
+    slacks = -excesses[program.rows.owners[entries]] / program.rows.values[entries]
+    values[program.rows.columns[entries]] = slacks.clip(0)
 
 
 def placed(instance: MILP, solution: object) -> Placed:
@@ -96,7 +113,10 @@ def placed(instance: MILP, solution: object) -> Placed:
     # The last place takes the values of all unknown names.
     values, at = np.full(len(names) + 1, np.nan), list(map(places.get, solution, repeat(-1)))
     values[at] = list(solution.values())
-    return Placed(values[:-1], list(map(str, filterfalse(places.__contains__, solution))))
+    unknown = list(map(str, filterfalse(places.__contains__, solution)))
+    if not instance.is_linear:
+        unknown = list(filterfalse(_SCIPS_HELPER.match, unknown))
+    return Placed(values[:-1], unknown)
 
 
 def _by_name(solution: Mapping[Any, Any], places: Mapping[str, int]) -> Iterator[tuple[Any, Any]]:
@@ -115,6 +135,13 @@ def _by_name(solution: Mapping[Any, Any], places: Mapping[str, int]) -> Iterator
                 raise InputError(f"{name} is fixed at {key.value}, and cannot be {value!r}.")
         elif value is not None:
             yield name, value
+
+
+def _from_json(source: Source) -> dict[str, float]:
+    match parse_json(source.path, source.text or ""):
+        case {"solution": dict() as values}:
+            return values
+    raise InputError(f"{source.path}: it needs the values by name as `solution`, as --json gives.")
 
 
 def _lines(source: Source) -> _Listed:

@@ -11,6 +11,7 @@ from learnopt.core.errors import InputError
 from learnopt.core.options import ReadOptions, SolveOptions, TrainOptions, refuse_others
 from learnopt.core.result import Answer, Verified
 from learnopt.core.spec import Method, Trainer
+from learnopt.problems.milp.modelling.recognise import hand_back, program_of, tool_of
 from learnopt.problems.milp.options import FamilyOptions, ProgramOptions, ProgramTrainOptions
 
 if TYPE_CHECKING:
@@ -19,21 +20,19 @@ if TYPE_CHECKING:
     from learnopt.problems.milp.instance import MILP
 
 _SETTINGS = ("gap", "set", "seed")
-_QUESTIONS = ("initial", "log", "duals", "explain")
+_ANALYSIS = ("initial", "log", "duals", "explain", "record")
 _PEERS = ("pscost", "random", "strong", "lean", "lean-pscost", "lean-pscost-cuts")
 _TRAINING = ("cluster", "gap", "set", "instance_time_limit", "test")
 
 
 def _claims(source: Source) -> bool:
     from learnopt.problems.milp.formats.recognise import format_of
-    from learnopt.problems.milp.modelling.recognise import tool_of
 
     return (tool_of(source.value) if source.is_object else format_of(source)) is not None
 
 
 def _read(source: Source, options: ReadOptions) -> list[MILP]:
     from learnopt.problems.milp.formats.read import read_program
-    from learnopt.problems.milp.modelling.recognise import program_of
 
     if source.is_object:
         refuse_others(options, (), "a modelling tool's model")
@@ -42,16 +41,10 @@ def _read(source: Source, options: ReadOptions) -> list[MILP]:
 
 
 def _solver(name: str) -> spec.Solver[MILP]:
-    from learnopt.problems.milp.prediction.method import predict, solve
+    from learnopt.problems.milp import dispatch
+    from learnopt.problems.milp.solve.analysis import with_analysis
 
-    return _answering(predict if name == "predict" else solve)
-
-
-def _answering(method: spec.Solver[MILP]) -> spec.Solver[MILP]:
-    """With the options in _QUESTIONS."""
-    from learnopt.problems.milp.solve.analysis import answer_all
-
-    return partial(answer_all, method)
+    return partial(with_analysis, dispatch.predict if name == "predict" else dispatch.solve)
 
 
 def _check(options: SolveOptions) -> None:
@@ -143,7 +136,7 @@ def _solutions() -> spec.Solutions[MILP]:
     return solutions
 
 
-_METHOD = Method(_solver, (*_SETTINGS, *_QUESTIONS, "model"), model_kinds=("scip",), check=_check)
+_METHOD = Method(_solver, (*_SETTINGS, *_ANALYSIS, "model"), model_kinds=("scip",), check=_check)
 _SCIP = _METHOD._replace(options=(*_METHOD.options, "branching", "network"))
 
 SPEC: spec.ProblemSpec[MILP] = spec.ProblemSpec(
@@ -156,6 +149,7 @@ SPEC: spec.ProblemSpec[MILP] = spec.ProblemSpec(
     methods={"scip": _SCIP, "highs": _METHOD, "predict": _METHOD._replace(needs_model=True)},
     solving=ProgramOptions,
     verify=_verify,
+    hand_back=hand_back,
     maximises=lambda instance: instance.outline.maximise,
     hints={"infeasible": "--explain names the constraints that cannot all hold."},
     isolated=True,

@@ -12,10 +12,10 @@ from learnopt.core.budget import Budget
 from learnopt.nn.bipartite import DEAD
 from learnopt.problems.milp.decisions import rows as r
 from learnopt.problems.milp.decisions.branch import Branching
+from learnopt.problems.milp.formats.read import parse_program
 from learnopt.problems.milp.generator import generate
-from learnopt.problems.milp.instance import MILP
 
-MIXED = b"""Minimize
+MIXED = """Minimize
  3 a + 2 b - 4 c + d + 7 e + 5 f
 Subject To
  2 a + 3 b + 5 c + 7 f = 43
@@ -48,7 +48,7 @@ def visit(instance, settings, look, nodes=25):
         return None
 
     with open_session(Budget(), {**settings, "limits/totalnodes": nodes}) as session:
-        load(session.model, instance.text, instance.format)
+        load(session.model, instance.text, "mps")
         Branching(session.model, choose, session.guard)
         session.optimize()
     assert seen
@@ -109,7 +109,7 @@ def test_features_stay_within_one_with_big_numbers_and_equations(bare):
         tables = state.features, state.graph.column_features, state.graph.row_features
         return max(np.abs(table).max() for table in tables)
 
-    assert all(largest <= 1.0001 for largest in visit(MILP(MIXED, "lp"), bare, look))
+    assert all(largest <= 1.0001 for largest in visit(parse_program(MIXED, "lp"), bare, look))
 
 
 def test_features_ignore_the_units_of_costs_and_rows(packing_rows, bare):

@@ -14,11 +14,12 @@ def program(columns):
 
 
 @pytest.mark.parametrize("piece", PIECES)
-def test_each_entry_is_written_once(monkeypatch, piece):
+def test_each_entry_is_read_once(monkeypatch, piece):
     monkeypatch.setattr(mps, "_PIECE", piece)
-    written = mps.prepare(program(COLUMNS)).split("COLUMNS\n")[1].split("\nRHS")[0]
-    lines = ["x c 1", "x r 2", "x s 4", "M 'MARKER' 'INTORG'", "y c 0", "RHS r 5"]
-    assert list(map(str.strip, written.split("\n"))) == lines
+    read = mps.parse(program(COLUMNS), "pieces").linear_part
+    assert (read.names, read.row_names) == (["x", "y", "RHS"], ["r", "s"])
+    assert (read.costs.tolist(), read.integer.tolist()) == ([1, 0, 0], [False, True, True])
+    assert read.matrix.toarray().tolist() == [[2, 0, 5], [4, 0, 0]]
 
 
 @pytest.mark.parametrize("piece", PIECES)
@@ -34,5 +35,5 @@ def test_each_entry_is_written_once(monkeypatch, piece):
 def test_the_first_fault_is_named_with_its_line(monkeypatch, piece, line, cause):
     monkeypatch.setattr(mps, "_PIECE", piece)
     with pytest.raises(Unreadable, match=cause) as caught:
-        mps.prepare(program(COLUMNS.replace(" x s 4\n", f" x s 4\n{line}\n w nowhere one\n")))
+        mps.parse(program(COLUMNS.replace(" x s 4\n", f" x s 4\n{line}\n w nowhere one\n")), "")
     assert caught.value.line == 12

@@ -31,7 +31,7 @@ QUICK_FILES = ["egout", "flugpl", "lseu", "gt2", "gas11", "infeasible-mip0", "st
 def users_model(instance):
     scip = pyscipopt.Model()
     scip.hideOutput()
-    load(scip, instance.text, instance.format)
+    load(scip, instance.text, "mps")
     return scip
 
 

@@ -5,8 +5,9 @@ import learnopt
 from learnopt.backends.linear import LinearProgram
 from learnopt.problems.milp.decisions.policy import model_of
 from learnopt.problems.milp.instance import MILP
+from learnopt.problems.milp.prediction.day import Day
 from learnopt.problems.milp.prediction.fixing import FixingRule
-from learnopt.problems.milp.prediction.history import Day, History
+from learnopt.problems.milp.prediction.history import History
 from learnopt.problems.milp.prediction.learned import LearnedSolution
 
 UNITS = 12
@@ -34,10 +35,10 @@ def _history(days):
     return History.of([Day.of(day.linear_part) for day in days], solutions)
 
 
-def _model(predictor, backend="scip", doubt=0.1, asks_relaxation=False):
+def _model(predictor, backend="scip", doubt=0.1, asks_relaxation=False, **fields):
     rule = FixingRule(doubt, asks_relaxation, f"{backend}-brief", gap=0.0, seconds=60)
     proof = {"backend": backend, "settings": {}}
-    return LearnedSolution(predictor, rule, rule, proof).added_to(model_of([]))
+    return LearnedSolution(predictor, rule, rule, proof, **fields).added_to(model_of([]))
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,8 @@ import numpy as np
 
 import learnopt
 from learnopt.problems.milp.generator import generate
-from learnopt.problems.milp.prediction.history import Day, History, names_carry_over
+from learnopt.problems.milp.prediction.day import Day, recurring
+from learnopt.problems.milp.prediction.history import History
 from learnopt.problems.milp.prediction.learned import LearnedSolution
 
 
@@ -37,7 +38,8 @@ def test_names_that_stand_for_other_things_get_no_guess(history, day):
 def test_names_carry_over_between_a_plants_days_and_not_between_random_programs():
     def carry(family, size):
         programs = (generate(family, size, np.random.default_rng(n)).linear_part for n in (1, 2))
-        return names_carry_over(*map(Day.of, programs))
+        first, second = map(Day.of, programs)
+        return recurring(first, second) > first.integer.sum() / 2
 
     assert all(carry(family, 6) for family in ("commitment", "lotsizing", "network"))
     assert not any(carry(family, 40) for family in ("setcover", "auction", "facility", "indset"))

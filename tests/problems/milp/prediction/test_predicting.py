@@ -1,4 +1,6 @@
 import copy
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +11,12 @@ from learnopt.backends.linear import Row
 from learnopt.core.budget import Budget
 from learnopt.core.errors import InputError
 from learnopt.problems.milp import output
+from learnopt.problems.milp.formats.read import parse_program
 from learnopt.problems.milp.generator import generate
 from learnopt.problems.milp.learned.profile import is_like, range_of, with_profile
 from learnopt.problems.milp.prediction.fixing import FixingRule, complete
 from learnopt.problems.milp.prediction.guess import Guess
-from learnopt.problems.milp.solve import method
-from learnopt.solvers.recording import record
+from learnopt.problems.milp.solve import method, retries
 
 BACKENDS = pytest.mark.parametrize("backend", ["scip", "highs"])
 
@@ -36,9 +38,9 @@ def starts(monkeypatch):
     """The start of each full solve."""
     seen, real = [], method.solve_program
 
-    def noting(instance, request, budget):
+    def noting(instance, request, *more):
         seen.append(request.start)
-        return real(instance, request, budget)
+        return real(instance, request, *more)
 
     monkeypatch.setattr(method, "solve_program", noting)
     return seen
@@ -72,18 +74,63 @@ def test_with_a_gap_the_bound_is_true_and_near(history_of, day, model_with, back
 
 @BACKENDS
 @pytest.mark.parametrize("asks_relaxation", [False, True])
-def test_predict_gives_a_solution_every_day_and_claims_nothing_false(
+def test_predict_stops_at_its_prediction_on_an_ordinary_day_with_a_true_bound(
     history, day, model_with, backend, asks_relaxation, starts
 ):
     model = model_with(history, backend, asks_relaxation=asks_relaxation)
-    for instance in [day(35), *misleading(day)]:
+    for instance in (day(35), day(54)):
         result = learnopt.solve(instance, model=model, method="predict")
         assert (result.status, result.method, starts) == ("feasible", "predict", [])
-        assert (result.bound is not None) == asks_relaxation
-        assert "predicted solution" in output.summary(instance, result)[-1]
-        optimum = learnopt.solve(instance).objective
-        assert (result.bound or 0) <= optimum <= result.objective
+        summary = output.summary(instance, result)[-1]
+        assert "predicted solution" in summary
+        assert f"The gap is {result.gap:.2%}" in summary
+        assert 0 < result.bound <= learnopt.solve(instance).objective <= result.objective
         starts.clear()
+
+
+@pytest.mark.parametrize(
+    ("number", "words"),
+    [
+        (1, "upper bound of on[Secret Site,0] is 0"),
+        (2, "lower bound of on[Secret Site,11] is 1"),
+        (3, "a coefficient of"),
+        (4, "the cost of"),
+    ],
+)
+def test_predict_solves_in_full_if_a_number_that_never_varied_has_changed(
+    history, day, model_with, caplog, number, words
+):
+    instance = misleading(day)[number]
+    result = learnopt.solve(instance, model=model_with(history), method="predict")
+    assert (result.method, result.objective) == ("scip", learnopt.solve(instance).objective)
+    assert words in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("usual_gap", "demand", "words"),
+    [
+        (0.2, 35, None),
+        (0.1, 35, "13.92% from the bound"),
+        (0, 35, "training did not"),
+        (0, 40, None),
+    ],
+)
+def test_the_gap_to_the_relaxation_decides_whether_a_prediction_stands(
+    history, day, model_with, caplog, usual_gap, demand, words
+):
+    model = model_with(history, usual_gap=usual_gap)
+    result = learnopt.solve(day(demand), model=model, method="predict")
+    assert result.method == ("scip" if words else "predict")
+    assert words in caplog.text if words else not caplog.text
+
+
+@pytest.mark.parametrize(("worst", "expected"), [(0.002, "predict"), (1.2, "scip")])
+def test_a_model_with_no_usual_gap_is_trusted_by_its_test(
+    history, day, model_with, worst, expected
+):
+    model = replace(model_with(history), results={"predict": {"solved": 9, "worst_excess": worst}})
+    del model.architecture["solution"]["usual_gap"]
+    assert learnopt.solve(day(35), model=model, method="predict").method == expected
 
 
 @pytest.mark.parametrize("name", [None, "predict"])
@@ -93,17 +140,18 @@ def test_only_an_infeasible_day_is_called_infeasible(history, day, model_with, n
     assert learnopt.solve(day(120), model=model, method=name).objective == 1867
 
 
-@pytest.mark.parametrize("demand", [9, 72])
+@pytest.mark.parametrize("demand", [5, 72])
 def test_predict_solves_a_day_far_outside_the_past_in_full(
     history, day, model_with, caplog, demand
 ):
     result = learnopt.solve(day(demand), model=model_with(history), method="predict")
-    assert result.objective == result.bound == learnopt.solve(day(demand)).objective
+    assert result.objective == learnopt.solve(day(demand)).objective
+    assert result.gap <= 0.001
     assert "whole program is solved" in caplog.text
 
 
 def test_a_predicted_solution_is_not_recorded(history, day, model_with, tmp_path):
-    record(tmp_path, day(35), learnopt.solve(day(35), model=model_with(history), method="predict"))
+    learnopt.solve(day(35), model=model_with(history), method="predict", record=tmp_path)
     assert [path.suffix for path in tmp_path.iterdir()] == [".mps"]
 
 
@@ -118,15 +166,15 @@ def test_names_reused_for_other_things_give_no_start(history, day, model_with, s
 
 def test_fixings_that_only_integers_rule_out_are_searched_near():
     """The relaxation can keep z at 0 with x at a half, so it does not show what must move."""
-    program = learnopt.MILP(b"Min\n z\nST\n 2 x + z = 1\nBinary\n x z\nEnd\n", "lp")
+    program = parse_program("Min\n z\nST\n 2 x + z = 1\nBinary\n x z\nEnd\n", "lp")
     sure_of_z = Guess(np.zeros(2), program.values_of({"z": 0}, missing=np.inf))
     found = complete(program, sure_of_z, FixingRule(0.1, False, "highs-brief", 0, 60), Budget())
     assert found.objective == 1
 
 
 def test_constraints_that_are_not_linear_hold_in_a_prediction():
-    text = b"Max\n x + y + 3 z\nST\n c: [ x * y ] <= 0\n x + y + z <= 3\nBinary\n x y z\nEnd\n"
-    program = learnopt.MILP(text, "lp")
+    text = "Max\n x + y + 3 z\nST\n c: [ x * y ] <= 0\n x + y + z <= 3\nBinary\n x y z\nEnd\n"
+    program = parse_program(text, "lp")
     rule = FixingRule(0.1, False, "highs-brief", 0, 60)
     assert complete(program, Guess(np.ones(3), np.zeros(3)), rule, Budget()).objective == 4
 
@@ -184,20 +232,32 @@ def test_an_unlike_program_gets_plain_scip(history, day, model_with, starts, cap
 
 
 @pytest.mark.parametrize(("time_limit", "tries"), [(None, 2), (1000, 2), (100, 1)])
-def test_a_proof_that_takes_too_long_begins_again_with_plain_settings(
+def test_a_proof_that_stalls_goes_on_with_the_faster_default(
     history, day, model_with, monkeypatch, time_limit, tries
 ):
-    seen, real = [], method.solve_program
+    seen, real = [], retries.solve_once
 
-    def slow_with_highs(instance, request, budget):
-        seen.append(request)
-        if request.backend == "highs":
-            budget.started -= budget.time_limit
-        return real(instance, request, budget)
+    def stalling_with_a_model(instance, request, budget):
+        seen.extend([request] if request.start is not None else [])
+        for _ in range(4 if request.model else 0):
+            budget.started -= 10
+            budget.report(467, bound=402)
+        solved = real(instance, request, Budget())
+        return replace(solved, stopped_by="interrupt") if budget.stop.is_set() else solved
 
-    monkeypatch.setattr(method, "solve_program", slow_with_highs)
-    result = learnopt.solve(day(35), model=model_with(history, "highs"), time_limit=time_limit)
-    assert [request.backend for request in seen] == ["highs", "scip"][:tries]
+    monkeypatch.setattr(retries, "solve_once", stalling_with_a_model)
+    model = model_with(history, "scip", default_backend="highs")
+    result = learnopt.solve(day(35), model=model, time_limit=time_limit)
+    assert [(one.backend, one.model is None) for one in seen] == [("scip", False), ("highs", True)][
+        :tries
+    ]
     assert day(35).holds(seen[-1].start)
-    assert result.objective == 467
-    assert tries == 1 or result.status == "optimal"
+    assert (result.status, result.objective) == ("optimal", 467)
+
+
+def test_a_plain_solve_imports_nothing_of_prediction(tmp_path):
+    (tmp_path / "a.lp").write_text("Max\n x\nST\n x <= 1\nEnd\n")
+    code = "import sys, learnopt; learnopt.solve('a.lp'); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert "milp.solve.retries" in modules
+    assert "milp.prediction" not in modules

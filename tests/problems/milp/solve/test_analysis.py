@@ -39,7 +39,7 @@ def bakery(tmp_path, monkeypatch):
 
 
 @both
-@pytest.mark.parametrize("suffix", [".sol", ".csv", ".tsv", ".xlsx"])
+@pytest.mark.parametrize("suffix", [".sol", ".csv", ".tsv", ".xlsx", ".json"])
 def test_every_output_is_checked_and_started_from(bakery, suffix, method, caplog):
     path = bakery.with_name(f"best{suffix}")
     learnopt.solve(bakery, output=path)
@@ -97,7 +97,7 @@ def test_constraints_that_are_not_linear(bakery):
     rows = " small: [ y ^ 2 ] <= 4\n tiny: [ z ^ 2 ] <= 0.25\nBounds"
     bakery.write_text(BAKERY.replace("Bounds", rows))
     assert learnopt.check(bakery, {"y": 3}).violations == [
-        "The nonlinear constraint small does not hold."
+        "Row small is 9: 5 above its upper limit of 4."
     ]
     with pytest.raises(learnopt.InputError, match="--duals needs a linear program"):
         learnopt.solve(bakery, duals=True)

@@ -18,7 +18,9 @@ from learnopt.backends.interface import Incumbent, Request
 from learnopt.backends.linear import LinearProgram, Row
 from learnopt.core.budget import Budget
 from learnopt.core.model import Model
-from learnopt.problems.milp.solve.checked import parse_settings, solve_program
+from learnopt.problems.milp.formats.read import parse_program
+from learnopt.problems.milp.solve.checked import parse_settings
+from learnopt.problems.milp.solve.retries import solve_program
 
 both = pytest.mark.parametrize("backend", ["scip", "highs"])
 HARD = next(generate("setcover", 1000))
@@ -33,7 +35,7 @@ PACKING = MILP.from_linear(
         maximise=True,
     )
 )
-SOS = MILP(b"Max\n x + 2 y + z\nST\n x + y + z <= 4\nSOS\n s: S1:: x:1 y:2\nEnd\n", "lp")
+SOS = parse_program("Max\n x + 2 y + z\nST\n x + y + z <= 4\nSOS\n s: S1:: x:1 y:2\nEnd\n", "lp")
 
 
 def random_program(seed):

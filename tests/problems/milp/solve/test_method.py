@@ -17,6 +17,7 @@ from learnopt import MILP, InputError
 from learnopt.api.generate import generate
 from learnopt.backends.scip.parameters import defaults
 from learnopt.core.model import Model
+from learnopt.problems.milp.formats.read import parse_program
 from learnopt.problems.milp.peers.scip_presets import warm_up_program
 
 SMALL = """Maximize
@@ -33,7 +34,7 @@ HARD = next(generate("setcover", 1000))
 
 
 def program(objective, *rows):
-    return MILP("\n".join([objective, "Subject To", *rows, "End\n"]).encode(), "lp")
+    return parse_program("\n".join([objective, "Subject To", *rows, "End\n"]), "lp")
 
 
 @pytest.fixture
@@ -121,7 +122,7 @@ def test_an_unfinished_solve_counts_to_the_time_limit():
 
 @pytest.mark.parametrize("values", [{"x": 4}, {"y": 0.5}, {"y": 5}, {"y": -1}, {"w": 1}])
 def test_evaluate_refuses_what_is_not_a_solution(values):
-    instance = MILP(SMALL.encode(), "lp")
+    instance = parse_program(SMALL, "lp")
     assert instance.evaluate({"x": 1, "z": 2}) == 5
     with pytest.raises(AssertionError):
         instance.evaluate(values)
@@ -161,20 +162,10 @@ def test_a_batch_skips_an_instance_that_crashes():
         def evaluate(self, *_):
             os._exit(11)
 
-    good = MILP(SMALL.encode(), "lp")
-    first, crashed, last = learnopt.solve_many([good, Fatal(good.text, "lp"), good], threads=1)
+    good = parse_program(SMALL, "lp")
+    first, crashed, last = learnopt.solve_many([good, Fatal(good.linear_part), good], threads=1)
     assert (first.objective, crashed.status, last.objective) == (11, "unknown", 11)
     assert "ended its worker twice" in crashed.reason
-
-
-def test_only_workers_give_a_batchs_files_to_scips_reader(run, monkeypatch):
-    # A worker's crash costs only its own file, as above.
-    monkeypatch.setattr("learnopt.backends.scip.files.load", lambda *_: pytest.fail("Read here"))
-    Path("empty.lp").write_text("Minimize\nSubject To\nEnd\n")
-    status, out, _ = run("solve", "empty.lp", "plan.lp", "--json", "--threads", "1")
-    empty, plan = map(json.loads, out.splitlines())
-    assert (status, plan["objective"]) == (2, 11)
-    assert "no variables" in empty["error"]
 
 
 def test_ctrl_c_in_a_batch_returns_the_incumbent_and_the_bound():
@@ -191,7 +182,7 @@ def test_ctrl_c_in_a_batch_returns_the_incumbent_and_the_bound():
             vars(self).update(state)
             threading.Thread(target=press).start()
 
-    running, waiting = learnopt.solve_many([Impatient(HARD.text, "mps"), HARD], threads=1)
+    running, waiting = learnopt.solve_many([Impatient(HARD.linear_part), HARD], threads=1)
     assert (running.status, running.interrupted, waiting.status) == ("feasible", True, "unknown")
     assert running.bound < running.objective
 

@@ -5,10 +5,11 @@ import pytest
 
 import learnopt
 from learnopt import MILP, InputError
+from learnopt.problems.milp.formats.read import parse_program
 
 
 def program(text):
-    return MILP(text.replace("; ", "\n").encode() + b"\nEnd\n", "lp")
+    return parse_program(text.replace("; ", "\n") + "\nEnd\n", "lp")
 
 
 def budget(limit):

@@ -5,16 +5,17 @@ import threading
 import pytest
 
 import learnopt
-from learnopt import MILP, InputError
+from learnopt import InputError
 from learnopt.api.generate import generate
 from learnopt.api.task import Task
 from learnopt.backends.interface import Request
 from learnopt.core.budget import Budget
 from learnopt.parallel import Crashed
+from learnopt.problems.milp.formats.read import parse_program
 from learnopt.problems.milp.solve import portfolio
 
 EASY, HARD = next(generate("auction", 15)), next(generate("setcover", 1000))
-SOS = MILP(b"Max\n x + 2 y + z\nST\n x + y + z <= 4\nSOS\n s: S1:: x:1 y:2\nEnd\n", "lp")
+SOS = parse_program("Max\n x + 2 y + z\nST\n x + y + z <= 4\nSOS\n s: S1:: x:1 y:2\nEnd\n", "lp")
 
 
 @pytest.mark.parametrize(
@@ -26,14 +27,14 @@ SOS = MILP(b"Max\n x + 2 y + z\nST\n x + y + z <= 4\nSOS\n s: S1:: x:1 y:2\nEnd\
     ],
 )
 def test_two_configurations_give_the_optimum(instance, method, backends, monkeypatch):
-    requests, solve, both = [], portfolio.solve_program, threading.Barrier(2)
+    requests, solve, both = [], portfolio.solve_once, threading.Barrier(2)
 
     def watched(instance, request, budget):
         requests.append(request)
         both.wait(10)
         return solve(instance, request, budget)
 
-    monkeypatch.setattr(portfolio, "solve_program", watched)
+    monkeypatch.setattr(portfolio, "solve_once", watched)
     result = learnopt.solve(instance, method=method, threads=2)
     assert result.status == "optimal"
     assert result.objective == pytest.approx(learnopt.solve(instance).objective)
@@ -47,14 +48,14 @@ def test_the_first_to_finish_stops_the_other():
 
 
 def test_one_side_may_give_up(monkeypatch):
-    solve = portfolio.solve_program
+    solve = portfolio.solve_once
 
     def fragile(instance, request, budget):
         if request.backend == "scip":
             raise Crashed("SCIP gave up")
         return solve(instance, request, budget)
 
-    monkeypatch.setattr(portfolio, "solve_program", fragile)
+    monkeypatch.setattr(portfolio, "solve_once", fragile)
     assert learnopt.solve(EASY, threads=2).method == "highs"
     assert "SCIP gave up" in learnopt.solve(EASY, method="scip", threads=2).reason
 
@@ -72,9 +73,9 @@ def test_cp_sat_and_highs_agree_in_one_process():
         return Task(instance, {"method": method}, peers=True).run(threading.Event())
 
     text = (
-        b"Max\n 1.5 x + y + 2\nST\n 0.3 x + 0.25 y <= 1.4\nBounds\n x <= 3\n y <= 9\nGen\n x y\nEnd"
+        "Max\n 1.5 x + y + 2\nST\n 0.3 x + 0.25 y <= 1.4\nBounds\n x <= 3\n y <= 9\nGen\n x y\nEnd"
     )
-    for instance in (EASY, MILP(text, "lp")):
+    for instance in (EASY, parse_program(text, "lp")):
         results = [solve(instance, method) for method in ("highs", "cpsat", "highs")]
         assert {(result.status, round(result.objective, 5)) for result in results} == {
             ("optimal", round(solve(instance, "scip").objective, 5))

@@ -6,7 +6,7 @@ import learnopt
 from learnopt.backends.interface import Request
 from learnopt.core.budget import Budget
 from learnopt.problems.milp.solve import watchdog
-from learnopt.problems.milp.solve.checked import solve_program
+from learnopt.problems.milp.solve.retries import solve_program
 
 # The rows add up to 4, and every coefficient of their sum is a multiple of 3.
 NO_SOLUTION = """min
@@ -53,13 +53,27 @@ def test_a_users_own_limit_is_kept(program, limit):
 )
 def test_rows_can_bound_the_integers(program, rows, unbounded):
     instance = program(NO_SOLUTION.replace("general", f"{rows}general"))
-    assert watchdog._has_unbounded_integers(instance, Budget()) is unbounded
+    assert watchdog.has_unbounded_integers(instance, Budget()) is unbounded
 
 
 def test_progress_and_ctrl_c_pass_through(program):
     budget = Budget(progress=lambda *_: budget.stop.set())
-    instance = program()
-    solved = watchdog.unless_endless(
-        instance, Request(), budget, lambda request, own: solve_program(instance, request, own)
-    )
-    assert (solved.status, solved.stopped_by, solved.endless) == ("unknown", "interrupt", False)
+    solved = solve_program(program(), Request(), budget)
+    assert (solved.status, solved.stopped_by, solved.given_up) == ("unknown", "interrupt", False)
+
+
+@pytest.mark.parametrize(
+    ("bound_at", "stalls_at"),
+    [
+        (lambda seconds: min(90 + seconds, 91), 5),
+        (lambda seconds: min(90 + seconds, 96), 9),
+        (lambda seconds: min(90 + seconds, 100), None),
+        (lambda seconds: 90 + seconds / 10, 5),
+        (lambda seconds: None, None),
+    ],
+    ids=["stuck-early", "stuck-later", "steady", "too-slow", "still-in-the-root-lp"],
+)
+def test_a_proof_stalls_if_its_pace_would_not_end_it_in_a_usual_solves_time(bound_at, stalls_at):
+    is_stalled = watchdog.StalledProof(Request("highs", {"mip_rel_gap": 0.01}), usual_seconds=10)
+    times = (seconds for seconds in range(30) if is_stalled(seconds, 100, bound_at(seconds)))
+    assert next(times, None) == stalls_at

@@ -7,7 +7,7 @@ from typing import Any
 from learnopt.backends.scip.plugins import Guard
 from learnopt.core.arrays import Floats
 from learnopt.core.clock import clock
-from learnopt.core.errors import InputError, load_function
+from learnopt.core.errors import InputError
 from learnopt.core.model import Model
 from learnopt.core.user_code import UserCode
 from learnopt.decode.architecture import WIDEST
@@ -71,7 +71,8 @@ class Policy:
             return Scorer(shape, self.weights)
         # Only this needs torch, which takes seconds to import.
         with clock.paused():
-            frozen = load_function("learnopt.learn.rl.own:frozen")
+            from learnopt.learn.rl.own import frozen
+
             scorer: Callable[[Observation], Floats] = frozen(
                 shape.network, shape.features, self.weights
             )

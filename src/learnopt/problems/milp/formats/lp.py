@@ -1,4 +1,4 @@
-"""CPLEX LP text, read by a strict grammar and written again for SCIP.
+"""CPLEX LP text, read by a strict grammar.
 
 SCIP's own reader takes much that is not LP for some other program, without a word.
 """
@@ -17,10 +17,13 @@ from learnopt.problems.milp.formats.lp_expressions import (
     NAME,
     NUMBER,
     RELATION,
+    Comparison,
     Section,
     relation_of,
 )
+from learnopt.problems.milp.formats.lp_program import ParsedSet, Statements, program_of
 from learnopt.problems.milp.formats.names import escape_indices, escaped, unescaped
+from learnopt.problems.milp.instance import MILP
 
 _HEADINGS = {
     "Minimize": r"min(?:imi[sz]e|imum)?",
@@ -47,8 +50,9 @@ _BOUND = re.compile(
     rf"\s*(?:({_VALUE})[ \t]*({RELATION})[ \t]*)?({NAME})"
     rf"(?:[ \t]*({RELATION})[ \t]*({_VALUE})|[ \t]+((?i:free)))?(?=\s|\Z)"
 )
-_SOS = re.compile(rf"\s*([sS][12])\s*::((?:\s*{NAME}[ \t]*:[ \t]*[-+]?{NUMBER}(?!\S))+)")
-_SOS_LABEL = re.compile(r"\s*[^\s:]+[ \t]*:(?!:)")
+_SOS = re.compile(rf"\s*[sS]([12])\s*::((?:\s*{NAME}[ \t]*:[ \t]*[-+]?{NUMBER}(?!\S))+)")
+_SOS_LABEL = re.compile(r"\s*([^\s:]+)[ \t]*:(?!:)")
+_SOS_MEMBER = re.compile(rf"({NAME})[ \t]*:[ \t]*([-+]?{NUMBER})")
 
 _HEAD = 1024
 """A writer names itself in a comment within so many characters."""
@@ -63,7 +67,7 @@ _LONE_NUMBER = re.compile(
 )
 
 
-def prepare(original: str) -> str:
+def parse(original: str, name: str) -> MILP:
     text = escape_indices(re.sub(r"\\.*", "", original))
     head = original[:_HEAD].lstrip()
     if _PULP.match(head):
@@ -71,26 +75,40 @@ def prepare(original: str) -> str:
     sense, sections = _split(text)
     objective = sections[sense][0].objective()
     rows = [row for section in sections["Rows"] for row in section.rows()]
-    words = set(" ".join([objective, *(row for _, row in rows)]).split())
-    names = set(_NAMES.findall(" ".join(words - {"+inf", "-inf"}))) - {""}
-    _check_names(names, text)
+    names = dict.fromkeys(_names_in([Comparison(objective, "=", 0.0), *rows]))
+    _check_names(set(names), text)
     _check_right_sides(sections["Rows"], text)
-    sets = [line for section in sections["SOS"] for line in _ordered_sets(section)]
-    names |= set(_NAMES.findall(" ".join(sets)))
+    sets = [found for section in sections["SOS"] for found in _ordered_sets(section)]
+    names |= dict.fromkeys(member for found in sets for member, _ in found.members)
     # Tools declare variables that nothing uses. Where a person does, it is a slip.
-    known = None if _ANY_TOOL.search(head) else names
+    known = None if _ANY_TOOL.search(head) else set(names)
     bounds = _bounds(sections["Bounds"], known, open_below=bool(_OR_TOOLS.search(head)))
-    lines = [sense, objective, "Subject To"]
-    lines += [f" {label}: {row}" if label else row for label, row in rows]
-    lists = {
-        kind: [name for section in sections[kind] for name in _listed(section, known)]
+    generals, binaries, semis = (
+        [variable for section in sections[kind] for variable in _listed(section, known)]
         for kind in ("Generals", "Binaries", "Semis")
-    }
-    unused = [name for listed in lists.values() for name in listed if name not in names]
-    lines += ["Bounds", *(f" {name} >= 0" for name in unused), *bounds]
-    for kind, listed in lists.items():
-        lines += [kind, *listed]
-    return "\n".join([*lines, "SOS", *sets, "End", ""])
+    )
+    names |= dict.fromkeys([*generals, *binaries, *semis, *bounds])
+    statements = Statements(
+        names=list(names),
+        maximise=sense == "Maximize",
+        objective=objective,
+        rows=rows,
+        bounds=bounds,
+        generals=generals,
+        binaries=binaries,
+        semis=semis,
+        sets=sets,
+    )
+    return program_of(statements, name)
+
+
+def _names_in(rows: list[Comparison]) -> Iterator[str]:
+    for row in rows:
+        if row.condition is not None:
+            yield row.condition[0]
+        yield from [name for _, name in row.left.linear]
+        for _, pair in row.left.quadratic:
+            yield from pair
 
 
 def _split(text: str) -> tuple[str, dict[str, list[Section]]]:
@@ -195,7 +213,9 @@ def _listed(section: Section, known: set[str] | None) -> Iterator[str]:
         raise section.expected("a variable's name")
 
 
-def _bounds(sections: list[Section], known: set[str] | None, open_below: bool) -> list[str]:
+def _bounds(
+    sections: list[Section], known: set[str] | None, open_below: bool
+) -> dict[str, tuple[float, float]]:
     """OR-Tools leaves out a lower bound of minus infinity, where the format says that it is 0."""
     given: dict[str, dict[str, float]] = defaultdict(dict)
     places: dict[str, tuple[Section, int]] = {}
@@ -212,7 +232,7 @@ def _bounds(sections: list[Section], known: set[str] | None, open_below: bool) -
                     raise section.error(f"{unescaped(name)} has two {side} bounds. Keep one.")
         if not section.finished:
             raise section.expected("a bound, such as 1 <= x <= 5")
-    lines = []
+    bounds = {}
     for name, limits in given.items():
         lower = limits.get("lower", -math.inf if open_below else 0.0)
         upper = limits.get("upper", math.inf)
@@ -220,8 +240,8 @@ def _bounds(sections: list[Section], known: set[str] | None, open_below: bool) -
             section, place = places[name]
             cause = f"{unescaped(name)} has a negative upper bound, and its lower bound is 0"
             raise section.error(f"{cause} unless it is given. Give it, or -inf.", place)
-        lines.append(f" {lower:+} <= {name} <= {upper:+}")
-    return lines
+        bounds[name] = lower, upper
+    return bounds
 
 
 @lru_cache(maxsize=1024)
@@ -236,10 +256,11 @@ def _sides(before: str, first: str, second: str, after: str, free: str) -> list[
     return sides
 
 
-def _ordered_sets(section: Section) -> Iterator[str]:
+def _ordered_sets(section: Section) -> Iterator[ParsedSet]:
     while not section.finished:
-        section.take(_SOS_LABEL)
-        members = section.take(_SOS)
-        if members is None:
+        label = section.take(_SOS_LABEL)
+        found = section.take(_SOS)
+        if found is None:
             raise section.expected("a set, such as S1:: x:1 y:2")
-        yield f" sos{section.first_line}_{section.place}: {members[1]}:: {members[2]}"
+        members = [(name, float(weight)) for name, weight in _SOS_MEMBER.findall(found[2])]
+        yield ParsedSet(unescaped(label[1]) if label else "", int(found[1]), members)

@@ -1,12 +1,13 @@
-"""The grammar of an LP file's objective and rows. Each is written again in its plainest form."""
+"""The grammar of an LP file's objective and rows."""
 
 import math
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from learnopt.backends.scip.files import Unreadable
 from learnopt.io.text import shown
-from learnopt.problems.milp.formats.names import escaped, unescaped
+from learnopt.problems.milp.formats.names import unescaped
 
 NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 IN_NAME = r"[^-+*^:<>=\[\]\s]"
@@ -30,12 +31,13 @@ _IMPLIES = re.compile(rf"\s*({NAME})\s*=\s*([01])\s*->")
 _LINE_END = re.compile(rf"[ \t]+{LABEL}|[^\S\n]*(?:\n|\Z)")
 _BLANK = re.compile(r"\s*\Z")
 _WORD = re.compile(r"\s*(\S*)")
-# What modelling tools write needs no rewriting, and one match checks a whole row of it.
+# What modelling tools write is plain, and one match checks a whole row of it.
 # Nothing in it is ever given back, and saying so makes the match much quicker.
 _PLAIN_TERM = rf"(?:(?:[0-9]++|{NUMBER})\s++)?+{NAME}"
 _PLAIN_SUM = rf"\s*(?:[-+]\s*)?{_PLAIN_TERM}(?:\s*+[-+]\s*+{_PLAIN_TERM})*+"
 _PLAIN_OBJECTIVE = re.compile(rf"{_PLAIN_SUM}\s*\Z")
-_PLAIN_ROW = re.compile(rf"{_PLAIN_SUM}\s*[<>]?=[ \t]*[-+]?{NUMBER}[ \t]*\n")
+_PLAIN_ROW = re.compile(rf"({_PLAIN_SUM})\s*([<>]?=)[ \t]*([-+]?{NUMBER})[ \t]*\n")
+_PARTS_OF_PLAIN_TERM = re.compile(rf"([-+]?)\s*+(?:({NUMBER})\s++)?+({NAME})")
 _MIRRORED = {"<=": ">=", ">=": "<=", "=": "="}
 
 
@@ -46,7 +48,7 @@ def relation_of(written: str) -> str:
 @dataclass
 class Sum:
     linear: list[tuple[float, str]] = field(default_factory=list)
-    quadratic: list[tuple[float, str]] = field(default_factory=list)
+    quadratic: list[tuple[float, tuple[str, str]]] = field(default_factory=list)
     constant: float = 0.0
 
     @property
@@ -60,12 +62,16 @@ class Sum:
             self.constant - other.constant,
         )
 
-    def terms(self) -> str:
-        linear, quadratic = (
-            " ".join(f"{factor:+} {name}" for factor, name in part)
-            for part in (self.linear, self.quadratic)
-        )
-        return f"{linear} + [ {quadratic} ]" if quadratic else linear
+
+class Comparison(NamedTuple):
+    """A row, with its variables on the left and a number on the right."""
+
+    left: Sum
+    relation: str
+    limit: float
+    label: str = ""
+    condition: tuple[str, int] | None = None
+    """Of an indicator: its variable, and the value at which the row must hold."""
 
 
 class Section:
@@ -104,33 +110,34 @@ class Section:
 
     def label(self) -> str:
         label = self.take(_LABEL)
-        return escaped(label[1][:-1].rstrip()) if label else ""
+        return unescaped(label[1][:-1].rstrip()) if label else ""
 
-    def objective(self) -> str:
+    def objective(self) -> Sum:
         self.label()
         if plain := self.take(_PLAIN_OBJECTIVE):
-            return plain[0]
+            return _plain_sum(plain[0])
         total = self._sum(halved=True)
         if not self.finished:
             raise self.expected("+, - or Subject To")
-        return total.terms() + " / 2" * bool(total.quadratic) + f" {total.constant:+}"
+        return total
 
-    def rows(self) -> list[tuple[str, str]]:
-        """The labels and the rows. A range gives two."""
+    def rows(self) -> list[Comparison]:
+        """A range gives two."""
         rows = []
         while not self.finished:
             label = self.label()
             if plain := self.take(_PLAIN_ROW):
-                rows.append((label, plain[0]))
+                rows.append(Comparison(_plain_sum(plain[1]), plain[2], float(plain[3]), label))
             elif not label and _RELATION.match(self.text, self.place):
                 raise self.expected("a left hand side")
             else:
                 implies = self.take(_IMPLIES)
-                condition = f"{implies[1]} = {implies[2]} -> " if implies else ""
-                rows += [(label, condition + row) for row in self._comparison()]
+                condition = (implies[1], int(implies[2])) if implies else None
+                for row in self._comparison():
+                    rows.append(row._replace(label=label, condition=condition))
         return rows
 
-    def _comparison(self) -> list[str]:
+    def _comparison(self) -> list[Comparison]:
         left, relation = self._sum(), self._relation()
         start = self.place
         middle = self._sum(to_line_end=left.has_variables or not self._is_range())
@@ -183,25 +190,30 @@ class Section:
             elif not math.isfinite(factor):
                 raise self.error(f"the coefficient of {shown(unescaped(name))} is infinite.")
             elif other:
-                total.quadratic.append((factor, f"{name} * {other}"))
+                total.quadratic.append((factor, (name, other)))
             else:
                 total.linear.append((factor, name))
         if math.isnan(total.constant):
             raise self.error("infinity less infinity is no number.")
         return total
 
-    def _products(self, halved: bool) -> list[tuple[float, str]]:
+    def _products(self, halved: bool) -> list[tuple[float, tuple[str, str]]]:
         products = self._sum(inside=True).quadratic
         closing = self.take(_CLOSING)
         if closing is None:
             raise self.expected("+, - or ]")
         if bool(closing[1]) != halved:
             raise self.error("write [ ... ] / 2 in the objective, and [ ... ] alone in a row.")
-        return products
+        return [(factor / 2 if halved else factor, pair) for factor, pair in products]
 
 
-def _row(left: Sum, relation: str, right: Sum) -> str:
+def _plain_sum(text: str) -> Sum:
+    terms = _PARTS_OF_PLAIN_TERM.findall(text)
+    return Sum([(float(sign + (number or "1")), name) for sign, number, name in terms])
+
+
+def _row(left: Sum, relation: str, right: Sum) -> Comparison:
     if right.has_variables and not left.has_variables:
         left, relation, right = right, _MIRRORED[relation], left
     difference = left.minus(right)
-    return f"{difference.terms()} {relation} {-difference.constant:+}\n"
+    return Comparison(difference, relation, limit=0.0 - difference.constant)

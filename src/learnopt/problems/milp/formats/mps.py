@@ -1,15 +1,16 @@
-"""MPS text, read by a strict grammar and written again for SCIP.
+"""MPS text, read by a strict grammar.
 
 SCIP's own reader drops what it does not expect, and reads a word that is no number as 0.
 """
 
+import math
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from learnopt.backends.scip.files import Unreadable
 from learnopt.io.text import shown
 from learnopt.problems.milp.formats.mps_columns import Columns
+from learnopt.problems.milp.formats.mps_program import Statements, program_of
 from learnopt.problems.milp.formats.mps_words import (
     NUMBER,
     Numbers,
@@ -18,6 +19,7 @@ from learnopt.problems.milp.formats.mps_words import (
     no_such,
     unknown_section,
 )
+from learnopt.problems.milp.instance import MILP
 
 _SENSES = {f"{s}{end}": s for s in ("MAX", "MIN") for end in ("", "IMIZE", "IMISE")}
 _ROW_SECTIONS = ("ROWS", "USERCUTS", "LAZYCONS")
@@ -45,7 +47,11 @@ Fields = Callable[[str, list[str]], list[str]]
 """From a line and its words."""
 
 
-def prepare(text: str) -> str:
+def parse(text: str, name: str) -> MILP:
+    return program_of(_statements(text), name)
+
+
+def _statements(text: str) -> Statements:
     """Fields are split at spaces or, if that fails, at the fixed format's columns."""
     if not re.search(r"^\s*ROWS\b", text[: 2**20], re.M | re.I):
         raise Unreadable("this is not an MPS file: it has no ROWS section.")
@@ -90,22 +96,24 @@ def _pieces(text: str) -> Iterator[str]:
 
 class _Reader:
     def __init__(self, text: str) -> None:
-        self.text, self.line, self.section = text, 0, ""
-        self.written: dict[str, list[str]] = defaultdict(list)
+        self.text = text
+        self.line = 0
+        self.section = ""
         self.numbers = Numbers()
-        self.sense, self.objective, self.negated = "MIN", "", False
+        self.objective = ""
         self.rows: dict[str, int] = {}
-        """Each one's number, negative for a free row after the objective: it constrains nothing."""
-        self.entries = Columns(self.rows, self.numbers)
-        self.columns = self.entries.names
+        self.stated = Statements(self.rows, Columns(self.rows, self.numbers))
+        self.columns = self.stated.columns.places
         self.set_names: dict[str, str] = {}
-        self.given: dict[tuple[str, ...], str] = {}
-        """Each right-hand side, range and bound so far."""
+        self.given: set[tuple[str, str]] = set()
+        """The kind and the name of each right-hand side, range and bound so far."""
         self.negative_uppers: dict[str, int] = {}
-        self.products: dict[str, dict[tuple[str, str], str]] = defaultdict(dict)
-        self.quadratic_row, self.quadratic_heading = "", ("", 0)
+        """The line of each."""
+        self.quadratic_row = ""
+        self.quadratic_heading = ("", 0)
+        """The heading of the objective's products, and its line."""
 
-    def read(self, fields_of: Fields) -> str:
+    def read(self, fields_of: Fields) -> Statements:
         entry: Callable[[list[str]], None] = self._before_any_section
         pieces = _pieces(self.text)
         try:
@@ -118,7 +126,8 @@ class _Reader:
                     words = line.split()
                     if not words or words[0][0] == "*":
                         if not self.section and _PULP_MAXIMISES.match(line):
-                            self.sense, self.negated = "MAX", bool(_PULP_4.search(self.text))
+                            self.stated.maximise = True
+                            self.stated.costs_are_negated = bool(_PULP_4.search(self.text))
                     elif (len(words) == 1 or not line[0].isspace()) and self._is_heading(words):
                         if words[0].upper() == "ENDATA":
                             return self._finish("\n".join(pieces).split("\n"))
@@ -177,7 +186,8 @@ class _Reader:
     def _sense(self, words: list[str]) -> None:
         if len(words) > 1 or words[0].upper() not in _SENSES:
             raise Unreadable(f"OBJSENSE is MAX or MIN, not {shown(' '.join(words))}.")
-        self.sense, self.negated = _SENSES[words[0].upper()], False
+        self.stated.maximise = _SENSES[words[0].upper()] == "MAX"
+        self.stated.costs_are_negated = False
 
     def _objective_name(self, words: list[str]) -> None:
         self._count(words, 1, 1)
@@ -197,10 +207,8 @@ class _Reader:
             self.objective = name
         if kind != "N" and name == self.objective:
             raise Unreadable(f"the objective {shown(name)} must be of kind N.")
-        is_kept = kind != "N" or name == self.objective
-        self.rows[name] = (len(self.rows) + 1) * (1 if is_kept else -1)
-        if is_kept:
-            self.written[self.section].append(f" {kind} {name}")
+        self.rows[name] = len(self.stated.row_kinds)
+        self.stated.row_kinds.append(kind)
 
     def _coefficients(self, piece: str, fields_of: Fields) -> None:
         first, lines, fault = self.line + 1, [piece], None
@@ -216,20 +224,22 @@ class _Reader:
                     lines.append(" ".join(fields))
             except Unreadable as error:
                 fault = Unreadable(str(error), first + len(lines))
-        if text := self.entries.rewritten("\n".join(lines), first, self.objective, self.negated):
-            self.written["COLUMNS"].append(text)
+        self.stated.columns.read("\n".join(lines), first)
         if fault:
             raise fault
 
-    def _is_kept(self, row: str) -> bool:
+    def _place_of_row(self, row: str) -> int:
         if row not in self.rows:
             raise Unreadable(no_such("row", row))
-        return self.rows[row] > 0
+        return self.rows[row]
 
-    def _known(self, column: str) -> str:
+    def _is_free(self, row: str) -> bool:
+        return self.stated.row_kinds[self._place_of_row(row)] == "N"
+
+    def _place_of_column(self, column: str) -> int:
         if column not in self.columns:
             raise Unreadable(no_such("column", column))
-        return column
+        return self.columns[column]
 
     def _one_set(self, name: str) -> None:
         if (first := self.set_names.setdefault(self.section, name)) != name:
@@ -238,10 +248,10 @@ class _Reader:
                 "its lines one set's name, or take out the other set."
             )
 
-    def _once(self, what: str, name: str, number: str) -> None:
+    def _once(self, what: str, name: str) -> None:
         if (what, name) in self.given:
             raise Unreadable(f"{shown(name)} has a second {what}. Keep one.")
-        self.given[what, name] = number
+        self.given.add((what, name))
 
     def _row_values(self, words: list[str]) -> None:
         self._count(words, 2, len(words) + 2)
@@ -249,15 +259,16 @@ class _Reader:
         self._one_set(words[0] if named else "")
         for row, word in zip(words[named::2], words[named + 1 :: 2], strict=True):
             number = self.numbers[word]
-            self._once("right-hand side" if self.section == "RHS" else "range", row, number)
+            self._once("right-hand side" if self.section == "RHS" else "range", row)
             if row == self.objective and self.section == "RANGES":
                 raise Unreadable("the objective cannot have a range. Add a row for it.")
-            if self._is_kept(row):
-                self.written[self.section].append(f" S {row} {number}")
+            values = self.stated.right_sides if self.section == "RHS" else self.stated.ranges
+            values[self._place_of_row(row)] = number
 
     def _bound(self, words: list[str]) -> None:
         self._count(words, 2, 4)
-        kind, number = words[0].upper(), ""
+        kind = words[0].upper()
+        number = math.nan
         if kind in _SIDES:
             self._count(words, 3, 4)
             number, words = self.numbers[words[-1]], words[:-1]
@@ -266,36 +277,41 @@ class _Reader:
             raise Unreadable(f"a bound's kind is one of {kinds}, not {shown(words[0])}.")
         elif len(words) == 4 or (words[-1] not in self.columns and NUMBER.fullmatch(words[-1])):
             words = words[:-1]
-        column = self._known(words[-1])
+        column = words[-1]
+        self.stated.bounds.append((kind, self._place_of_column(column), number))
         self._one_set(words[1] if len(words) == 3 else "")
         for side in _SIDES.get(kind, ()):
-            self._once(f"{side} bound", column, number)
-        if kind in ("UP", "UI") and float(number) < 0:
+            self._once(f"{side} bound", column)
+        if kind in ("UP", "UI") and number < 0:
             self.negative_uppers[column] = self.line
         elif kind in ("MI", "FR"):
-            self.given["open below", column] = ""
-        self.written["BOUNDS"].append(f" {kind} S {column} {number}")
+            self.given.add(("open below", column))
 
     def _ordered_set(self, words: list[str]) -> None:
-        written = self.written["SOS"]
+        sets = self.stated.sets
         if words[0] in ("S1", "S2") and not (len(words) == 2 and words[0] in self.columns):
-            written.append(f" {words[0]} sos{len(written)}")
+            named = [word for word in words[1:] if word != "SOS"]
+            sets.append((named[0] if named else f"sos{len(sets) + 1}", int(words[0][1]), []))
             return
         words = words if words[-2:-1] else words[0].rsplit(":", 1)
         self._count(words, 2, 3)
-        if not written:
+        if not sets:
             raise Unreadable("a set begins with S1 or S2.")
-        written.append(f" {self._known(words[-2])} {self.numbers[words[-1]]}")
+        _, _, members = sets[-1]
+        members.append((self._place_of_column(words[-2]), self.numbers[words[-1]]))
 
     def _indicator(self, words: list[str]) -> None:
         self._count(words, 4, 4)
-        if words[0] != "IF" or words[3] not in ("0", "1") or not self._is_kept(words[1]):
+        if words[0] != "IF" or words[3] not in ("0", "1") or self._is_free(words[1]):
             raise Unreadable("an indicator is IF, a row, a binary column, and 0 or 1.")
-        self.written["INDICATORS"].append(f" IF {words[1]} {self._known(words[2])} {words[3]}")
+        self._once("indicator", words[1])
+        condition = self._place_of_column(words[2]), int(words[3])
+        self.stated.conditions[self._place_of_row(words[1])] = condition
 
     def _begin_products(self, rest: list[str]) -> None:
         row = self.quadratic_row = rest[0] if rest else self.objective
-        if not self._is_kept(row) or (row == self.objective) == (self.section == "QCMATRIX"):
+        is_right = not self._is_free(row) if self.section == "QCMATRIX" else row == self.objective
+        if not is_right:
             raise Unreadable(
                 "QCMATRIX is for a constraint's products, and QUADOBJ the objective's."
             )
@@ -304,44 +320,38 @@ class _Reader:
 
     def _product(self, words: list[str]) -> None:
         self._count(words, 3, 3)
-        pair, products = (words[0], words[1]), self.products[self.quadratic_row]
+        pair = self._place_of_column(words[0]), self._place_of_column(words[1])
+        products = self.stated.products[self._place_of_row(self.quadratic_row)]
         if pair in products:
             raise Unreadable(f"the product of {words[0]} and {words[1]} comes twice. Keep one.")
-        products[self._known(words[0]), self._known(words[1])] = self.numbers[words[2]]
+        products[pair] = self.numbers[words[2]]
 
-    def _objectives_heading(self) -> str:
+    def _lists_whole_matrix(self) -> bool:
         """QUADOBJ lists half of a symmetric matrix, and QMATRIX all. QSECTION may do either."""
         heading, line = self.quadratic_heading
-        products = self.products[self.objective]
+        products = self.stated.products[self.rows[self.objective]]
         mirrored = {(b, a) in products for a, b in products if a != b}
         # Pyomo lists the whole matrix under QUADOBJ.
         either = heading == "QSECTION" or "Pyomo MPS Writer" in self.text[:100]
         if True not in mirrored and (heading != "QMATRIX" or not mirrored):
-            return "QUADOBJ"
+            return False
         if False not in mirrored and (heading == "QMATRIX" or either):
-            return "QMATRIX"
+            return True
         raise Unreadable("list each product once under QUADOBJ, or both ways under QMATRIX.", line)
 
-    def _finish(self, after: list[str]) -> str:
+    def _finish(self, after: list[str]) -> Statements:
         if any(word in _HEADINGS - {"ENDATA"} for line in after for word in line.split()[:1]):
             raise Unreadable("there are more sections after ENDATA. Move them before it.")
         if self.objective and self.objective not in self.rows:
             raise Unreadable(f"OBJNAME gives {shown(self.objective)}, but there is no such row.")
         for column, line in self.negative_uppers.items():
-            if not {("lower bound", column), ("open below", column)} & self.given.keys():
+            if not {("lower bound", column), ("open below", column)} & self.given:
                 raise Unreadable(
                     f"{shown(column)} has a negative upper bound and no lower bound, which some "
                     "solvers take as 0 and some as minus infinity. Add an LO or MI line.",
                     line,
                 )
-        # A word across columns 13 and 14 tells SCIP that the format is free.
-        lines = ["NAME program", "OBJSENSE", f"{self.sense:>15}"]
-        for section in _SECTIONS:
-            if self.written[section] or section in ("ROWS", "COLUMNS", "RHS"):
-                lines += [section, *self.written[section]]
-        for row in sorted(self.products, key=lambda row: row != self.objective):
-            lines.append(self._objectives_heading() if row == self.objective else f"QCMATRIX {row}")
-            lines += [f" {a} {b} {number}" for (a, b), number in self.products[row].items()]
-        if self.written["INDICATORS"]:
-            lines += ["INDICATORS", *self.written["INDICATORS"]]
-        return "\n".join([*lines, "ENDATA", ""])
+        self.stated.objective = self.rows.get(self.objective)
+        if self.stated.objective in self.stated.products:
+            self.stated.lists_whole_matrix = self._lists_whole_matrix()
+        return self.stated

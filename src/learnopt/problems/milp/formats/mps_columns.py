@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learnopt.backends.scip.files import Unreadable
-from learnopt.core.arrays import Bools, Ints
+from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.io.text import shown
 from learnopt.problems.milp.formats.mps_words import (
     Numbers,
@@ -21,23 +21,37 @@ from learnopt.problems.milp.formats.mps_words import (
 _COMMENT = re.compile(r"^[^\S\n]*\*.*", re.M)
 _LINE_END = "\0"
 """No text that is read holds this character."""
-_UNKNOWN = 0
+_UNKNOWN = -1
 
 Words = NDArray[np.object_]
 
 
 class Columns:
     def __init__(self, rows: Mapping[str, int], numbers: Numbers) -> None:
-        """Each of the `rows` has a number of its own, which is negative if it is left out."""
-        self._rows, self._numbers = rows, numbers
-        self.names: set[str] = set()
-        self._last, self._rows_of_last = "", np.empty(0, np.int64)
+        """`rows` has the place of each row, by its name."""
+        self._rows = rows
+        self._numbers = numbers
+        self.places: dict[str, int] = {}
+        """Of each column, by its name."""
+        self.integer: list[bool] = []
+        """For each column, whether it stands between the markers of integers."""
+        self._entries: list[tuple[Ints, Ints, Floats]] = [
+            (np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+        ]
+        self._after_intorg = False
+        self._rows_of_last = np.empty(0, np.int64)
+        self._last = ""
         """The column that the next lines may go on with."""
         self._faults: list[tuple[int, str]] = []
         """Each with the place of its word."""
 
-    def rewritten(self, text: str, first_line: int, objective: str, negated: bool) -> str:
-        """Whole lines in the free format, checked and with an entry on each line."""
+    def entries(self) -> tuple[Ints, Ints, Floats]:
+        """The row, the column and the value of each that was read."""
+        rows, columns, values = map(np.concatenate, zip(*self._entries, strict=True))
+        return rows, columns, values
+
+    def read(self, text: str, first_line: int) -> None:
+        """Whole lines in the free format."""
         text = _COMMENT.sub("", text) if "*" in text else text
         split = f"{text}\n".replace("\n", f" {_LINE_END} ").split()
         words = np.fromiter(split, object, len(split))
@@ -45,19 +59,20 @@ class Columns:
         starts, counts = self._well_formed(words, ends)
 
         # An entry is a row and a number. A marker's line counts as one.
-        line_of = np.repeat(np.arange(len(starts)), pairs := counts // 2)
-        places = (starts + 1 - 2 * (np.cumsum(pairs) - pairs))[line_of] + 2 * np.arange(
-            len(line_of)
-        )
+        pairs = counts // 2
+        line_of = np.repeat(np.arange(len(starts)), pairs)
+        earlier_on_line = np.arange(len(line_of)) - (np.cumsum(pairs) - pairs)[line_of]
+        places = starts[line_of] + 1 + 2 * earlier_on_line
         columns, rows, numbers = words[starts], words[places], words[places + 1]
         codes = np.fromiter(
             map(self._rows.get, rows.tolist(), repeat(_UNKNOWN)), np.int64, len(rows)
         )
         is_marker = self._markers(words, places, (codes == _UNKNOWN) & (counts == 3)[line_of])
         columns[line_of[is_marker]] = ""
-        is_new = self._begin_columns(columns, starts)
+        earlier_columns = len(self.places)
+        is_new = self._begin_columns(columns, words, starts)
         entries = np.flatnonzero(~is_marker)
-        numbers[entries] = self._checked_numbers(numbers[entries].tolist(), places[entries])
+        values = self._checked_numbers(numbers[entries].tolist(), places[entries])
         for entry in self._repeats(is_new.astype(np.int64).cumsum()[line_of], codes)[:1].tolist():
             twice = (
                 f"{shown(columns[line_of[entry]])} has two entries in the row {shown(rows[entry])}"
@@ -69,19 +84,8 @@ class Columns:
             place, cause = min(self._faults, key=lambda fault: fault[0])
             raise Unreadable(cause, first_line + int(np.searchsorted(ends, place)))
 
-        if negated:
-            costs = rows == np.array(objective, object)
-            numbers[costs] = [repr(-float(number)) for number in numbers[costs]]
-        # A column must be declared even if its first rows are left out.
-        rows[codes < 0], numbers[codes < 0] = objective, "0"
-        written = np.empty((len(rows), 4), object)
-        written[:, 3] = "\n"
-        written[:, 0], written[:, 1], written[:, 2] = columns[line_of], rows, numbers
-        written[is_marker, :2] = "M", "'MARKER'"
-        written[is_marker, 2] = [f"'{_unquoted(marker)}'" for marker in numbers[is_marker]]
-        if (codes < 0).any():
-            written = written[(codes >= 0) | is_new[line_of]]
-        return " ".join(["", *written.ravel().tolist()[:-1]])
+        column_of_line = earlier_columns - 1 + np.cumsum(is_new & (columns != ""))
+        self._entries.append((codes[entries], column_of_line[line_of[entries]], values))
 
     def _add(self, place: int, cause: str) -> None:
         self._faults.append((place, cause))
@@ -105,26 +109,30 @@ class Columns:
                 self._add(places[entry], f"a marker is 'INTORG' or 'INTEND', not {shown(marker)}.")
         return is_marker
 
-    def _begin_columns(self, columns: Words, starts: Ints) -> Bools:
+    def _begin_columns(self, columns: Words, words: Words, starts: Ints) -> Bools:
         """Whether each line has another column than the line before. A marker's column is empty."""
         is_new: Bools = columns != np.append(np.array([self._last], object), columns)[:-1]
-        for start, name in zip(starts[is_new].tolist(), columns[is_new].tolist(), strict=True):
+        begins = is_new | (columns == "")
+        for start, name in zip(starts[begins].tolist(), columns[begins].tolist(), strict=True):
             try:
                 if name:
-                    self.names.add(new_name(name, "column", name in self.names))
+                    self.places[new_name(name, "column", name in self.places)] = len(self.integer)
+                    self.integer.append(self._after_intorg)
+                else:
+                    self._after_intorg = _unquoted(words[start + 2]) == "INTORG"
             except Unreadable as error:
                 self._add(start, str(error))
                 break
             self._last = name
         return is_new
 
-    def _checked_numbers(self, words: list[str], places: Ints) -> Words:
+    def _checked_numbers(self, words: list[str], places: Ints) -> Floats:
         try:
-            return np.fromiter(map(self._numbers.__getitem__, words), object, len(words))
+            return np.fromiter(map(self._numbers.__getitem__, words), float, len(words))
         except Unreadable as error:
             first = next(at for at, word in enumerate(words) if word not in self._numbers)
             self._add(places[first], str(error))
-            return np.array(words, object)
+            return np.zeros(len(words))
 
     def _repeats(self, columns: Ints, codes: Ints) -> Ints:
         """The entries whose column has had their row before. Column 0 goes on with the last one."""

@@ -9,14 +9,14 @@ _LONGEST_NAME = 255
 NUMBER = re.compile(r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[ed][-+]?\d+)?|inf(?:inity)?)", re.I | re.A)
 
 
-class Numbers(dict[str, str]):
-    """Numbers as they are written, and as SCIP reads them. Most come many times."""
+class Numbers(dict[str, float]):
+    """Numbers by the way that they are written. Most come many times."""
 
-    def __missing__(self, word: str) -> str:
+    def __missing__(self, word: str) -> float:
         if not NUMBER.fullmatch(word):
             hint = " Write it with a decimal point." if "," in word else ""
             raise Unreadable(f"expected a number, not {shown(word)}.{hint}")
-        self[word] = number = word.lower().replace("d", "e")
+        self[word] = number = float(word.lower().replace("d", "e"))
         return number
 
 

@@ -1,22 +1,29 @@
-"""A linear program as free MPS text, with every digit."""
+"""A program as free MPS text, with every digit."""
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
 import numpy as np
 
-from learnopt.backends.linear import LinearProgram, Row, distinct
+from learnopt.backends.linear import LinearProgram, distinct
+from learnopt.backends.special import Products, SpecialParts
 
 _LONGEST_NAME = 240
 """In bytes. SCIP takes 255, and a name that comes again gains a number."""
 _UNWRITABLE = re.compile(r"[\s\x00-\x1f\x7f]|^[$*']|^$")
 
 
-def mps_text(program: LinearProgram) -> str:
+def mps_text(program: LinearProgram, special: SpecialParts) -> str:
     """What MPS cannot hold in a name, such as a space, becomes an underscore."""
+    program = _uncrossed(program)
+    linear_rows = len(program.row_names)
+    special_rows = [each.row for each in special.quadratic_rows]
+    special_rows += [each.row for each in special.indicators]
+    program = program.restricted(rows=special_rows)
     names = writable(program.names)
     *row_names, objective = writable([*program.row_names, "cost"])
     lows, highs = program.row_lower.tolist(), program.row_upper.tolist()
@@ -24,9 +31,6 @@ def mps_text(program: LinearProgram) -> str:
     sides = [(name, high if math.isinf(low) else low) for name, low, high in rows]
     sides.append((objective, -program.offset))
     ranges = [_line("ranges", name, b - a) for name, a, b in rows if 0 < b - a < math.inf]
-    # A range cannot be empty, so such a row's upper limit is a row of its own.
-    if crossed := [place for place, (_, low, high) in enumerate(rows) if low > high]:
-        return mps_text(_uncrossed(program, crossed))
     return "\n".join(
         [
             *("NAME program", "OBJSENSE", "    MAX" if program.maximise else "    MIN"),
@@ -35,20 +39,51 @@ def mps_text(program: LinearProgram) -> str:
             *("COLUMNS", *_columns(program, names, row_names, objective)),
             *("RHS", *(_line("limits", n, side) for n, side in sides if 0 < abs(side) < math.inf)),
             *(("RANGES", *ranges) if ranges else ()),
-            *("BOUNDS", *_bounds(program, names), "ENDATA", ""),
+            *("BOUNDS", *_bounds(program, dict(special.semi_continuous), names)),
+            *_special_sections(special, names, iter(row_names[linear_rows:])),
+            *("ENDATA", ""),
         ]
     )
 
 
-def _uncrossed(program: LinearProgram, crossed: list[int]) -> LinearProgram:
-    starts, columns, values = program.rows
-    uppers = []
-    for row in crossed:
-        entries, limit = slice(*starts[row : row + 2]), float(program.row_upper[row])
-        name = program.row_names[row]
-        uppers.append(Row(columns[entries], values[entries], upper=limit, name=name))
-    row_upper = np.where(program.row_lower > program.row_upper, math.inf, program.row_upper)
+def _uncrossed(program: LinearProgram) -> LinearProgram:
+    """A range cannot be empty, so such a row's upper limit becomes a row of its own."""
+    is_crossed = program.row_lower > program.row_upper
+    crossed = map(program.row, np.flatnonzero(is_crossed).tolist())
+    uppers = [row._replace(lower=-math.inf) for row in crossed]
+    row_upper = np.where(is_crossed, math.inf, program.row_upper)
     return replace(program, row_upper=row_upper).restricted(rows=uppers)
+
+
+def _special_sections(
+    special: SpecialParts, names: list[str], row_names: Iterator[str]
+) -> Iterator[str]:
+    """`row_names` gives those of the quadratic rows, and then those of the indicators."""
+    if special.ordered_sets:
+        yield "SOS"
+    set_names = writable([each.name for each in special.ordered_sets])
+    for name, (_, kind, columns) in zip(set_names, special.ordered_sets, strict=True):
+        yield f" S{kind} SOS {name} 1"
+        yield from (f"    {names[column]} {weight}" for weight, column in enumerate(columns, 1))
+    if special.objective is not None:
+        yield "QMATRIX"
+        yield from _symmetric_matrix(special.objective, 2, names)
+    for _, products in special.quadratic_rows:
+        yield f"QCMATRIX {next(row_names)}"
+        yield from _symmetric_matrix(products, 1, names)
+    if special.indicators:
+        yield "INDICATORS"
+    for _, column, value in special.indicators:
+        yield f" IF {next(row_names)} {names[column]} {value}"
+
+
+def _symmetric_matrix(products: Products, factor: float, names: list[str]) -> Iterator[str]:
+    entries: dict[tuple[int, int], float] = defaultdict(float)
+    for first, second, value in zip(*(array.tolist() for array in products), strict=True):
+        entries[first, second] += factor * value / 2
+        entries[second, first] += factor * value / 2
+    for (first, second), value in entries.items():
+        yield _line(names[first], names[second], value)
 
 
 def writable(names: Sequence[str]) -> list[str]:
@@ -88,9 +123,16 @@ def _columns(
         yield from ["    MARKER     'MARKER'   'INTEND'"] if integer else []
 
 
-def _bounds(program: LinearProgram, names: list[str]) -> Iterator[str]:
+def _bounds(
+    program: LinearProgram, thresholds: dict[int, float], names: list[str]
+) -> Iterator[str]:
+    """`thresholds` are those of the semi-continuous variables, by column."""
     limits = program.lower.tolist(), program.upper.tolist(), program.integer.tolist()
-    for name, low, high, integer in zip(names, *limits, strict=True):
+    for column, (name, low, high, integer) in enumerate(zip(names, *limits, strict=True)):
+        if (threshold := thresholds.get(column)) is not None:
+            yield _line("bounds", name, threshold if threshold > 0 else max(low, -1e30), "LO")
+            yield _line("bounds", name, min(high, 1e30) if threshold > 0 else threshold, "SC")
+            continue
         if integer and (low, high) == (0, 1):
             yield _line("bounds", name, 1.0, "BV")
             continue

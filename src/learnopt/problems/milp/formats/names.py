@@ -1,6 +1,6 @@
-"""Names that SCIP's LP reader would take for something else, such as `x[a,2]` or `0_oven`.
+"""Names that the LP grammar would take for something else, such as `x[a,2]` or `0_oven`.
 
-Inside the program's text, their signs and first digits are characters of Unicode's private range.
+While the text is read, their signs and first digits are characters of Unicode's private range.
 """
 
 import re

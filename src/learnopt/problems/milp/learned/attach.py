@@ -8,7 +8,7 @@ from learnopt.backends.scip.arrays import linear_part
 from learnopt.backends.scip.parameters import defaults
 from learnopt.backends.scip.plugins import Guard, has_plugins, is_open, unguarded
 from learnopt.core.clock import clock
-from learnopt.core.errors import InputError, load_function
+from learnopt.core.errors import InputError
 from learnopt.core.model import Model
 from learnopt.io.text import printable
 from learnopt.problems.milp.learned.profile import UNLIKE, is_like
@@ -33,7 +33,7 @@ def attach(model: Model, scip: Any, keep: Iterable[str] = ()) -> None:
         raise InputError(f"attach: SCIP has no parameter {min(unknown)!r} to keep.")
     # A program that is yet to be built cannot be judged.
     is_built = "profile" in model.architecture and scip.getNConss(False)
-    if is_built and not is_like(model, linear_part(scip, str)[0]):
+    if is_built and not is_like(model, linear_part(scip)):
         message = f"{scip.getProbName()}: {UNLIKE.format(model.name)}"
         logging.getLogger("learnopt").warning(printable(message))
     else:
@@ -46,8 +46,8 @@ def install(model: Model, scip: Any, guard: Guard, kept: Container[str] = ()) ->
     # Settings alone need no kernels, which take a second to load.
     if model.architecture.get("decisions") != {}:
         with clock.paused():
-            policies_of = load_function("learnopt.problems.milp.decisions.policy:policies_of")
-            warm_up = load_function("learnopt.problems.milp.decisions.warm_up:warm_up")
+            from learnopt.problems.milp.decisions.policy import policies_of
+            from learnopt.problems.milp.decisions.warm_up import warm_up
         for policy in policies_of(model):
             warm_up(policy.scorer_config.graph_width > 0)
             policy.install(scip, guard)

@@ -1,1 +1,1 @@
-"""The models of Pyomo, PuLP, CVXPY and PySCIPOpt, as integer programs."""
+"""The models of Pyomo, PuLP, CVXPY, linopy, PySCIPOpt and highspy, as integer programs."""

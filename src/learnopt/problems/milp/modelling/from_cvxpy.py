@@ -10,7 +10,8 @@ import numpy as np
 from cvxpy import settings
 
 from learnopt.backends.entry_names import EntryNames
-from learnopt.backends.linear import LinearProgram
+from learnopt.backends.linear import LinearProgram, sign_of
+from learnopt.backends.special import Products, SpecialParts
 from learnopt.problems.milp.instance import MILP
 
 _UNNAMED = re.compile(rf"{settings.VAR_PREFIX}\d+")
@@ -34,7 +35,8 @@ def translate(data: Mapping[str, Any], labels: Mapping[int, str], maximise: bool
     integer, binary = np.zeros(width, bool), _places(problem.x.boolean_idx)
     integer[binary] = integer[_places(problem.x.integer_idx)] = True
     lower[binary], upper[binary] = np.maximum(lower[binary], 0), np.minimum(upper[binary], 1)
-    sides, sign = data[settings.B], -1 if maximise else 1
+    sides = data[settings.B]
+    sign = sign_of(maximise)
     program = LinearProgram.of(
         sign * data[settings.C],
         data[settings.A],
@@ -48,7 +50,15 @@ def translate(data: Mapping[str, Any], labels: Mapping[int, str], maximise: bool
         offset=sign * data[settings.OFFSET],
         maximise=maximise,
     )
-    return MILP.from_linear(program, "problem")
+    return MILP(program, "problem", SpecialParts(_products(data.get(settings.P), sign)))
+
+
+def _products(matrix: Any, sign: int) -> Products | None:
+    """CVXPY's objective has half of `x @ matrix @ x`."""
+    if matrix is None:
+        return None
+    entries = matrix.tocoo()
+    return Products.of(zip(entries.row, entries.col, sign * entries.data / 2, strict=True))
 
 
 def _places(indices: list[tuple[int]]) -> Any:

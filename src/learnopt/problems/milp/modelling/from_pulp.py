@@ -6,6 +6,7 @@ from typing import Any
 
 import pulp
 
+from learnopt.backends.special import OrderedSet, SpecialParts
 from learnopt.core.errors import InputError
 from learnopt.problems.milp.modelling.translation import Columns, Rows, Translation, assemble
 
@@ -17,10 +18,10 @@ _Terms = Callable[[Any], tuple[list[int], list[float]]]
 
 def translate(problem: Any, integers: bool = True) -> Translation:
     """Without `integers`, the linear relaxation. PuLP 4's objects are those of its core."""
-    if problem.has_sos() if IS_PULP_4 else problem.sos1 or problem.sos2:
+    if IS_PULP_4 and problem.has_sos():
         raise InputError(
-            f"{problem.name}: it has special ordered sets, which cannot be passed on. Model them "
-            "with binary variables."
+            f"{problem.name}: it has special ordered sets, which cannot be passed on from PuLP 4. "
+            "Write an LP file, and solve that."
         )
     variables, columns, terms = (_columns_of_pulp_4 if IS_PULP_4 else _columns_of_pulp_3)(problem)
     if not integers:
@@ -31,6 +32,9 @@ def translate(problem: Any, integers: bool = True) -> Translation:
         lower = -math.inf if sense == pulp.LpConstraintLE else side
         upper = math.inf if sense == pulp.LpConstraintGE else side
         rows.add(name, *terms(constraint), lower, upper)
+    sets = []
+    for name, kind, members in [] if IS_PULP_4 else _sets_of_pulp_3(problem):
+        sets.append(OrderedSet.of(name, kind, zip(*terms(members), strict=True)))
     objective = problem.objective
     instance = assemble(
         problem.name,
@@ -39,12 +43,23 @@ def translate(problem: Any, integers: bool = True) -> Translation:
         ([], []) if objective is None else terms(objective),
         constant=0 if objective is None else objective.constant,
         maximise=problem.sense == pulp.LpMaximize,
+        special=SpecialParts(ordered_sets=sets),
     )
     return Translation(instance, variables, [constraint for _, constraint in constraints])
 
 
+def _sets_of_pulp_3(problem: Any) -> list[tuple[str, int, dict[Any, float]]]:
+    """Each one's name and kind, and the weight of each of its variables."""
+    return [
+        (str(name), kind, members)
+        for kind, sets in ((1, problem.sos1), (2, problem.sos2))
+        for name, members in sets.items()
+    ]
+
+
 def _columns_of_pulp_3(problem: Any) -> tuple[list[Any], Columns, _Terms]:
-    variables = list(problem.variables())
+    in_sets = [variable for _, _, members in _sets_of_pulp_3(problem) for variable in members]
+    variables = list({id(each): each for each in [*problem.variables(), *in_sets]}.values())
     # Not by name, which two variables may share.
     column = {id(variable): place for place, variable in enumerate(variables)}
     columns = Columns(

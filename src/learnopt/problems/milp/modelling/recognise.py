@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from learnopt.core.errors import load_function
+from learnopt.core.errors import InputError
+from learnopt.core.result import Result
 
 if TYPE_CHECKING:
     from learnopt.problems.milp.instance import MILP
@@ -11,6 +12,8 @@ _TOOL_OF_CLASS = {
     ("pyomo", "BlockData"): "pyomo",
     ("pulp", "LpProblem"): "pulp",
     ("pyscipopt", "Model"): "pyscipopt",
+    ("linopy", "Model"): "linopy",
+    ("highspy", "_Highs"): "highspy",
 }
 
 
@@ -21,11 +24,34 @@ def tool_of(model: object) -> str | None:
 
 def program_of(model: Any) -> "MILP":
     """A copy of a model that `tool_of` knows. The model is not changed."""
-    tool = tool_of(model)
-    if tool == "pyscipopt":
-        from learnopt.problems.milp.instance import MILP
+    from learnopt.problems.milp.instance import MILP
 
-        return MILP.from_scip(model)
-    translate = load_function(f"learnopt.problems.milp.modelling.from_{tool}:translate")
-    instance: MILP = translate(model).instance
-    return instance
+    match tool_of(model):
+        case "pyomo":
+            from learnopt.problems.milp.modelling import from_pyomo
+
+            return from_pyomo.translate(model).instance
+        case "pulp":
+            from learnopt.problems.milp.modelling import from_pulp
+
+            return from_pulp.translate(model).instance
+        case "linopy":
+            from learnopt.problems.milp.modelling import from_linopy
+
+            return from_linopy.translate(model)
+        case "highspy":
+            from learnopt.backends.highs.copying import copy_of
+
+            program, special = copy_of(model)
+            if not program.names:
+                raise InputError("This Highs has no variables.")
+            return MILP(program, "model", special)
+    return MILP.from_scip(model)
+
+
+def hand_back(model: object, instance: "MILP", result: Result) -> None:
+    """linopy takes no solver object, so `solve` itself puts the solution into its model."""
+    if tool_of(model) == "linopy":
+        from learnopt.problems.milp.modelling import from_linopy
+
+        from_linopy.fill_solution(model, instance, result)

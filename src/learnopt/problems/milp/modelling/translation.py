@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from learnopt.backends.linear import LinearProgram, SparseRows
+from learnopt.backends.special import Products, SpecialParts
+from learnopt.problems.milp.formats.assembly import assembled
 from learnopt.problems.milp.instance import MILP
 
 
@@ -42,6 +44,8 @@ class Rows:
     values: list[float] = field(default_factory=list)
     lower: list[float] = field(default_factory=list)
     upper: list[float] = field(default_factory=list)
+    products: dict[int, Products] = field(default_factory=dict)
+    """Of the rows that are quadratic, by their places."""
 
     def add(
         self, name: str, columns: Sequence[int], values: Sequence[float], lower: float, upper: float
@@ -61,6 +65,7 @@ def assemble(
     objective: tuple[Sequence[int], Sequence[float]],
     constant: float,
     maximise: bool,
+    special: SpecialParts,
 ) -> MILP:
     """`objective` is the columns that have a cost, and their costs."""
     columns = columns if columns.names else _PLACEHOLDER
@@ -79,4 +84,4 @@ def assemble(
         offset=constant,
         maximise=maximise,
     )
-    return MILP.from_linear(program, name)
+    return assembled(name, program, special, rows.products, {})

@@ -19,7 +19,8 @@ from learnopt.parallel import Crashed
 from learnopt.problems.milp.instance import MILP
 from learnopt.problems.milp.prediction.guess import Guess
 from learnopt.problems.milp.prediction.standing import Standing
-from learnopt.problems.milp.solve.checked import parse_settings, solve_program
+from learnopt.problems.milp.solve.checked import parse_settings
+from learnopt.problems.milp.solve.retries import solve_program
 
 _HIGHS_BRIEF = {
     "mip_allow_restart": False,
@@ -109,16 +110,25 @@ class Prediction(NamedTuple):
         return 1.0 if self.bound is None else relative_gap(self.objective, self.bound)
 
 
+def relaxation_of(instance: MILP, seconds: float) -> Relaxation | None:
+    """Of the scaled program. Its objective is a true bound, so a quadratic objective has none."""
+    if instance.special.objective is not None:
+        return None
+    return solve_relaxation(instance.scaled.program, seconds)
+
+
 def complete(instance: MILP, guess: Guess, rule: FixingRule, budget: Budget) -> Prediction | None:
     """None says nothing of whether the program has a solution."""
-    program, relaxation = instance.linear_part, guess.relaxation
-    standing, rounded = Standing(budget, program.maximise), None
+    program = instance.linear_part
+    relaxation = guess.relaxation
+    standing = Standing(budget, program.maximise)
+    rounded = None
     # The bound of a fixed program is not passed on.
     budget = Budget(
         min(rule.seconds, budget.remaining), budget.stop, lambda _, best, *__: standing.note(best)
     )
     if rule.asks_relaxation:
-        relaxation = relaxation or solve_relaxation(instance.scaled.program, budget.remaining)
+        relaxation = relaxation or relaxation_of(instance, budget.remaining)
         if relaxation is None:
             return None
     if relaxation is not None:
@@ -146,7 +156,7 @@ def _rounded(instance: MILP, relaxation: Relaxation) -> Prediction | None:
     for whole in (np.ceil(values - TOLERANCE), np.floor(values + TOLERANCE)):
         rounded = np.where(program.integer, whole, values)
         if instance.holds(rounded):
-            return Prediction(rounded, program.objective(rounded), TOLERANCE, None, 0)
+            return Prediction(rounded, instance.objective(rounded), TOLERANCE, None, 0)
     return None
 
 
@@ -197,7 +207,7 @@ def _solve_fixed(
     instance: MILP, values: Floats, fixed: Bools, rule: FixingRule, budget: Budget
 ) -> Prediction | None:
     program = instance.linear_part
-    if instance.other_constraints or fixed.all():
+    if not instance.is_linear or fixed.all():
         lower, upper = (np.where(fixed, values, b) for b in (program.lower, program.upper))
         return _solve(instance.restricted(lower, upper), rule, budget)
     whole = np.where(fixed, values, 0.0)
@@ -213,7 +223,7 @@ def _solve_fixed(
 
 
 def _solve(instance: MILP, rule: FixingRule, budget: Budget) -> Prediction | None:
-    solver = "scip" if instance.other_constraints else rule.solver
+    solver = rule.solver if instance.is_linear else "scip"
     request = _request(solver, rule.nodes)
     with suppress(Crashed):
         solved = solve_program(instance, replace(request, gap=rule.gap), budget)

@@ -4,6 +4,7 @@ The network sees the root's relaxation, and scores whether each variable ends at
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class GraphPredictor:
         model.check_shapes({prefix + name: shape for name, shape in shapes.items()})
         return cls({name: model.weights[prefix + name] for name in shapes})
 
-    def description(self) -> dict[str, float]:
+    def description(self) -> dict[str, Any]:
         return {}
 
     def weights(self) -> dict[str, Floats]:
@@ -46,7 +47,7 @@ class GraphPredictor:
 def observe(program: LinearProgram, relaxation: Relaxation) -> Observation:
     """The integer variables are the candidates. Rows get length 1, and costs are minimised."""
     rows, width, values = program.rows, len(program.costs), relaxation.values
-    owners, sign = rows.owners, -1 if program.maximise else 1
+    owners, sign = rows.owners, program.sign
     norms = np.sqrt(rows.sums(rows.values**2)).clip(1e-12)
     turned = np.where(np.isfinite(program.row_upper), 1, -1) / norms
     costs, reduced = sign * program.costs, sign * relaxation.reduced_costs

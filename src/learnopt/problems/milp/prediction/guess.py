@@ -13,4 +13,6 @@ class Guess(NamedTuple):
     doubts: Floats
     """About the chance that the value is wrong. Infinite where nothing is predicted."""
     relaxation: Relaxation | None = None
-    """Of the scaled program, if the predictor had to solve it."""
+    """Of the scaled program, if it has been solved."""
+    unusual: str | None = None
+    """In words, a way in which this day is unlike those that the predictor learned from."""

@@ -5,77 +5,33 @@ the days vote. That is kernel regression with a linear kernel, so there is nothi
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from learnopt.backends.linear import LinearProgram
-from learnopt.core.arrays import Bools, Floats, Ints
+from learnopt.core.arrays import Floats, Ints
 from learnopt.core.model import Model
-from learnopt.problems.milp.formats.mps_writer import writable
+from learnopt.problems.milp.prediction.day import FEATURES, Day, places_of
 from learnopt.problems.milp.prediction.guess import Guess
+from learnopt.problems.milp.prediction.periods import Periods, family_of
+from learnopt.problems.milp.prediction.trust import UsualRanges
 
-FEATURES = 5
 FEWEST_DAYS = 3
 """A variable that was seen on fewer is left to the solver."""
-_WEIGHT = 3
-"""The feature that sums the sizes of a variable's coefficients."""
+LEAST_KNOWN = 0.5
+"""The share of a day's integer variables that must be known, for any to be predicted."""
 _MOST_PROBES = 1500
+_MOST_RANGES = 100_000
 _MOST_STORED_VALUES = 2 * 10**7
 _EXACT = 2**24
 """A model's weights are float32, which holds whole numbers up to this."""
-_LARGEST, _ABSENT = 1e20, -(2.0**100)
-_PUNCTUATION = bytes.maketrans(b"[](),", b"_____")
+_ABSENT = -(2.0**100)
 _RIDGES = (0.1, 0.5, 2.0, 1e6)
-_LEAST_KNOWN, _MOST_SURPRISING, _MARGIN = 0.5, 0.4, 0.1
-_UNUSUAL_BY = 0.25
-"""Of the width of a number's past range."""
-
-
-class Day(NamedTuple):
-    """A program's variables, as a history knows them."""
-
-    keys: Ints
-    """Hashes of their names, of 48 bits."""
-    integer: Bools
-    features: Floats
-    """Shape (variables, FEATURES)."""
-
-    @classmethod
-    def of(cls, program: LinearProgram) -> "Day":
-        """`x[1,2]` is the same as `x(1_2)`, since tools write both. Rows' names are unused."""
-        names = "\n".join(writable(program.names)).encode().translate(_PUNCTUATION).split(b"\n")
-        digests = b"".join([blake2b(name, digest_size=8).digest() for name in names])
-        rows, sides = program.rows, np.stack([program.row_lower, program.row_upper])
-        side = np.where(np.isfinite(sides), sides, 0).sum(axis=0)
-        weights, limits = (
-            np.bincount(rows.columns, entries, len(names))
-            for entries in (np.abs(rows.values), np.sign(rows.values) * side[rows.owners])
-        )
-        features = np.stack([program.costs, program.lower, program.upper, weights, limits], axis=1)
-        return cls(
-            (np.frombuffer(digests, "<u8") % _EXACT**2).astype(np.int64),
-            program.integer,
-            features.clip(-_LARGEST, _LARGEST).astype(np.float32).astype(float),
-        )
-
-    def lookup(self, keys: Ints, values: Floats) -> Floats:
-        """From an entry for each variable to one for each of these sorted keys, or NaN."""
-        found = np.full((len(keys), *values.shape[1:]), np.nan)
-        places, known = _places(self.keys, keys)
-        found[places[known]] = values[known]
-        return found
-
-
-def names_carry_over(first: Day, second: Day) -> bool:
-    """Whether most integer variables of one day are in the other, with like coefficients."""
-    keys = np.unique(first.keys[first.integer])
-    before, after = (day.lookup(keys, day.features[:, _WEIGHT]) for day in (first, second))
-    alike = np.abs(after - before) <= _MARGIN * before
-    return bool(len(keys) and alike.mean() > _LEAST_KNOWN)
+_MOST_SURPRISING = 0.4
+_MARGIN = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +47,14 @@ class History:
     features: Floats
     """Shape (days, probes * FEATURES)."""
     ridge: float
+    periods: Periods = field(default_factory=Periods)
+    ranges: UsualRanges | None = None
+    """Of every variable. Without them, those of the probes tell an unusual day."""
 
     @classmethod
-    def of(cls, days: Sequence[Day], solutions: Sequence[Floats]) -> "History":
+    def of(
+        cls, days: Sequence[Day], solutions: Sequence[Floats], periods: Periods | None = None
+    ) -> "History":
         """Of very large programs, it keeps the first days that fit in a model file."""
         keys = _recurring([day.keys[day.integer] for day in days])
         probes = _recurring([day.keys for day in days])[:_MOST_PROBES]
@@ -101,41 +62,80 @@ class History:
         values = np.array([day.lookup(keys, x) for day, x in zip(days, solutions, strict=False)])
         values[np.abs(values) > _EXACT] = np.nan
         features = np.array([day.lookup(probes, day.features).ravel() for day in days])
-        fits = [cls(keys, values.round(), probes, features, ridge) for ridge in _RIDGES]
+        fits = [
+            cls(keys, values.round(), probes, features, ridge, periods or Periods())
+            for ridge in _RIDGES
+        ]
         return min(fits, key=History._error_left_out)
 
+    def with_ranges(self, days: Sequence[Day], names: Sequence[Sequence[str]]) -> "History":
+        """`names` are those of each day's variables."""
+        keys = _recurring([day.keys for day in days])[:_MOST_RANGES]
+        past = np.array([day.lookup(keys, day.features) for day in days], np.float32)
+        family_of_key: dict[int, str] = {}
+        for day, own_names in zip(days, names, strict=True):
+            new = np.flatnonzero(~np.isin(day.keys, list(family_of_key))).tolist()
+            family_of_key |= {int(day.keys[place]): family_of(own_names[place]) for place in new}
+        families = np.unique([family_of_key[key] for key in keys.tolist()], return_inverse=True)[1]
+        are_the_same = all(len(day.keys) == len(family_of_key) for day in days)
+        size = len(family_of_key) if are_the_same else 0
+        return replace(self, ranges=UsualRanges.of(keys, past, families, size))
+
     @classmethod
-    def in_model(cls, model: Model, prefix: str, description: dict[str, float]) -> "History":
+    def in_model(cls, model: Model, prefix: str, description: dict[str, Any]) -> "History":
         days, keys, probes = (int(description[name]) for name in ("days", "variables", "probes"))
-        shapes = {
+        shapes: dict[str, tuple[int, ...]] = {
             "keys": (2, keys),
             "values": (days, keys),
             "probes": (2, probes),
             "features": (days, probes * FEATURES),
         }
+        if ranged := int(description.get("ranges", 0)):
+            shapes |= {"range_keys": (2, ranged), "ranges": (2, ranged, FEATURES)}
         model.check_shapes({prefix + name: shape for name, shape in shapes.items()})
         if not (min(days, keys, probes) > 0 and 0 < description["ridge"] < np.inf):
             raise ValueError("its sizes must be above 0")
-        stored = {name: model.weights[prefix + name] for name in shapes}
-        hashes = (stored[name].clip(0, _EXACT).astype(np.int64) for name in ("keys", "probes"))
-        whole = [high * _EXACT + low for high, low in hashes]
-        values, features = (
-            np.where(stored[name] == _ABSENT, np.nan, stored[name].astype(float))
-            for name in ("values", "features")
+        stored = {name: model.weights[prefix + name].astype(float) for name in shapes}
+        ranges = None
+        if ranged:
+            lowest, highest = stored["ranges"]
+            ranges = UsualRanges(
+                _joined(stored["range_keys"]), lowest, highest, int(description["size"])
+            )
+        return cls(
+            keys=_joined(stored["keys"]),
+            values=np.where(stored["values"] == _ABSENT, np.nan, stored["values"]),
+            probes=_joined(stored["probes"]),
+            features=np.where(stored["features"] == _ABSENT, np.nan, stored["features"]),
+            ridge=description["ridge"],
+            periods=Periods(bool(description.get("dates")), tuple(description.get("running", ()))),
+            ranges=ranges,
         )
-        return cls(whole[0], values, whole[1], features, description["ridge"])
 
-    def description(self) -> dict[str, float]:
+    def description(self) -> dict[str, Any]:
         days, variables = self.values.shape
-        return dict(days=days, variables=variables, probes=len(self.probes), ridge=self.ridge)  # noqa: C408
+        described = {
+            "days": days,
+            "variables": variables,
+            "probes": len(self.probes),
+            "ridge": self.ridge,
+            "dates": self.periods.dates,
+            "running": list(self.periods.running),
+        }
+        if self.ranges is not None:
+            described |= {"ranges": len(self.ranges.keys), "size": self.ranges.size}
+        return described
 
     def weights(self) -> dict[str, Floats]:
         arrays = {
-            "keys": np.stack(np.divmod(self.keys, _EXACT)),
+            "keys": _halves(self.keys),
             "values": np.nan_to_num(self.values, nan=_ABSENT),
-            "probes": np.stack(np.divmod(self.probes, _EXACT)),
+            "probes": _halves(self.probes),
             "features": np.nan_to_num(self.features, nan=_ABSENT),
         }
+        if self.ranges is not None:
+            arrays["range_keys"] = _halves(self.ranges.keys)
+            arrays["ranges"] = np.stack([self.ranges.lowest, self.ranges.highest])
         return {name: array.astype(np.float32) for name, array in arrays.items()}
 
     def without(self, day: int) -> "History":
@@ -143,37 +143,30 @@ class History:
         others = np.arange(len(self.values)) != day
         return replace(self, values=self.values[others], features=self.features[others])
 
-    def guess(self, program: LinearProgram, as_answer: bool = False) -> Guess | None:
-        """None if the names are others, or stand for other things.
-
-        A day outside what the history has seen is good for a start, but gets no answer.
-        """
-        day = Day.of(program)
-        places, known = _places(day.keys, self.keys)
+    def guess(self, program: LinearProgram) -> Guess | None:
+        """None if the names are others, or stand for other things."""
+        day = Day.of(program, self.periods)
+        places, known = places_of(day.keys, self.keys)
         known &= day.integer
         today = day.lookup(self.probes, day.features).ravel()
-        if known.sum() <= _LEAST_KNOWN * day.integer.sum() or self._is_surprising(today):
-            return None
-        if as_answer and self._is_unusual(today):
+        if known.sum() <= LEAST_KNOWN * day.integer.sum() or self._is_surprising(today):
             return None
         values, doubts = self._vote(today)
-        values, doubts = np.where(known, values[places], 0), np.where(known, doubts[places], np.inf)
-        return Guess(values, doubts)
+        return Guess(
+            values=np.where(known, values[places], 0),
+            doubts=np.where(known, doubts[places], np.inf),
+            unusual=(self.ranges or self._ranges_of_probes).what_is_unusual(day, program.names),
+        )
 
     @cached_property
-    def _range(self) -> tuple[Floats, Floats]:
-        """Each feature's least and greatest value on the past days."""
-        return np.fmin.reduce(self.features), np.fmax.reduce(self.features)
-
-    def _is_unusual(self, today: Floats) -> bool:
-        """Whether many of the numbers that vary from day to day are well outside their range."""
-        least, most = self._range
-        varies = (most > least) & ~np.isnan(today)
-        outside = np.maximum(least - today, today - most) > _UNUSUAL_BY * (most - least)
-        return bool((outside & varies).sum() > _MOST_SURPRISING * varies.sum())
+    def _ranges_of_probes(self) -> UsualRanges:
+        past = self.features.reshape(len(self.features), -1, FEATURES)
+        return UsualRanges.of(self.probes, past, families=np.zeros(len(self.probes), int))
 
     def _is_surprising(self, today: Floats) -> bool:
-        least, most = self._range
+        """Whether so many variables are far outside their past that it is hardly the same plant."""
+        least = np.fmin.reduce(self.features)
+        most = np.fmax.reduce(self.features)
         slack = most - least + _MARGIN * np.maximum(np.abs(least), np.abs(most))
         outside = ((today < least - slack) | (today > most + slack)).reshape(-1, FEATURES)
         present = ~np.isnan(today[::FEATURES])
@@ -206,12 +199,14 @@ class History:
         return float(np.minimum(errors**2, 1).sum())
 
 
-def _places(keys: Ints, among: Ints) -> tuple[Ints, Bools]:
-    """Where each key is among sorted ones, and whether it is there at all."""
-    if not len(among):
-        return np.zeros(len(keys), int), np.zeros(len(keys), bool)
-    places = np.searchsorted(among, keys).clip(max=len(among) - 1)
-    return places, among[places] == keys
+def _halves(keys: Ints) -> Floats:
+    """Each half of a key is small enough for float32."""
+    return np.stack(np.divmod(keys, _EXACT)).astype(float)
+
+
+def _joined(halves: Floats) -> Ints:
+    high, low = halves.clip(0, _EXACT).astype(np.int64)
+    return np.asarray(high * _EXACT + low)
 
 
 def _recurring(keys_by_day: Sequence[Ints]) -> Ints:

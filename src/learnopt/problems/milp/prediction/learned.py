@@ -4,15 +4,23 @@ import math
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from learnopt.backends.highs.relaxation import solve_relaxation
+from learnopt.backends.highs.relaxation import Relaxation
 from learnopt.core.budget import Budget
 from learnopt.core.clock import clock
-from learnopt.core.errors import InputError, load_function
+from learnopt.core.errors import InputError
 from learnopt.core.model import Model
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.prediction.fixing import MOST_NODES, FixingRule, Prediction, complete
+from learnopt.problems.milp.prediction.fixing import (
+    MOST_NODES,
+    FixingRule,
+    Prediction,
+    complete,
+    relaxation_of,
+)
 from learnopt.problems.milp.prediction.guess import Guess
 from learnopt.problems.milp.prediction.history import History
+from learnopt.problems.milp.prediction.trust import MOST_EXCESS
+from learnopt.problems.milp.solve.checked import BACKENDS
 
 if TYPE_CHECKING:
     from learnopt.problems.milp.prediction.graph import GraphPredictor
@@ -31,29 +39,44 @@ class LearnedSolution:
 
     None if the start won nothing, so that only `--method predict` uses the predictor.
     """
+    usual_gap: float = 1.0
+    """The widest gap to the relaxation at which a prediction may be the answer.
+
+    It is 0 if the predictor did not pass its validation.
+    """
+    default_backend: str | None = None
+    """The one whose defaults were the faster in training."""
 
     @classmethod
     def in_model(cls, model: Model) -> "LearnedSolution":
         try:
             stored = model.architecture["solution"]
+            predictor: Predictor
             if stored["kind"] == "names":
                 predictor = History.in_model(model, _PREFIX, stored["predictor"])
             else:
                 with clock.paused():
-                    network = load_function(
-                        "learnopt.problems.milp.prediction.graph:GraphPredictor"
-                    )
-                predictor = network.in_model(model, _PREFIX)
+                    from learnopt.problems.milp.prediction.graph import GraphPredictor
+                predictor = GraphPredictor.in_model(model, _PREFIX)
             proof = stored["proof"] and {
                 "backend": str(stored["proof"]["backend"]),
                 "settings": dict(stored["proof"]["settings"]),
             }
-            rules = FixingRule(**stored["start"]), FixingRule(**stored["predict"])
+            if stored.get("default_backend") not in (None, *BACKENDS):
+                raise ValueError("its default back end")
+            for_predict = FixingRule(**stored["predict"])
+            return cls(
+                predictor,
+                for_start=FixingRule(**stored["start"]),
+                for_predict=for_predict,
+                proof=proof or None,
+                usual_gap=float(stored.get("usual_gap", _gap_by_test(model, for_predict))),
+                default_backend=stored.get("default_backend"),
+            )
         except InputError:
             raise
         except (LookupError, TypeError, ValueError, OverflowError) as error:
             raise InputError(f"The model {model.name} is damaged: {error}.") from error
-        return cls(predictor, *rules, proof or None)
 
     def added_to(self, model: Model) -> Model:
         stored = {
@@ -62,6 +85,8 @@ class LearnedSolution:
             "start": asdict(self.for_start),
             "predict": asdict(self.for_predict),
             "proof": self.proof,
+            "usual_gap": self.usual_gap,
+            "default_backend": self.default_backend,
         }
         own = {_PREFIX + name: array for name, array in self.predictor.weights().items()}
         architecture = {**model.architecture, "solution": stored}
@@ -72,16 +97,26 @@ class LearnedSolution:
         """What a default solve took in training, or infinity where none finished."""
         return math.inf if self.for_start.nodes == MOST_NODES else self.for_start.seconds
 
-    def predict(
-        self, instance: MILP, rule: FixingRule, budget: Budget, as_answer: bool = False
-    ) -> Prediction | None:
-        if not instance.linear_part.integer.any():
-            return None
-        guess = self._guess(instance, min(rule.seconds, budget.remaining), as_answer)
+    def predict(self, instance: MILP, rule: FixingRule, budget: Budget) -> Prediction | None:
+        guess = self.guess(instance, min(rule.seconds, budget.remaining))
         return guess and complete(instance, guess, rule, budget)
 
-    def _guess(self, instance: MILP, seconds: float, as_answer: bool) -> Guess | None:
+    def guess(
+        self, instance: MILP, seconds: float, relaxation: Relaxation | None = None
+    ) -> Guess | None:
+        """The `relaxation` is the caller's, if it has solved that already."""
+        if not instance.linear_part.integer.any():
+            return None
         if isinstance(self.predictor, History):
-            return self.predictor.guess(instance.linear_part, as_answer)
-        relaxation = solve_relaxation(instance.scaled.program, seconds)
+            guess = self.predictor.guess(instance.linear_part)
+            return guess and guess._replace(relaxation=relaxation)
+        relaxation = relaxation or relaxation_of(instance, seconds)
         return relaxation and self.predictor.guess(instance.scaled.program, relaxation)
+
+
+def _gap_by_test(model: Model, rule: FixingRule) -> float:
+    """A model of release 0.3 has no usual gap. Its test tells only whether it can be trusted."""
+    tested = model.results.get("predict", {})
+    solves_finished = rule.nodes != MOST_NODES
+    passed = tested.get("solved") and tested["worst_excess"] <= MOST_EXCESS
+    return 1.0 if solves_finished and passed else 0.0

@@ -1,181 +1,179 @@
-"""Solving with all that a model has learned: the full solve from a start, and `predict`."""
+"""Solving with a model's learned solution: as the start of a full solve, or as the answer."""
 
-import logging
+import math
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+from learnopt.backends.interface import Request
 from learnopt.core.budget import Budget
 from learnopt.core.clock import clock
-from learnopt.core.errors import InputError, load_function
-from learnopt.core.model import Model
 from learnopt.core.options import Job
 from learnopt.core.result import Answer, SolveStats
-from learnopt.io.text import printable
 from learnopt.problems.milp.instance import MILP, Values
-from learnopt.problems.milp.learned.profile import UNLIKE, is_like
-from learnopt.problems.milp.learned.settings import with_settings
+from learnopt.problems.milp.learned.settings import backend_of, with_settings
 from learnopt.problems.milp.options import ProgramOptions
+from learnopt.problems.milp.prediction.fixing import Prediction, complete, relaxation_of
+from learnopt.problems.milp.prediction.guess import Guess
+from learnopt.problems.milp.prediction.learned import LearnedSolution
+from learnopt.problems.milp.prediction.trust import USUAL_GAP
 from learnopt.problems.milp.solve import method
-from learnopt.problems.milp.solve.watchdog import OWN_LIMITS
-
-if TYPE_CHECKING:
-    from learnopt.problems.milp.prediction.fixing import Prediction
-    from learnopt.problems.milp.prediction.learned import LearnedSolution
 
 _START_SHARE = 0.5
 """The most of a time limit that predicting may take."""
-_PATIENCE = 1.5
-"""The usual solves' time for which the settings for a start are tried."""
 _LEAST_ALLOWANCE = 1e-6
-USUAL_GAP = 1e-3
-"""What a prediction aims for where the user gives no gap."""
 
 
-def solve(instance: MILP, job: Job) -> Answer:
+def solve_from_prediction(instance: MILP, job: Job) -> Answer:
     """The answer and its proof are the solver's own. A prediction is only its start."""
-    job = _with_fitting_model(instance, job)
-    if not job.models or "solution" not in job.models[0].architecture:
-        return method.solve(instance, job)
     learned = _begin(instance, job)
     if learned.proof is None:
         return method.solve(instance, job)
     start = learned.predict(instance, learned.for_start, _share_of(job))
-    if start is None:
-        return method.solve(instance, job, restarts_clock=False)
-    model = with_settings(job.models[0], learned.proof["backend"], learned.proof["settings"])
-    proving, patience = replace(job, models=(model,)), _PATIENCE * learned.usual_seconds
-    if job.budget.remaining <= 2 * patience or _given(job) & OWN_LIMITS:
-        return solve_from(start, instance, proving)
-    return _with_second_try(start, instance, proving, job, patience)
+    return _solve_in_full(instance, job, learned, start)
 
 
-def _with_second_try(
-    start: "Prediction", instance: MILP, first: Job, second: Job, patience: float
-) -> Answer:
-    """Settings for a proof from a good start can be far slower than plain ones on an odd day."""
-    budget = first.budget
-    brief = Budget(
-        budget.elapsed + patience,
-        budget.stop,
-        lambda _, best, bound=None: budget.report(best, None, bound),
-        budget.started,
-    )
-    answer = solve_from(start, instance, replace(first, budget=brief))
-    if answer.stopped_by != "time" or answer.solution is None or (spent := answer.effort) is None:
-        return answer
-    values = instance.values_of(answer.solution.by_name)
-    start = start._replace(
-        values=values,
-        objective=instance.linear_part.objective(values),
-        tolerance=answer.solution.tolerance,
-        bound=answer.bound,
-        integral=spent.integral,
-    )
-    answer = solve_from(start, instance, second)
-    effort = answer.effort and answer.effort._replace(nodes=answer.effort.nodes + spent.nodes)
-    return replace(answer, effort=effort)
-
-
-def solve_from(start: "Prediction", instance: MILP, job: Job) -> Answer:
-    """The full solve. It never ends with less than the start, or than a user's better one."""
-    program = instance.linear_part
-    sign, given = -1 if program.maximise else 1, job.initial
-    if given is not None and instance.holds(given):
-        own = start._replace(values=given, objective=program.objective(given))
-        start = min(own, start, key=lambda one: sign * one.objective)
-    cutoff = _cutoff(instance, job, start.objective)
-    known = {"start": start.values, "cutoff": cutoff, "known_gap": start.gap}
-    # The solve counts the time before it as if the start had been there throughout.
-    earlier = start.integral - job.budget.elapsed * start.gap
-    answer = method.solve(instance, job, **known, restarts_clock=False)
-    if (effort := answer.effort) is not None:
-        answer = replace(answer, effort=effort._replace(integral=max(0, effort.integral + earlier)))
-    if answer.unbounded:
-        return answer
-    if start.bound is not None and not answer.proven:
-        bounds = (bound for bound in (answer.bound, start.bound) if bound is not None)
-        answer = replace(answer, bound=max(bounds, key=lambda bound: sign * bound))
-    if answer.solution is not None:
-        objective = program.objective(instance.values_of(answer.solution.by_name))
-        if answer.proven or sign * objective <= sign * start.objective:
-            return answer
-    elif answer.proven and cutoff is not None:
-        answer = replace(answer, bound=cutoff, stopped_by="gap")
-    solution = Values(program.by_name(start.values), start.tolerance)
-    return replace(answer, solution=solution, proven=False, reason=None)
-
-
-def _cutoff(instance: MILP, job: Job, objective: float) -> float | None:
-    """The bound that puts the start within the user's gap.
-
-    SCIP prunes by its best solution whatever the gap, and far more by this. HiGHS uses the gap.
-    """
-    if method.backend_for(instance, job.options, job.models[0]) != "scip":
-        return None
-    gap = method.settings_of(job.options).get("limits/gap", 0.0)
-    allowed = abs(objective) * gap / (1 + gap)
-    if allowed < _LEAST_ALLOWANCE * max(1, abs(objective)):
-        return None
-    return float(objective + (allowed if instance.linear_part.maximise else -allowed))
-
-
-def predict(instance: MILP, job: Job) -> Answer:
-    """Stop at the predicted solution. Without one, the whole program is solved instead."""
-    if not job.models or "solution" not in job.models[0].architecture:
-        has = f"The model {job.models[0].name} has none" if job.models else "Give a --model"
-        raise InputError(
-            f"--method predict needs a learned solution. {has}: `learnopt train FOLDER` learns "
-            "one from past instances."
-        )
-    learned, budget = _begin(instance, job), job.budget
-    job = _with_fitting_model(instance, job)
-    rule = learned.for_predict
-    found = learned.predict(instance, rule, _share_of(job), as_answer=True) if job.models else None
-    if found is None:
-        _warn(
-            instance, "the model has no prediction for such a day, so the whole program is solved."
-        )
-        return method.solve(instance, _with_a_gap(job), restarts_clock=False)
-    seconds = budget.elapsed
+def answer_by_prediction(instance: MILP, job: Job) -> Answer:
+    """Stop at the predicted solution, unless there is a reason to doubt it."""
+    learned = _begin(instance, job)
+    share = _share_of(job)
+    relaxation = relaxation_of(instance, share.remaining)
+    guess = learned.guess(instance, share.remaining, relaxation)
+    found = None
+    if guess is not None:
+        rule = learned.for_start if guess.unusual else learned.for_predict
+        found = complete(instance, guess, rule, share)
+    doubt = _reason_to_doubt(learned, guess, found, _gap_in(job) or 0.0)
+    interrupted = job.budget.stop.is_set()
+    if found is None or (doubt and not interrupted):
+        instance.warn(f"{doubt}, so the whole program is solved.")
+        return _solve_in_full(instance, job, learned, found)
+    seconds = job.budget.elapsed
     return Answer(
         Values(instance.linear_part.by_name(found.values), found.tolerance),
         bound=found.bound,
         effort=SolveStats(seconds, seconds, True, found.nodes, 0, found.integral),
-        stopped_by="interrupt" if budget.stop.is_set() else "limit",
+        stopped_by="interrupt" if interrupted else "limit",
     )
 
 
-def _given(job: Job) -> set[str]:
-    """The names of the user's own settings."""
-    return set(method.settings_of(job.options, method.named_backend(job.options) or "scip"))
+def _reason_to_doubt(
+    learned: LearnedSolution, guess: Guess | None, found: Prediction | None, allowed_gap: float
+) -> str | None:
+    if guess is None or found is None:
+        return "the model has no prediction for such a day"
+    if found.bound is None:
+        return "no bound shows how good the prediction is"
+    if found.gap <= allowed_gap:
+        return None
+    if learned.usual_gap == 0:
+        return "training did not show that this model's predictions are good enough"
+    if guess.unusual:
+        return guess.unusual
+    if found.gap > learned.usual_gap:
+        return (
+            f"the prediction is {found.gap:.2%} from the bound, and on the days that were learned "
+            f"from it was within {learned.usual_gap:.2%}"
+        )
+    return None
 
 
-def _with_a_gap(job: Job) -> Job:
-    if _given(job) & {"limits/gap", "mip_rel_gap"}:
+def _solve_in_full(
+    instance: MILP, job: Job, learned: LearnedSolution, start: Prediction | None
+) -> Answer:
+    if start is None:
+        return method.solve(instance, job, restarts_clock=False)
+    if learned.proof is None:
+        return solve_from(start, instance, job)
+    model = job.models[0]
+    default = learned.default_backend or backend_of(model)
+    model = with_settings(model, learned.proof["backend"], learned.proof["settings"])
+    is_default = learned.proof == {"backend": default, "settings": {}}
+    fallback = None if is_default else default
+    return solve_from(
+        start, instance, replace(job, models=(model,)), fallback, learned.usual_seconds
+    )
+
+
+def solve_from(
+    start: Prediction,
+    instance: MILP,
+    job: Job,
+    fallback: str | None = None,
+    usual_seconds: float = math.inf,
+) -> Answer:
+    """The full solve. It never ends with less than the start, or than a user's better one.
+
+    If it stalls, the defaults of the back end `fallback` take over. They take `usual_seconds`.
+    """
+    sign = instance.linear_part.sign
+    if job.initial is not None and instance.holds(job.initial):
+        own = start._replace(values=job.initial, objective=instance.objective(job.initial))
+        start = min(own, start, key=lambda one: sign * one.objective)
+    request = _from_start(method.request_for(instance, job), start, sign)
+    after_stall = None
+    if fallback is not None:
+        plain = method.request_for(instance, replace(job, models=()), usual_backend=fallback)
+        after_stall = _from_start(plain, start, sign)
+    # The solve counts the time before it as if the start had been there throughout.
+    earlier = start.integral - job.budget.elapsed * start.gap
+    answer = method.answer_to(instance, job, request, after_stall, usual_seconds)
+    if (effort := answer.effort) is not None:
+        answer = replace(answer, effort=effort._replace(integral=max(0, effort.integral + earlier)))
+    return answer if answer.unbounded else _no_worse_than(start, instance, answer)
+
+
+def _from_start(request: Request, start: Prediction, sign: int) -> Request:
+    """SCIP gets a cutoff: the bound that would put the start within the user's gap.
+
+    It prunes by its best solution whatever the gap, and far more by this. HiGHS uses the gap.
+    """
+    gap = request.settings.get("limits/gap", 0.0)
+    allowed = abs(start.objective) * gap / (1 + gap)
+    is_worthwhile = allowed >= _LEAST_ALLOWANCE * max(1, abs(start.objective))
+    return replace(
+        request,
+        start=start.values,
+        cutoff=start.objective - sign * allowed if is_worthwhile else None,
+        known_gap=start.gap,
+        restarts_clock=False,
+    )
+
+
+def _no_worse_than(start: Prediction, instance: MILP, answer: Answer) -> Answer:
+    sign = instance.linear_part.sign
+    if answer.proven and answer.solution is not None:
+        return answer
+    if answer.proven:
+        # Nothing beats the cutoff, which is then the bound.
+        answer = replace(answer, stopped_by="gap")
+    bounds = [bound for bound in (answer.bound, start.bound) if bound is not None]
+    answer = replace(answer, bound=max(bounds, key=lambda bound: sign * bound, default=None))
+    if answer.solution is not None:
+        objective = instance.objective(instance.values_of(answer.solution.by_name))
+        if sign * objective <= sign * start.objective:
+            return answer
+    solution = Values(instance.linear_part.by_name(start.values), start.tolerance)
+    return replace(answer, solution=solution, proven=False, reason=None)
+
+
+def with_a_gap(job: Job) -> Job:
+    """Whoever asks for a prediction does not want to wait for the last digit of a proof."""
+    if _gap_in(job) is not None:
         return job
     return replace(job, options=replace(ProgramOptions.among(job.options), gap=USUAL_GAP))
 
 
-def _with_fitting_model(instance: MILP, job: Job) -> Job:
-    if not job.models or is_like(job.models[0], instance.linear_part):
-        return job
-    _warn(instance, UNLIKE.format(job.models[0].name))
-    return replace(job, models=())
+def _gap_in(job: Job) -> float | None:
+    settings = method.settings_of(job.options, method.named_backend(job.options) or "scip")
+    return settings.get("limits/gap", settings.get("mip_rel_gap"))
 
 
-def _begin(instance: MILP, job: Job) -> "LearnedSolution":
+def _begin(instance: MILP, job: Job) -> LearnedSolution:
     """Reading and importing are no part of the solve."""
-    model: Model = job.models[0]
-    learned = load_function("learnopt.problems.milp.prediction.learned:LearnedSolution")
-    found: LearnedSolution = learned.in_model(model)
-    _ = instance.scaled
+    learned = LearnedSolution.in_model(job.models[0])
+    instance.scaled  # noqa: B018
     job.budget.started = clock.now()
-    return found
+    return learned
 
 
 def _share_of(job: Job) -> Budget:
     return job.budget.part(_START_SHARE * job.budget.remaining)
-
-
-def _warn(instance: MILP, message: str) -> None:
-    logging.getLogger("learnopt").warning(printable(f"{instance.name}: {message}"))

@@ -3,6 +3,7 @@
 import math
 
 from learnopt.backends.interface import finite, relative_gap
+from learnopt.backends.linear import sign_of
 from learnopt.core.budget import Budget
 
 
@@ -10,7 +11,8 @@ class Standing:
     """Its time counts from the start of the budget, to which it reports."""
 
     def __init__(self, budget: Budget, maximise: bool) -> None:
-        self._budget, self._sign = budget, -1 if maximise else 1
+        self._budget = budget
+        self._sign = sign_of(maximise)
         self.best = self._sign * math.inf
         self.bound: float | None = None
         self._gap, self._integral, self._until = 1.0, 0.0, 0.0

@@ -1,7 +1,7 @@
-"""What any method may be asked beside the solution: to use a start, for duals, for a conflict."""
+"""The options that go with any method: `--initial`, `--duals`, `--explain` and `--record`."""
 
-import logging
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from learnopt.core.arrays import Floats
@@ -13,7 +13,8 @@ from learnopt.core.spec import Solver
 from learnopt.problems.milp.instance import MILP
 from learnopt.problems.milp.options import ProgramOptions
 from learnopt.problems.milp.output import listed, why_stopped
-from learnopt.problems.milp.solve.checked import ENDLESS
+from learnopt.problems.milp.recording import record
+from learnopt.problems.milp.solve.checked import GIVEN_UP
 from learnopt.problems.milp.solve.warm_start import start_for
 
 if TYPE_CHECKING:
@@ -23,22 +24,29 @@ EXTRA_SECONDS = 60.0
 """For a conflict, after a solve with no time limit. A limit applies to it anew."""
 
 
-def answer_all(method: Solver[MILP], instance: MILP, job: Job) -> Answer:
+def with_analysis(method: Solver[MILP], instance: MILP, job: Job) -> Answer:
     """The method gets `job.initial` as an array, with NaN for a value that it is to find."""
     options = ProgramOptions.among(job.options)
-    if options.duals and instance.other_constraints:
+    if options.duals and not instance.is_linear:
         raise InputError(f"--duals needs a linear program, and {instance.name} is not one.")
     if job.initial is not None:
         job = replace(job, initial=start_for(instance, job.initial))
     answer = method(instance, job)
     why = why_stopped(answer.stopped_by)
-    if answer.status == "unknown" and why and answer.reason != ENDLESS:
+    if answer.status == "unknown" and why and answer.reason != GIVEN_UP:
         answer = replace(answer, reason=f"{answer.reason or ''} {why}".lstrip())
     if options.duals:
         answer = _with_duals(instance, answer)
     if options.explain:
         budget = Budget(options.time_limit or EXTRA_SECONDS, job.budget.stop)
         answer = _with_conflict(instance, answer, budget)
+    if options.record is not None:
+        record(
+            Path(options.record),
+            instance,
+            answer,
+            is_predicted=options.method == "predict" and answer.method is None,
+        )
     return answer
 
 
@@ -46,13 +54,13 @@ def duals_of(instance: MILP, values: Floats) -> "Duals | None":
     from learnopt.backends.highs.duals import duals_at
 
     if (duals := duals_at(instance.linear_part, values, float("inf"))) is None:
-        message = "there are no duals: HiGHS could not solve it with the integers fixed."
-        logging.getLogger("learnopt").warning(f"{instance.name}: {message}")
+        instance.warn("there are no duals: HiGHS could not solve it with the integers fixed.")
     return duals
 
 
 def _with_duals(instance: MILP, answer: Answer) -> Answer:
-    program, by_row, by_column = instance.linear_part, None, None
+    program = instance.linear_part
+    by_row = by_column = None
     # An LP that was stopped early has no prices of its own.
     has_prices = answer.solution is not None and (answer.proven or program.integer.any())
     if has_prices and (duals := duals_of(instance, instance.values_of(answer.solution.by_name))):
@@ -64,7 +72,8 @@ def _with_duals(instance: MILP, answer: Answer) -> Answer:
 def _with_conflict(instance: MILP, answer: Answer, budget: Budget) -> Answer:
     from learnopt.problems.milp.solve.conflict import find_conflict
 
-    names, reason = None, answer.reason
+    names = None
+    reason = answer.reason
     if answer.status == "infeasible":
         names, irreducible = find_conflict(instance, budget)
         reason = f"These cannot all hold: {listed(names, 30)}."

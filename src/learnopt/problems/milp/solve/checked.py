@@ -1,4 +1,4 @@
-"""Solving a program with either back end, to a solution that has been checked."""
+"""One run of either back end, to a solution that has been checked."""
 
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 
 from learnopt.backends.interface import Ending, Request, Run, finite
+from learnopt.backends.scip import parameters as scip_parameters
 from learnopt.backends.settings import Given
 from learnopt.core.arrays import Floats
 from learnopt.core.budget import Budget
-from learnopt.core.errors import load_function
 from learnopt.core.result import Answer, SolveStats, Status, StoppedBy
 from learnopt.parallel import Crashed
 from learnopt.problems.milp.instance import MILP, Values
+from learnopt.problems.milp.solve import scip_run
 from learnopt.problems.milp.solve.repair import TIGHTER, repaired
 
 BACKENDS = {"scip": "SCIP", "highs": "HiGHS"}
-ENDLESS = (
+GIVEN_UP = (
     "It found no solution, and with integers that have no bounds it might search without end. "
     "Give them bounds, or give a --time-limit to search for longer."
 )
@@ -40,13 +41,13 @@ class Solved:
     tolerance: float
     inexact: bool = False
     """The solver claimed a better solution, which does not hold."""
-    endless: bool = False
-    """It was given up, as it might never have ended."""
+    given_up: bool = False
+    """A watchdog ended it."""
 
     @property
     def reason(self) -> str | None:
-        if self.endless:
-            return ENDLESS
+        if self.given_up and self.values is None:
+            return GIVEN_UP
         if self.inexact:
             return (
                 f"{BACKENDS.get(self.backend, self.backend)}'s best solution breaks a constraint, "
@@ -55,7 +56,8 @@ class Solved:
         return "It stopped before it found a solution." if self.status == "unknown" else None
 
     def answer(self, instance: MILP) -> Answer:
-        status, solution = self.status, None
+        status = self.status
+        solution = None
         if self.values is not None:
             solution = Values(instance.linear_part.by_name(self.values), self.tolerance)
         no_optimum = status == "unbounded" or status == "infeasible-or-unbounded"
@@ -72,48 +74,49 @@ class Solved:
 
 def parse_settings(backend: str, given: Given) -> dict[str, Any]:
     """The checked values of `--set`."""
-    return dict(load_function(f"learnopt.backends.{backend}.parameters:parse_settings")(given))
+    if backend == "scip":
+        return scip_parameters.parse_settings(given)
+    from learnopt.backends.highs import parameters as highs_parameters
+
+    return highs_parameters.parse_settings(given)
 
 
-def solve_program(instance: MILP, request: Request, budget: Budget) -> Solved:
-    """If the best solution holds only within the solver's tolerance, tighten it and solve again."""
-    instance.scaled  # noqa: B018 (Reading is done before a request restarts the clock.)
-    solved = _solve_once(instance, request, budget)
-    for tighter in TIGHTER[request.backend]:
-        if not solved.inexact or solved.stopped_by not in ("optimality", "gap"):
-            break
-        settings = {**request.settings, **tighter}
-        exact = replace(request, settings=settings, incumbent=None, restarts_clock=False)
-        try:
-            again = _solve_once(instance, exact, budget)
-        except Crashed:
-            break
-        if again.values is None and solved.values is not None:
-            break
-        solved = again
-    return solved
+def solve_once(instance: MILP, request: Request, budget: Budget) -> Solved:
+    with _run(instance, request, budget) as run:
+        return _checked(instance, run, request, budget)
 
 
-def checked(instance: MILP, run: Run, request: Request, budget: Budget) -> Solved:
+def _checked(instance: MILP, run: Run, request: Request, budget: Budget) -> Solved:
     """From a solver's claims. The request's back end does any repair."""
     if request.cutoff is not None:
-        run = _within(run, request.cutoff, -1 if instance.linear_part.maximise else 1)
+        run = _within(run, request.cutoff, instance.linear_part.sign)
     ending = run.ending
     if ending == "infeasible-or-unbounded":
         ending = _which_of_the_two(instance, request, budget)
-    solved = Solved(request.backend, "unknown", None, None, None, run.stopped_by, run.stats, 0.0)
+    solved = Solved(
+        backend=request.backend,
+        status="unknown",
+        values=None,
+        objective=None,
+        bound=None,
+        stopped_by=run.stopped_by,
+        stats=run.stats,
+        tolerance=0.0,
+    )
     if ending == "infeasible-or-unbounded":
         return replace(solved, status=ending)
     if ending == "infeasible" or ending == "unbounded":
         stats = run.stats._replace(finished=True, counted_seconds=run.stats.seconds)
-        return replace(solved, status=ending, stopped_by="optimality", stats=stats)
+        # Where only the cutoff is out of reach, it is a bound on the objective.
+        bound = request.cutoff if ending == "infeasible" else None
+        return replace(solved, status=ending, bound=bound, stopped_by="optimality", stats=stats)
     complete = partial(_with_best_rest, instance, request.backend, budget)
     values, tolerance, inexact = repaired(instance, run, complete)
     solved = replace(solved, bound=finite(run.bound), tolerance=tolerance, inexact=inexact)
     if values is None:
         return solved
     status: Status = "optimal" if ending == "optimal" and not inexact else "feasible"
-    objective = instance.linear_part.objective(values)
+    objective = instance.objective(values)
     return replace(solved, status=status, values=values, objective=objective)
 
 
@@ -128,13 +131,12 @@ def _within(run: Run, cutoff: float, sign: int) -> Run:
 
 
 def _run(instance: MILP, request: Request, budget: Budget) -> AbstractContextManager[Run]:
-    run = load_function(f"learnopt.problems.milp.solve.{request.backend}_run:run")
-    return run(instance, request, budget)  # type: ignore[no-any-return]
+    if request.backend == "scip":
+        return scip_run.run(instance, request, budget)
+    # OR-Tools brings a HiGHS of its own, so highspy is imported only where it is used.
+    from learnopt.problems.milp.solve import highs_run
 
-
-def _solve_once(instance: MILP, request: Request, budget: Budget) -> Solved:
-    with _run(instance, request, budget) as run:
-        return checked(instance, run, request, budget)
+    return highs_run.run(instance, request, budget)
 
 
 def _which_of_the_two(instance: MILP, request: Request, budget: Budget) -> Ending:

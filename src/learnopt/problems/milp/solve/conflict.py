@@ -5,19 +5,17 @@ HiGHS finds those of the relaxation quickly. SCIP is slower, and also reasons wi
 
 import math
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from learnopt.backends.highs.conflict import Subsystem, conflict_in_relaxation
-from learnopt.backends.linear import LinearProgram, Row, SparseRows
+from learnopt.backends.linear import LinearProgram, Row
 from learnopt.backends.scip.conflict import conflict_in, constraint_names, keep_only
 from learnopt.core.arrays import Ints
 from learnopt.core.budget import Budget
 from learnopt.io.text import rounded
 from learnopt.parallel import Crashed
-from learnopt.problems.milp.formats.names import unescaped
 from learnopt.problems.milp.instance import MILP
 
 _MOST_NODES = 5_000
@@ -35,7 +33,7 @@ def find_conflict(instance: MILP, budget: Budget) -> Conflict:
     program = instance.scaled.program
     if crossed := _crossed_bounds(program):
         return _named(program, crossed)
-    if instance.other_constraints:
+    if not instance.is_linear:
         return _by_scip(_with_bounds_as_rows(instance), budget)
     part = conflict_in_relaxation(program, budget.remaining)
     if part is not None and not program.integer[_members(program, part.rows)].any():
@@ -59,7 +57,7 @@ def _by_scip(instance: MILP, budget: Budget) -> Conflict:
     is_right = found and _ending_with(instance, set(found), budget) == "infeasible"
     needed, irreducible = _needed(instance, found if is_right else every, budget)
     places = {name: place for place, name in enumerate(instance.linear_part.row_names)}
-    names = sorted(map(unescaped, needed), key=lambda name: places.get(name, -1))
+    names = sorted(needed, key=lambda name: places.get(name, -1))
     return Conflict(names, irreducible)
 
 
@@ -116,15 +114,7 @@ def _named(program: LinearProgram, part: Subsystem) -> Conflict:
 
 def _alone(program: LinearProgram, part: Subsystem) -> LinearProgram:
     """The subsystem's rows and variables, with its bounds as rows so that they may be dropped."""
-    entries = np.isin(program.rows.owners, part.rows)
-    starts = np.append(0, np.cumsum(np.diff(program.rows.starts)[part.rows]))
-    chosen = replace(
-        program,
-        rows=SparseRows(starts, program.rows.columns[entries], program.rows.values[entries]),
-        row_lower=program.row_lower[part.rows],
-        row_upper=program.row_upper[part.rows],
-        row_names=[program.row_names[row] for row in part.rows.tolist()],
-    ).restricted(rows=_bound_rows(program, part))
+    chosen = program.with_only(part.rows).restricted(rows=_bound_rows(program, part))
     used, columns = np.unique(np.append(chosen.rows.columns, 0), return_inverse=True)
     return LinearProgram.of(
         np.zeros(len(used)),

@@ -1,23 +1,22 @@
 """The methods `scip` and `highs`: from a user's options and model to a solve."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from learnopt.backends.interface import SEEDS, Request
 from learnopt.backends.settings import SCIP_NAMES, pairs
-from learnopt.core.budget import Budget
 from learnopt.core.errors import InputError
-from learnopt.core.model import Model
 from learnopt.core.options import Job, SolveOptions
 from learnopt.core.result import Answer
 from learnopt.core.user_code import users_callable
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.learned.settings import with_network
+from learnopt.problems.milp.learned.settings import backend_of, with_network
 from learnopt.problems.milp.options import ProgramOptions
-from learnopt.problems.milp.solve.checked import BACKENDS, Solved, parse_settings, solve_program
-from learnopt.problems.milp.solve.portfolio import prover_beside, solve_together
-from learnopt.problems.milp.solve.watchdog import unless_endless
+from learnopt.problems.milp.solve.checked import BACKENDS, parse_settings
+from learnopt.problems.milp.solve.portfolio import prover_beside
+from learnopt.problems.milp.solve.retries import Alternatives, solve_program
 
 
 def settings_of(given: SolveOptions, backend: str = "scip") -> dict[str, Any]:
@@ -47,55 +46,65 @@ def named_backend(options: SolveOptions) -> str | None:
     return "scip" if any("/" in name for name in names) else "highs"
 
 
-def backend_for(instance: MILP, options: SolveOptions, model: Model | None) -> str:
-    """The user's choice, or else the model's."""
-    chosen = model.architecture.get("backend", "scip") if model else "scip"
-    if model and chosen not in list(BACKENDS):
-        raise InputError(f"The model {model.name} is damaged: {chosen!r} is no back end.")
-    return named_backend(options) or ("scip" if instance.other_constraints else chosen)
+def request_for(instance: MILP, job: Job, usual_backend: str = "scip") -> Request:
+    """The back end is the user's choice, or else the model's, or else the usual one."""
+    backend = usual_backend
+    for model in job.models:
+        backend = backend_of(model)
+        if backend not in BACKENDS:
+            raise InputError(f"The model {model.name} is damaged: {backend!r} is no back end.")
+    return _request(job, named_backend(job.options) or (backend if instance.is_linear else "scip"))
 
 
-def request_of(job: Job, backend: str, preset: Mapping[str, Any] | None = None) -> Request:
+def _request(job: Job, backend: str, preset: Mapping[str, Any] | None = None) -> Request:
     """The user's own settings win over the model's, and over a peer's `preset`."""
-    settings = parse_settings(backend, preset) | settings_of(job.options, backend)
-    model, options = next(iter(job.models), None), ProgramOptions.among(job.options)
+    options = ProgramOptions.among(job.options)
     return Request(
         backend,
-        settings,
+        parse_settings(backend, preset) | settings_of(job.options, backend),
         start=job.initial,
         log=bool(options.log),
-        model=model and with_network(model, options.network),
+        model=with_network(job.models[0], options.network) if job.models else None,
         branching=users_callable("branching", options.branching) if options.branching else None,
         restarts_clock=True,
     )
 
 
-def solve(instance: MILP, job: Job, **changes: Any) -> Answer:
-    """`changes` are fields of the request."""
-    backend = backend_for(instance, job.options, next(iter(job.models), None))
-    first = replace(request_of(job, backend), **changes)
-    alone = (job.options.threads or 1) == 1
+def solve(instance: MILP, job: Job, restarts_clock: bool = True) -> Answer:
+    request = replace(request_for(instance, job), restarts_clock=restarts_clock)
+    return answer_to(instance, job, request)
 
-    def run(request: Request, budget: Budget) -> Solved:
-        if alone:
-            return solve_program(instance, request, budget)
-        return solve_together(instance, [request, _second(instance, job, request)], budget)
 
-    solved = unless_endless(instance, first, job.budget, run)
-    if solved.endless and alone and (second := _second(instance, job, first)).backend != backend:
-        # Its presolving and cuts may see what the first one's did not.
-        solved = unless_endless(instance, replace(second, restarts_clock=False), job.budget, run)
+def answer_to(
+    instance: MILP,
+    job: Job,
+    request: Request,
+    after_stall: Request | None = None,
+    usual_seconds: float = math.inf,
+) -> Answer:
+    """Solve as requested, with whatever second thread and other back end the job allows."""
+    alternatives = Alternatives(after_stall=after_stall, usual_seconds=usual_seconds)
+    other = _on_other_backend(instance, job, request)
+    if (job.options.threads or 1) > 1:
+        alternatives = replace(alternatives, beside=other or prover_beside(request))
+    else:
+        alternatives = replace(alternatives, other_backend=other)
+    solved = solve_program(instance, request, job.budget, alternatives)
     return replace(solved.answer(instance), method=solved.backend, used_models=bool(job.models))
 
 
-def _second(instance: MILP, job: Job, first: Request) -> Request:
-    """The other back end, unless the user or the program allows only one."""
-    if named_backend(job.options) or instance.other_constraints:
-        return prover_beside(first)
-    [other] = BACKENDS.keys() - {first.backend}
-    return replace(first, backend=other, settings=settings_of(job.options, other))
+def _on_other_backend(instance: MILP, job: Job, request: Request) -> Request | None:
+    """None if the user or the program allows only one."""
+    if named_backend(job.options) or not instance.is_linear:
+        return None
+    [other] = BACKENDS.keys() - {request.backend}
+    settings = settings_of(job.options, "scip")
+    if other == "highs":
+        # The settings are those that both back ends share, or the user would have named one.
+        settings = {SCIP_NAMES[name]: value for name, value in settings.items()}
+    return replace(request, backend=other, settings=settings)
 
 
 def scip(instance: MILP, job: Job, preset: Mapping[str, Any] | None = None) -> Answer:
     """SCIP on one thread, whatever the options and the model choose."""
-    return solve_program(instance, request_of(job, "scip", preset), job.budget).answer(instance)
+    return solve_program(instance, _request(job, "scip", preset), job.budget).answer(instance)

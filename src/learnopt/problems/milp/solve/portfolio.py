@@ -20,7 +20,7 @@ from learnopt.core.budget import Budget
 from learnopt.core.clock import clock
 from learnopt.parallel import Crashed
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.solve.checked import Solved, parse_settings, solve_program
+from learnopt.problems.milp.solve.checked import Solved, parse_settings, solve_once
 
 _PROVING: dict[str, Mapping[str, Any]] = {
     "scip": {"heuristics/emphasis": "off", "separating/emphasis": "fast"},
@@ -39,8 +39,10 @@ def prover_beside(first: Request) -> Request:
 
 def solve_together(instance: MILP, requests: Sequence[Request], budget: Budget) -> Solved:
     """Each on a thread. The first request's log is shown, and its progress is called for all."""
-    first, maximise = requests[0], instance.scaled.program.maximise
-    sign, incumbent, stop = -1 if maximise else 1, Incumbent(maximise), threading.Event()
+    first = requests[0]
+    sign = instance.linear_part.sign
+    incumbent = Incumbent(instance.scaled.program.maximise)
+    stop = threading.Event()
     bounds = [-math.inf] * len(requests)
     if first.restarts_clock:
         budget.started = clock.now()
@@ -52,9 +54,11 @@ def solve_together(instance: MILP, requests: Sequence[Request], budget: Budget) 
     def solve(side: int) -> Solved:
         own = replace(requests[side], incumbent=incumbent, progress=partial(note, side))
         own = replace(own, log=own.log and not side, restarts_clock=False)
-        return solve_program(instance, own, Budget(limit, stop))
+        return solve_once(instance, own, Budget(limit, stop))
 
-    pool, ended, crashes = ThreadPoolExecutor(len(requests)), list[Solved](), []
+    pool = ThreadPoolExecutor(len(requests))
+    ended: list[Solved] = []
+    crashes = []
     try:
         running = {pool.submit(solve, side) for side in range(len(requests))}
         while running and not any(map(_is_final, ended)):
@@ -73,7 +77,8 @@ def solve_together(instance: MILP, requests: Sequence[Request], budget: Budget) 
         pool.shutdown(wait=False)
     if not ended:
         raise crashes[0]
-    solved, seconds = next(filter(_is_final, ended), None) or _merged(ended, sign), budget.elapsed
+    solved = next(filter(_is_final, ended), None) or best_among(ended, sign)
+    seconds = budget.elapsed
     counted = counted_seconds(budget, seconds, solved.stats.finished, math.inf)
     return replace(solved, stats=solved.stats._replace(seconds=seconds, counted_seconds=counted))
 
@@ -82,7 +87,7 @@ def _is_final(solved: Solved) -> bool:
     return solved.stats.finished and not solved.inexact
 
 
-def _merged(ended: Sequence[Solved], sign: int) -> Solved:
+def best_among(ended: Sequence[Solved], sign: int) -> Solved:
     """The best solution, with the best bound."""
     best = min(ended, key=lambda one: math.inf if one.objective is None else sign * one.objective)
     bounds = [sign * one.bound for one in ended if one.bound is not None]

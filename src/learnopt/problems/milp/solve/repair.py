@@ -50,7 +50,10 @@ def repaired(instance: MILP, run: Run, complete: Callable[[Floats], Floats | Non
         if kept is None and not rank:
             kept = holding(complete(snapped(program, values)))
         if kept is not None:
-            loss = (program.objective(kept) - run.best) * (-1 if program.maximise else 1)
+            loss = program.sign * (instance.objective(kept) - run.best)
+            if instance.special.objective is not None:
+                # SCIP knows a quadratic objective only through a constraint, with its tolerance.
+                allowed = tolerance
             inexact = loss > max(tolerance / factor, allowed * abs(run.best))
             return Repaired(kept, tolerance, inexact)
     return Repaired(None, tolerance, inexact=rank >= 0)

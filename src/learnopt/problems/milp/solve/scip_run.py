@@ -14,10 +14,10 @@ from learnopt.backends.scip.session import Session
 from learnopt.core.arrays import Floats
 from learnopt.core.budget import Budget
 from learnopt.core.clock import clock
-from learnopt.core.errors import load_function
 from learnopt.core.result import SolveStats
 from learnopt.problems.milp.decisions.own_rule import install_rule
 from learnopt.problems.milp.instance import MILP
+from learnopt.problems.milp.learned.attach import install
 from learnopt.problems.milp.solve.unbounded import optimize
 
 
@@ -30,14 +30,9 @@ def run(instance: MILP, request: Request, budget: Budget) -> Iterator[Run]:
     settings |= {**request.settings, **{name: v for name, v in asked.items() if v is not None}}
     with instance.opened(budget, settings) as session:
         model = session.model
-        install = (
-            load_function("learnopt.problems.milp.learned.attach:install")
-            if request.model
-            else None
-        )
         if request.restarts_clock:
             budget.started = clock.now()
-        if install is not None:
+        if request.model is not None:
             install(request.model, model, session.guard)
             model.setParams(settings)
         if request.branching is not None:
@@ -55,7 +50,7 @@ def run(instance: MILP, request: Request, budget: Budget) -> Iterator[Run]:
             "optimality" if ending == "unbounded" else session.stopped_by,
             session.best,
             session.bound,
-            solutions.found(model),
+            solutions.found(session),
             float(model.getParam("numerics/feastol")),
             _stats(session, integral, session.plain(settings.get("limits/time", math.inf))),
         )
@@ -68,11 +63,18 @@ def _start_from(instance: MILP, session: Session, start: Floats) -> None:
     if not np.isnan(start).any() and not instance.holds(start):
         start = np.where(program.integer, start, np.nan)
     if not np.isnan(start).all():
-        solutions.start_from(session.model, start)
+        solutions.start_from(session, start)
 
 
 def _stats(session: Session, integral: Integral, own_limit: float) -> SolveStats:
-    model, seconds, finished = session.model, session.budget.elapsed, session.finished
+    seconds = session.budget.elapsed
+    finished = session.finished
     counted = counted_seconds(session.budget, seconds, finished, own_limit)
-    nodes, lps = model.getNTotalNodes(), strong_branching_lps(model)
-    return SolveStats(seconds, counted, finished, nodes, lps, integral.until(seconds, counted))
+    return SolveStats(
+        seconds=seconds,
+        counted_seconds=counted,
+        finished=finished,
+        nodes=session.model.getNTotalNodes(),
+        strong_branching_lps=strong_branching_lps(session.model),
+        integral=integral.until(seconds, counted),
+    )

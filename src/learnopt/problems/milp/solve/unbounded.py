@@ -8,6 +8,7 @@ from learnopt.backends.interface import Ending
 from learnopt.backends.scip import solutions
 from learnopt.backends.scip.arrays import variables_of
 from learnopt.backends.scip.session import ScipError, Session
+from learnopt.backends.scip.special import with_helpers
 from learnopt.core.arrays import Floats
 from learnopt.core.budget import Budget
 from learnopt.problems.milp.instance import MILP
@@ -45,7 +46,7 @@ def optimize(instance: MILP, session: Session, tick: Callable[[], None]) -> Endi
 def _any_solution(instance: MILP, budget: Budget) -> Floats | None:
     with instance.without_objective().opened(budget, {}) as session:
         session.optimize()
-        start = next(solutions.found(session.model), None)
+        start = next(solutions.found(session), None)
     return None if start is None else snapped(instance.linear_part, start)
 
 
@@ -58,6 +59,7 @@ def _has_ray(instance: MILP, budget: Budget, start: Floats) -> bool:
     # The LP solver has been seen to cycle on a presolved program that is unbounded.
     with instance.opened(budget, {"presolving/maxrounds": 0}) as session:
         model = session.model
+        start = with_helpers(start, session.helpers)
         values = dict(zip((v.name for v in variables_of(model)), start.tolist(), strict=True))
         for constraint in model.getConss():
             if constraint.getConshdlrName() != "linear":

@@ -1,6 +1,5 @@
 """The solution of --initial as a start for the solver. A bad one is reported, and ends nothing."""
 
-import logging
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,10 +8,10 @@ import numpy as np
 from learnopt.backends.feasibility import TOLERANCE, snapped
 from learnopt.backends.linear import LinearProgram
 from learnopt.core.arrays import Floats
-from learnopt.io.text import did_you_mean, printable, shown
+from learnopt.io.text import did_you_mean, shown
 from learnopt.problems.milp.instance import MILP
 from learnopt.problems.milp.solutions import completed, placed
-from learnopt.problems.milp.violations import variable_violations, violations
+from learnopt.problems.milp.violations import special_violations, variable_violations, violations
 
 
 class Start(NamedTuple):
@@ -29,12 +28,14 @@ def start_for(instance: MILP, initial: object) -> Floats | None:
     if isinstance(initial, Start):
         values, is_quiet = initial
     else:
-        (values, unknown), is_quiet = placed(instance, initial), False
+        values, unknown = placed(instance, initial)
+        is_quiet = False
         if unknown:
             count = f"{len(unknown):,} of the start's names"
             hint = did_you_mean(unknown[0], instance.linear_part.names)
-            _report(instance, f"{count} are no variable's, such as {shown(unknown[0], 80)}.{hint}")
-    whole, missing = completed(instance, values), np.isnan(values)
+            instance.warn(f"{count} are no variable's, such as {shown(unknown[0], 80)}.{hint}")
+    whole = completed(instance, values)
+    missing = np.isnan(values)
     if missing.all() and (isinstance(initial, Start) or initial):
         return None
     if instance.holds(whole):
@@ -48,11 +49,11 @@ def start_for(instance: MILP, initial: object) -> Floats | None:
 def _report_fault(instance: MILP, values: Floats, leaves_open: bool) -> None:
     missing = int(np.isnan(values).sum())
     as_whole = next(violations(instance, completed(instance, values)), "")
-    if fault := next(_certain_faults(instance, values), None) if missing else as_whole:
-        _report(instance, f"the start is infeasible, and the solve goes on. {fault}")
+    fault = next(_certain_faults(instance, values), None) if missing else as_whole
+    if fault:
+        instance.warn(f"the start is infeasible, and the solve goes on. {fault}")
     elif not leaves_open:
-        _report(
-            instance,
+        instance.warn(
             f"the start leaves out {missing:,} of {len(values):,} variables, which the solver will "
             f"try to find. They cannot all be zero: {as_whole}",
         )
@@ -62,6 +63,7 @@ def _certain_faults(instance: MILP, values: Floats) -> Iterator[str]:
     """Those that no values of the missing variables can mend."""
     program = instance.scaled.program
     yield from variable_violations(program, values)
+    yield from special_violations(instance, values)
     least, most = (_extreme_activities(program, values, sign) for sign in (-1, 1))
     hopeless = (least > program.row_upper + TOLERANCE) | (most < program.row_lower - TOLERANCE)
     for row in np.flatnonzero(hopeless).tolist():
@@ -76,7 +78,3 @@ def _extreme_activities(program: LinearProgram, values: Floats, sign: int) -> Fl
     given = values[rows.columns]
     reached = np.where(rows.values == 0, 0, np.where(np.isnan(given), bounds, given))
     return rows.sums(rows.values * reached)
-
-
-def _report(instance: MILP, message: str) -> None:
-    logging.getLogger("learnopt").warning(printable(f"{instance.name}: {message}"))

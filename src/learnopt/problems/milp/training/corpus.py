@@ -45,8 +45,8 @@ def opened(entry: Entry) -> MILP:
     return entry if isinstance(entry, MILP) else _generated(entry)
 
 
-def content_of(entry: Entry) -> bytes | Recipe:
-    return entry.text if isinstance(entry, MILP) else entry
+def content_of(entry: Entry) -> str | Recipe:
+    return entry.digest if isinstance(entry, MILP) else entry
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from learnopt.core.errors import InputError
 from learnopt.evaluation.statistics import shifted_geometric_mean
 from learnopt.learn.rl.replay import Replay
 from learnopt.problems.milp.decisions.policy import model_of
-from learnopt.problems.milp.instance import MILP
+from learnopt.problems.milp.formats.read import parse_program
 from learnopt.problems.milp.training.corpus import generated, profile_of_corpus
 from learnopt.problems.milp.training.decisions import methods
 from learnopt.problems.milp.training.decisions.methods import untrained
@@ -130,7 +130,7 @@ def test_programs_that_need_no_branching_give_plain_scip(method, monkeypatch):
         "learnopt.problems.milp.training.decisions.experience.MOST_EMPTY_EPISODES", 8
     )
     bodies = ["x <= 1\nEnd", "x >= 1\nEnd", "x >= 2\n x <= 1\nEnd", "2 x <= 3\nGeneral\n x\nEnd"]
-    programs = [MILP(f"Maximize\n x\nSubject To\n {body}\n".encode(), "lp") for body in bodies]
+    programs = [parse_program(f"Maximize\n x\nSubject To\n {body}\n", "lp") for body in bodies]
     model = learnopt.train(programs, method=method)
     assert model.architecture["decisions"] == {}
     assert "nothing" in model.results["learned"]

@@ -6,7 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import learnopt
-from learnopt.problems.milp.instance import MILP
+from learnopt.problems.milp.formats.read import parse_program
 from learnopt.problems.milp.training.environments.action_spaces import candidate_of
 
 ENVS = [learnopt.BranchingEnv, learnopt.NodeSelectionEnv, learnopt.CutSelectionEnv]
@@ -87,7 +87,7 @@ def test_a_limit_truncates(packing):
     ids=["lp", "unbounded", "infeasible", "root"],
 )
 def test_a_solve_without_a_decision_is_one_step(body):
-    env = learnopt.BranchingEnv(MILP(f"Maximize\n x\nSubject To\n {body}\n".encode(), "lp"))
+    env = learnopt.BranchingEnv(parse_program(f"Maximize\n x\nSubject To\n {body}\n", "lp"))
     env.reset()
     assert env.step(0)[2:4] == (True, False)
 
@@ -112,7 +112,9 @@ def test_a_family_gives_new_instances():
 
 @pytest.mark.parametrize("make", ENVS)
 def test_reset_takes_the_instance_that_is_asked_for(make):
-    env = make([MILP(b"Maximize\n x\nSubject To\n x <= %d\nEnd\n" % n, "lp") for n in range(5)])
+    env = make(
+        [parse_program(f"Maximize\n x\nSubject To\n x <= {n}\nEnd\n", "lp") for n in range(5)]
+    )
     assert [env.reset(seed=0, options={"instance": n})[1]["primal"] for n in range(5)] == [
         *range(5)
     ]

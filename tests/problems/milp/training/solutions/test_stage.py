@@ -2,6 +2,7 @@
 
 import signal
 from dataclasses import replace
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from learnopt.parallel import open_executor
 from learnopt.problems.milp.generator import generate
 from learnopt.problems.milp.prediction.graph import GraphPredictor
 from learnopt.problems.milp.prediction.history import History
+from learnopt.problems.milp.prediction.learned import LearnedSolution
 from learnopt.problems.milp.solve import method
 from learnopt.problems.milp.training.auto import budget_allocation, evaluator, pipeline
 from learnopt.problems.milp.training.corpus import corpus_of
@@ -45,9 +47,9 @@ def charge(monkeypatch, with_start, on_solve=lambda *_: None):
     """A full solve costs 1 s, or `with_start` if it has one."""
     real = method.solve_program
 
-    def priced(instance, request, budget):
+    def priced(instance, request, *more):
         on_solve(instance, request)
-        solved, cost = real(instance, request, budget), 1 if request.start is None else with_start
+        solved, cost = real(instance, request, *more), 1 if request.start is None else with_start
         return replace(solved, stats=solved.stats._replace(seconds=cost, counted_seconds=cost))
 
     monkeypatch.setattr(method, "solve_program", priced)
@@ -149,8 +151,8 @@ def test_where_solves_are_dear_later_days_take_their_predictions_as_labels(
 def test_where_nothing_finishes_a_start_is_kept_for_its_integral(folder, monkeypatch):
     real = method.solve_program
 
-    def unfinished(instance, request, budget):
-        solved, integral = real(instance, request, budget), 100 if request.known_gap < 1 else 400
+    def unfinished(instance, request, *more):
+        solved, integral = real(instance, request, *more), 100 if request.known_gap < 1 else 400
         stats = solved.stats._replace(finished=False, counted_seconds=15, integral=integral)
         return replace(solved, stats=stats)
 
@@ -191,3 +193,53 @@ def test_the_graph_network_learns_what_stays_and_runs_the_same_without_torch(pac
     assert doubts[~stays].mean() > 1.5 * doubts[stays].mean()
     logits = trainer.scorer(Batch([example.root for example in examples[:8]], cpu))
     assert doubts == pytest.approx((-logits).sigmoid().detach().numpy()[:, 0], abs=1e-4)
+
+
+def test_dates_in_the_names_are_learned_from_and_the_log_says_so(tmp_path, monkeypatch, cli):
+    charge(monkeypatch, 0.25)
+    (tmp_path / "dated").mkdir()
+    for day in range(13):
+        program = generate("lotsizing", 1, np.random.default_rng(day)).linear_part
+        first = date(2026, 1, 5) + timedelta(day)
+        names = [f"{name}_{first}" for name in program.names]
+        today = learnopt.MILP(replace(program, names=names))
+        if day < 12:
+            (tmp_path / f"dated/{day}.mps").write_bytes(today.text)
+    _, _, err = cli("train", "dated", "--gap", "0.001")
+    assert "12 of 12 integer variables recur, with the dates" in err.split("\n")[0]
+    assert (tmp_path / "dated.run/progress.log").read_text() == err
+    model = learnopt.load_model("dated.safetensors")
+    assert model.results["kept"] == ["solution"]
+    assert LearnedSolution.in_model(model).guess(today, 1) is not None
+
+
+def test_a_predictor_that_no_finished_solve_confirms_is_not_trusted(folder, monkeypatch, caplog):
+    real = method.solve_program
+
+    def unfinished(*arguments):
+        solved = real(*arguments)
+        return replace(solved, stats=solved.stats._replace(finished=False))
+
+    monkeypatch.setattr(method, "solve_program", unfinished)
+    model = learnopt.train(folder)
+    assert "failed their validation: only 0 predictions" in " ".join(model.results["notes"])
+    assert learnopt.solve(folder / "day0.mps", model=model, method="predict").method != "predict"
+    assert "training did not show" in caplog.text
+
+
+@pytest.mark.parametrize("with_start", [0.25, 2.0])
+def test_the_model_runs_the_default_that_its_report_names(folder, monkeypatch, with_start):
+    """The first few solves favour SCIP, and the test shows HiGHS to be the faster."""
+    monkeypatch.setattr(evaluator.Evaluator, "probe", lambda *_: ({"scip": 1, "highs": 1.1}, False))
+    monkeypatch.setattr(pipeline._Plan, "_learn_settings", lambda *_: None)
+    real = method.solve_program
+
+    def priced(instance, request, *more):
+        solved = real(instance, request, *more)
+        cost = {"scip": 1, "highs": 0.2}[request.backend] if request.start is None else with_start
+        return replace(solved, stats=solved.stats._replace(seconds=cost, counted_seconds=cost))
+
+    monkeypatch.setattr(method, "solve_program", priced)
+    model = learnopt.train(folder)
+    assert (model.results["baseline"], model.results["kept"]) == ("default HiGHS", [])
+    assert learnopt.solve(folder / "day0.mps", model=model).method == "highs"

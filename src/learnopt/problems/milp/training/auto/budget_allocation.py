@@ -43,6 +43,7 @@ def check_budget(evaluator: Evaluator) -> None:
     pipeline.notes["backends"] = sorted(probed, key=lambda backend: backend != faster)
     takes = "over" if cut_off else "about"
     why = f"default {BACKENDS[faster]} takes {takes} {seconds:.3g} s an instance"
+    pipeline.tell(f"{why[0].upper()}{why[1:]}.")
     if cut_off and asked:
         seconds, why = asked, f"each solve may take {asked:g} s"
     elif cut_off:

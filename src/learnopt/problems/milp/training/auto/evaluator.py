@@ -16,6 +16,7 @@ from learnopt.learn.pipeline.stages import Pipeline
 from learnopt.parallel import Executor
 from learnopt.problems.milp.decisions.policy import model_of
 from learnopt.problems.milp.learned.settings import with_settings
+from learnopt.problems.milp.prediction.trust import USUAL_GAP
 from learnopt.problems.milp.training.auto.paired_run import PairedRun, Solve, costs_of
 from learnopt.problems.milp.training.corpus import Entry
 
@@ -47,6 +48,11 @@ class Evaluator:
     def default_seconds(self) -> float:
         """What the faster default takes, or the limit if it was cut off."""
         return float(self.pipeline.notes.get("default_seconds", self.limit))
+
+    @property
+    def gap(self) -> float:
+        """What predictions aim for."""
+        return min(1.0, float(self.rule.get("limits/gap") or USUAL_GAP))
 
     @property
     def is_hard(self) -> bool:

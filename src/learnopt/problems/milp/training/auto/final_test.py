@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
-from learnopt.core.model import Model
+from learnopt.core.model import SUFFIX, Model, load_model
 from learnopt.evaluation.report import Costs, EvaluationReport, as_figures
 from learnopt.evaluation.statistics import Speedup
 from learnopt.problems.milp.learned.settings import backend_of, settings_alone, with_settings
@@ -28,17 +28,21 @@ The second is for integrals, which vary less than seconds.
 _RIVAL, _UNLEARNED, _PREDICT = "the other default", "no learned parts", "predict"
 
 
-def final_test(evaluator: Evaluator) -> tuple[EvaluationReport, str | None]:
-    """The report and, if the model must not be handed over, the reason."""
-    pipeline, (first, *others) = evaluator.pipeline, evaluator.backends
+def final_test(evaluator: Evaluator, final: Model) -> tuple[EvaluationReport, str | None]:
+    """The report and, if the `final` model must not be handed over, the reason.
+
+    If the other back end's defaults turn out to be the faster, they become the plain model.
+    """
+    pipeline = evaluator.pipeline
     plain, *kept = pipeline.models()
-    final = pipeline.completed(kept[-1] if kept else plain)
+    # What is tested is a file, read as `solve --model` reads it.
+    path = pipeline.parts / f"kept-for-test{SUFFIX}"
+    final.save(path)
+    final = load_model(path)
     chain = [plain, *kept[:-1], final] if kept else [plain]
     models = {str(place): model for place, model in enumerate(chain)}
-    probed = pipeline.notes.get("probed", {})
-    clearly = _CLEARLY_WIDER if evaluator.is_hard else _CLEARLY_SLOWER
-    if others and probed[others[0]] < clearly * probed[first]:
-        models[_RIVAL] = default_model(others[0])
+    if rival := _close_rival(evaluator):
+        models[_RIVAL] = default_model(rival)
     unlearned = None
     if "solution" in pipeline.kept:
         # Heuristics that only a start made needless are back on, or it would get their credit.
@@ -49,17 +53,38 @@ def final_test(evaluator: Evaluator) -> tuple[EvaluationReport, str | None]:
     if "solution" in final.architecture:
         models[_PREDICT] = final
     runs = _Runs.of(evaluator, models) if kept or _PREDICT in models else _Runs([], {})
+
     baseline = "0"
     if runs.by_entry and _RIVAL in models and runs.compare("0", _RIVAL).ratio > 1:
-        baseline, first = _RIVAL, others[0]
+        baseline = _RIVAL
+        pipeline.plain = models[_RIVAL]
     tested = runs.costs([baseline, *map(str, range(1, len(chain)))]) if kept else []
-    report = EvaluationReport(f"default {BACKENDS[first]}", "seconds", SHIFT, costs=tested)
+    name = f"default {BACKENDS[backend_of(pipeline.plain)]}"
+    report = EvaluationReport(name, "seconds", SHIFT, costs=tested)
     if runs.by_entry and unlearned:
         report = _with_learned_share(report, runs.compare(unlearned, str(len(kept))))
     if runs.by_entry and _PREDICT in models:
-        report = _with_predictions(report, runs, baseline)
-    failed = sum(len(kept) in costs.failed for _, costs in tested)
-    return report, f"it did not finish {failed} that {report.baseline} soon did" if failed else None
+        excesses = _excesses(runs)
+        report = _with_predictions(report, runs, baseline, list(excesses.values()))
+        pipeline.notes.setdefault("excesses", []).extend(
+            excess for entry, excess in excesses.items() if _was_solved(runs.by_entry[entry])
+        )
+    return report, _fault_in(report)
+
+
+def _close_rival(evaluator: Evaluator) -> str | None:
+    first, *others = evaluator.backends
+    probed = evaluator.pipeline.notes.get("probed", {})
+    clearly = _CLEARLY_WIDER if evaluator.is_hard else _CLEARLY_SLOWER
+    return next((other for other in others if probed[other] < clearly * probed[first]), None)
+
+
+def _fault_in(report: EvaluationReport) -> str | None:
+    if failed := sum(len(costs.values) - 1 in costs.failed for _, costs in report.costs):
+        return f"it did not finish {failed} that {report.baseline} soon did"
+    if report.costs and (ratio := report.speedup().ratio) < 1:
+        return f"it reached {ratio:.2f}x"
+    return None
 
 
 @dataclass(frozen=True)
@@ -101,24 +126,40 @@ def _with_learned_share(report: EvaluationReport, share: Speedup) -> EvaluationR
     return _adding(report, "learned", as_figures(share), finding)
 
 
-def _with_predictions(report: EvaluationReport, runs: _Runs, baseline: str) -> EvaluationReport:
-    """The excess is over the best solution that any solve of that instance found."""
-    excesses = []
+def _excesses(runs: _Runs) -> dict[Entry, float]:
+    """Of each answer by prediction, over the best solution that any solve of that day found."""
+    excesses = {}
     for entry, repeats in runs.by_entry.items():
-        if (predicted := repeats[0][-1].values) is not None:
+        predicted = repeats[0][-1]
+        if predicted.is_prediction and predicted.values is not None:
             found = (one.values for run in repeats for one in run if one.values is not None)
-            excesses.append(max(excess_of(opened(entry), predicted, best) for best in found))
-    gain, mean, worst = (
-        runs.compare(baseline, _PREDICT),
-        fmean(excesses or [0]),
-        max([0, *excesses]),
-    )
-    counts = {"solved": len(excesses), "instances": len(runs.by_entry)}
-    figures = {**as_figures(gain), "mean_excess": mean, "worst_excess": worst, **counts}
+            excesses[entry] = max(excess_of(opened(entry), predicted.values, x) for x in found)
+    return excesses
+
+
+def _was_solved(repeats: Sequence[Sequence[Solve]]) -> bool:
+    return any(one.stats.finished and not one.is_prediction for run in repeats for one in run)
+
+
+def _with_predictions(
+    report: EvaluationReport, runs: _Runs, baseline: str, excesses: list[float]
+) -> EvaluationReport:
+    gain = runs.compare(baseline, _PREDICT)
+    mean = fmean(excesses or [0])
+    worst = max([0, *excesses])
+    days = len(runs.by_entry)
+    solved = sum(repeats[0][-1].values is not None for repeats in runs.by_entry.values())
+    figures = {
+        **as_figures(gain),
+        "mean_excess": mean,
+        "worst_excess": worst,
+        "predicted": len(excesses),
+        "solved": solved,
+        "instances": days,
+    }
     finding = (
-        f"--method predict, which proves nothing: {gain} against {report.baseline}, with a "
-        f"solution for {len(excesses)} of {len(runs.by_entry)}. Their mean excess was {mean:.3%}, "
-        f"and the worst {worst:.3%}."
+        f"--method predict against {report.baseline}: {gain}. It stopped at its prediction on "
+        f"{len(excesses)} of {days}, with a mean excess of {mean:.3%} and a worst of {worst:.3%}."
     )
     return _adding(report, "predict", figures, finding)
 

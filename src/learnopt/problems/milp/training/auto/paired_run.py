@@ -13,10 +13,11 @@ from learnopt.core.clock import clock
 from learnopt.core.model import Model
 from learnopt.core.options import Job
 from learnopt.core.result import Answer, SolveStats
+from learnopt.problems.milp.dispatch import predict, solve
 from learnopt.problems.milp.instance import MILP
 from learnopt.problems.milp.options import ProgramOptions
 from learnopt.problems.milp.prediction.fixing import Prediction
-from learnopt.problems.milp.prediction.method import predict, solve, solve_from
+from learnopt.problems.milp.prediction.method import solve_from
 from learnopt.problems.milp.training.corpus import Entry, opened
 
 _GRACE_SECONDS = 0.1
@@ -25,6 +26,7 @@ _GRACE_SECONDS = 0.1
 class Solve(NamedTuple):
     stats: SolveStats
     values: Floats | None
+    is_prediction: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,12 @@ class PairedRun:
 
     def solves(self) -> list[Solve]:
         """The models that time or Ctrl-C left no fair turn are missing from the end."""
-        began, instance, stop = monotonic(), opened(self.entry), self.stop or Event()
+        began = monotonic()
+        instance = opened(self.entry)
+        stop = self.stop or Event()
         options = ProgramOptions(set={"randomization/randomseedshift": self.seed, **self.rule})
-        solves, limit = list[Solve](), self.seconds
+        solves: list[Solve] = []
+        limit = self.seconds
         for model in self.models:
             left = self.total_seconds - (monotonic() - began)
             if left <= 0:
@@ -65,7 +70,13 @@ class PairedRun:
             assert stats is not None
             if not stats.finished and (left < limit or stop.is_set()):
                 break
-            solves.append(Solve(stats, found and instance.values_of(found.by_name)))
+            solves.append(
+                Solve(
+                    stats,
+                    found and instance.values_of(found.by_name),
+                    is_prediction=answer.method is None,
+                )
+            )
             if stats.finished:
                 limit = min(limit, self.patience * stats.seconds + _GRACE_SECONDS)
         return solves

@@ -1,6 +1,7 @@
 """`--method auto` for integer programs: the back end and its settings, solutions, and branching."""
 
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any
 
 from learnopt.core.budget import stop_on_interrupt
@@ -14,9 +15,11 @@ from learnopt.learn.pipeline.stages import first_model, open_pipeline, would_do
 from learnopt.parallel import open_executor
 from learnopt.problems.milp.decisions.policy import model_of, policies_of
 from learnopt.problems.milp.learned.profile import Profile, with_profile
-from learnopt.problems.milp.learned.settings import backend_of
+from learnopt.problems.milp.learned.settings import backend_of, with_settings
 from learnopt.problems.milp.learned.tunable import as_set_file
 from learnopt.problems.milp.options import ProgramOptions, ProgramTrainOptions
+from learnopt.problems.milp.prediction.learned import LearnedSolution
+from learnopt.problems.milp.prediction.trust import FEWEST_VALIDATED, passes_validation
 from learnopt.problems.milp.solve.method import named_backend
 from learnopt.problems.milp.training.auto import budget_allocation as shares
 from learnopt.problems.milp.training.auto.budget_allocation import BudgetAllocation
@@ -25,7 +28,11 @@ from learnopt.problems.milp.training.auto.final_test import final_test
 from learnopt.problems.milp.training.corpus import content_of, corpus_of, opened, profile_of_corpus
 from learnopt.problems.milp.training.decisions.methods import stopping_rule
 from learnopt.problems.milp.training.decisions.stage import learn_branching
-from learnopt.problems.milp.training.solutions.stage import NothingLearned, SolutionLearner
+from learnopt.problems.milp.training.solutions.stage import (
+    NothingLearned,
+    Recurrence,
+    SolutionLearner,
+)
 from learnopt.problems.milp.training.tuning.parameter_space import (
     DEFAULT,
     Configuration,
@@ -38,9 +45,8 @@ from learnopt.problems.milp.training.tuning.parameter_space import (
 from learnopt.problems.milp.training.tuning.racing import Tuner
 
 _HOLDS_FACTS = (
-    "The model holds facts about your plant: the integer values of {days} past solutions, and a "
-    "sample of those days' costs, bounds and limits, under hashes of the names. Share it as you "
-    "would those."
+    "The model holds facts about your plant: the integer values of {days} past solutions, and "
+    "those days' costs, bounds and limits, under hashes of the names. Share it as you would those."
 )
 
 
@@ -59,14 +65,21 @@ def auto(run: Run) -> Model:
     start = first_model(run, lambda: load_model("milp") if config.warm_start else model_of([]))
     policies_of(start)
     profile = profile_of_corpus(run.source, corpus)
-    only_scip = named_backend(ProgramOptions(set=rule)) or opened(corpus.train[0]).other_constraints
     cluster = ProgramTrainOptions.among(run.options).cluster
+    only_scip = named_backend(ProgramOptions(set=rule)) or not opened(corpus.train[0]).is_linear
     with (
         stop_on_interrupt() as stop,
         open_executor(run.options.workers, cluster, stop) as executor,
         open_pipeline(run, model_of([]), start, config, stop) as pipeline,
     ):
+        if not pipeline.notes.get("digests_of_arrays"):
+            # Format 1 began with digests of text, which can no longer be compared.
+            pipeline.notes.pop("tests", None)
+            pipeline.notes["digests_of_arrays"] = True
         pipeline.reserve(map(content_of, corpus.test[:MOST_INSTANCES]))
+        recurrence = Recurrence.among(corpus.train)
+        if config.solutions:
+            pipeline.tell(f"{recurrence}.")
         limit = shares.solve_limit(pipeline.seconds, executor.workers)
         limit = min(limit, rule.get("limits/time", limit))
         backends = ["scip"] if only_scip else ["highs", "scip"]
@@ -74,7 +87,7 @@ def auto(run: Run) -> Model:
         if "default_seconds" not in pipeline.notes:
             shares.check_budget(evaluator)
         evaluator.backends = pipeline.notes.get("backends", ["scip"])
-        plan = _Plan(evaluator, config, profile)
+        plan = _Plan(evaluator, config, profile, recurrence)
         plan.learn(start)
         model = pipeline.finish(*plan.test())
     with replacing(pipeline.folder.path / "settings.set") as scratch:
@@ -88,14 +101,25 @@ class _Plan:
     Other instances are raced as they are, which makes the solves that the graph needs cheap.
     """
 
-    def __init__(self, evaluator: Evaluator, config: AutoConfig, profile: Profile | None) -> None:
-        self.evaluator, self.pipeline, self.profile = evaluator, evaluator.pipeline, profile
-        self.notes, self.learner = self.pipeline.notes, SolutionLearner(evaluator)
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        config: AutoConfig,
+        profile: Profile | None,
+        recurrence: Recurrence,
+    ) -> None:
+        self.evaluator = evaluator
+        self.pipeline = evaluator.pipeline
+        self.notes = self.pipeline.notes
+        self.profile = profile
+        self.recurrence = recurrence
+        self.learner = SolutionLearner(evaluator)
         self.pipeline.plain = default_model(evaluator.backends[0])
-        self.pipeline.completed, evaluator.unseen = self._completed, self.learner.unseen
+        self.pipeline.completed = self._completed
+        evaluator.unseen = self.learner.unseen
         if "by_name" not in self.notes:
             untuned = "tuning" not in self.notes
-            self.notes["by_name"] = config.solutions and untuned and self.learner.names_carry_over()
+            self.notes["by_name"] = config.solutions and untuned and recurrence.is_enough
         self.tuner = self._tuner()
         wants_graph = config.solutions and not self.tuner.starts
         self.allocation = BudgetAllocation(evaluator, self.tuner, wants_graph)
@@ -123,8 +147,14 @@ class _Plan:
             self._learn_graph()
 
     def test(self) -> tuple[EvaluationReport, str | None]:
-        (report, fault), notes, kept = final_test(self.evaluator), self.notes, self.pipeline.kept
+        notes = self.notes
+        kept = self.pipeline.kept
+        self.pipeline.tell("Testing on the instances that were held out.")
+        final = self._completed(self.pipeline.models()[-1], on_trial=True)
+        report, fault = final_test(self.evaluator, final)
         told = [f"Each solve had at most {self.evaluator.limit:.3g} s."]
+        if self.learner.learned and not self._predictions_passed():
+            told.insert(0, self._why_predictions_failed())
         for part, title in (
             ("settings", "The settings with no start" if "solution" in kept else "The settings"),
             ("solution", "The part `solution` has settings of its own, for a solve from its start"),
@@ -140,13 +170,18 @@ class _Plan:
         return replace(report, notes=told, curves=curves), fault
 
     def _tuner(self) -> Tuner:
-        evaluator, seconds, starts = self.evaluator, self.pipeline.seconds, None
+        evaluator = self.evaluator
+        seconds = self.pipeline.seconds
+        starts = None
         if self.notes["by_name"]:
             # A resumed run keeps to the days that it has solved.
             solving = 0.0 if self.learner.learned else shares.SOLVING_SHARE * seconds
             fixing = shares.FIXING_SHARE * seconds
             try:
-                self.learner.learn_by_name(solving, fixing, evaluator.default_seconds)
+                self.pipeline.tell("Solving past days, and learning to predict their solutions.")
+                self.learner.learn_by_name(
+                    self.recurrence.periods, solving, fixing, evaluator.default_seconds
+                )
                 starts = self.learner.starts(fixing / 2)
             except NothingLearned as outcome:
                 self.notes["by_name"] = False
@@ -155,6 +190,7 @@ class _Plan:
 
     def _race(self) -> None:
         pipeline, tuner = self.pipeline, self.tuner
+        pipeline.tell("Racing settings.")
         with progress_bar("Tuning") as show:
 
             def after_round() -> None:
@@ -197,7 +233,11 @@ class _Plan:
     def _learn_graph(self) -> None:
         pipeline, allocation = self.pipeline, self.allocation
         if not (seconds := allocation.for_graph()):
-            pipeline.conclude("solution", f"not tried: {allocation.why_no_graph()}")
+            why = allocation.why_no_graph()
+            pipeline.conclude(
+                "solution",
+                f"not tried: {self.recurrence}. A graph network needs no names, but {why}",
+            )
             return
         time_left = pipeline.deadline(seconds)
         try:
@@ -224,10 +264,32 @@ class _Plan:
     def _on_its_own(self, configuration: Configuration) -> Configuration:
         return without_start(configuration) if self.tuner.starts else configuration
 
-    def _completed(self, model: Model) -> Model:
+    def _predictions_passed(self) -> bool:
+        return passes_validation(self.notes.get("excesses", ()), self.evaluator.gap)
+
+    def _why_predictions_failed(self) -> str:
+        excesses = self.notes.get("excesses", ())
+        why = f"only {len(excesses)} predictions could be compared with a solve that finished"
+        if len(excesses) >= FEWEST_VALIDATED:
+            why = f"their mean excess was {fmean(excesses):.2%}, and the worst {max(excesses):.2%}"
+        return (
+            f"The predictions failed their validation: {why}. So --method predict will solve in "
+            "full, unless the bound shows that it need not. Train for longer, or on more days."
+        )
+
+    def _completed(self, model: Model, on_trial: bool = False) -> Model:
         """A predictor whose start won nothing still serves `--method predict`."""
-        if self.learner.learned and "solution" not in model.architecture:
-            model = self.learner.learned.added_to(model)
+        default = backend_of(self.pipeline.plain)
+        is_tuned = {"settings", "branch"} & set(self.pipeline.kept)
+        if not is_tuned and backend_of(model) != default:
+            # The test showed the other back end's defaults to be the faster.
+            model = with_settings(model, default, {})
+        learned = self.learner.learned
+        if "solution" in model.architecture:
+            learned = LearnedSolution.in_model(model)
+        if learned is not None:
+            usual_gap = learned.usual_gap if on_trial or self._predictions_passed() else 0.0
+            model = replace(learned, usual_gap=usual_gap, default_backend=default).added_to(model)
         if backend_of(model) != "scip" and "scip" in self.notes:
             model = replace(model, settings=self.notes["scip"]["settings"])
         return with_profile(model, self.profile)

@@ -17,9 +17,15 @@ from learnopt.core.budget import Budget
 from learnopt.evaluation.paired_runs import run_when_free, warn_of_crash
 from learnopt.io.progress import progress_bar
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.prediction.fixing import MOST_NODES, FixingRule, Prediction
+from learnopt.problems.milp.prediction.fixing import (
+    MOST_NODES,
+    FixingRule,
+    Prediction,
+    complete,
+    relaxation_of,
+)
 from learnopt.problems.milp.prediction.learned import LearnedSolution, Predictor
-from learnopt.problems.milp.prediction.method import USUAL_GAP
+from learnopt.problems.milp.prediction.trust import MOST_EXCESS
 from learnopt.problems.milp.training.auto.evaluator import Evaluator
 from learnopt.problems.milp.training.corpus import Entry, opened
 
@@ -30,19 +36,21 @@ _SHARE_OF_A_HARD_SOLVE = 0.12
 _PRUNE_AFTER = (2, 4, 8, 12)
 _MARGIN = 0.7
 """Of the gap. The known solutions have an excess too, and a mean over a few days may be lucky."""
+_GAP_MARGIN = 1.1
 
 
 class Trial(NamedTuple):
     seconds: float
+    """Without those of the relaxation."""
+    relaxation_seconds: float
     excess: float
     """Over the day's best known solution, as a fraction. Infinite if there is no prediction."""
     prediction: Prediction | None
 
 
 def excess_of(instance: MILP, values: Floats, best: Floats) -> float:
-    program = instance.linear_part
-    ours, theirs = program.objective(values), program.objective(best)
-    return (theirs - ours if program.maximise else ours - theirs) / (abs(theirs) or 1)
+    loss = instance.objective(values) - instance.objective(best)
+    return instance.linear_part.sign * loss / (abs(instance.objective(best)) or 1)
 
 
 @dataclass
@@ -56,7 +64,7 @@ class FixingRace:
 
     @property
     def gap(self) -> float:
-        return min(1.0, float(self.evaluator.rule.get("limits/gap") or USUAL_GAP))
+        return self.evaluator.gap
 
     def choose(self, seconds: float) -> tuple[FixingRule, FixingRule] | None:
         """The rules for a start and for `predict`, unless none is of any use."""
@@ -87,14 +95,25 @@ class FixingRace:
                     rules[:] = self._survivors(rules)
         evaluator.pipeline.check_stop()
 
+    def usual_gap(self, rule: FixingRule) -> float:
+        """A little more than the widest gap to the relaxation of any good prediction."""
+        gaps = [
+            trial.prediction.gap
+            for trial in self.trials[rule].values()
+            if trial.prediction is not None and trial.excess <= max(MOST_EXCESS, self.gap)
+        ]
+        return _GAP_MARGIN * max(gaps) + self.gap if gaps else 0.0
+
     def starts(self, rule: FixingRule, seconds: float) -> dict[Entry, Prediction]:
         self.run([rule], seconds)
         trials = self.trials.get(rule, {})
         return {entry: trial.prediction for entry, trial in trials.items() if trial.prediction}
 
     def _for_usual_days(self) -> list[FixingRule]:
-        allowed, rules = max(1.0, self.solve_seconds), list[FixingRule]()
-        tight, loose = self.gap / 2, min(1.0, 2 * self.gap)
+        allowed = max(1.0, self.solve_seconds)
+        tight = self.gap / 2
+        loose = min(1.0, 2 * self.gap)
+        rules = []
         for solver, gap, doubts in (
             ("highs-brief", tight, _DOUBTS),
             ("highs-brief", loose, _DOUBTS[:2]),
@@ -106,7 +125,7 @@ class FixingRace:
         ):
             rules += [FixingRule(doubt, False, solver, gap, allowed) for doubt in doubts]
         briefly = FixingRule(0.1, True, "highs-brief", tight, allowed)
-        return rules + [replace(briefly, doubt=doubt) for doubt in (0.25, 0.1, 0.5)]
+        return rules + [replace(briefly, doubt=doubt) for doubt in (0.25, 0.1, 0.5, 0.02)]
 
     def _for_hard_days(self) -> list[FixingRule]:
         """Each solves the relaxation first, as the gap is whole until there is a bound."""
@@ -129,7 +148,8 @@ class FixingRace:
             1 if trial.prediction is None else 0.6 * min(1, max(0, trial.excess) / (2 * self.gap))
             for trial in self.trials[rule].values()
         ]
-        return self._seconds(rule) + self.solve_seconds * fmean(shares)
+        seconds = self._seconds(rule, with_relaxation=rule.asks_relaxation)
+        return seconds + self.solve_seconds * fmean(shares)
 
     def _integral(self, trial: Trial) -> float:
         """The primal-dual integral, if the full solve made no headway."""
@@ -143,10 +163,11 @@ class FixingRace:
         excess = fmean([trial.excess for trial in trials if trial.prediction] or [0.0])
         failures = fmean(trial.prediction is None for trial in trials)
         penalty = max(1, excess / (_MARGIN * self.gap)) ** 4
-        return (self._seconds(rule) + failures * self.solve_seconds) * penalty
+        return (self._seconds(rule, with_relaxation=True) + failures * self.solve_seconds) * penalty
 
-    def _seconds(self, rule: FixingRule) -> float:
-        return fmean(trial.seconds for trial in self.trials[rule].values())
+    def _seconds(self, rule: FixingRule, with_relaxation: bool) -> float:
+        trials = self.trials[rule].values()
+        return fmean(one.seconds + with_relaxation * one.relaxation_seconds for one in trials)
 
 
 def _try(
@@ -157,16 +178,25 @@ def _try(
     seconds: float,
     stop: Event,
 ) -> dict[FixingRule, Trial]:
-    instance, timed = opened(entry), {}
-    _ = instance.scaled
+    instance = opened(entry)
+    instance.scaled  # noqa: B018
+    budget = Budget(stop=stop)
+    relaxation = relaxation_of(instance, max(rule.seconds for rule in rules) + seconds)
+    relaxation_seconds = budget.elapsed
+    guess = LearnedSolution(predictor, rules[0], rules[0]).guess(instance, 0, relaxation)
+    guess_seconds = budget.elapsed - relaxation_seconds
+    timed = {}
     for rule in rules:
         budget = Budget(seconds, stop)
-        found = LearnedSolution(predictor, rule, rule).predict(instance, rule, budget)
-        timed[rule] = budget.elapsed, found
+        found = guess and complete(instance, guess, rule, budget)
+        timed[rule] = guess_seconds + budget.elapsed, found
     # The known solution may itself be only a prediction.
     known = [best, *(found.values for _, found in timed.values() if found)]
 
     def excess(found: Prediction | None) -> float:
         return max(excess_of(instance, found.values, x) for x in known) if found else math.inf
 
-    return {rule: Trial(seconds, excess(found), found) for rule, (seconds, found) in timed.items()}
+    return {
+        rule: Trial(seconds, relaxation_seconds, excess(found), found)
+        for rule, (seconds, found) in timed.items()
+    }

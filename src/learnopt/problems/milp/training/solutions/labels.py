@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 
-from learnopt.backends.highs.relaxation import solve_relaxation
 from learnopt.core.arrays import Floats
 from learnopt.core.budget import Budget
 from learnopt.core.errors import InputError
@@ -21,10 +21,16 @@ from learnopt.io.progress import progress_bar
 from learnopt.io.source import Source
 from learnopt.io.text import printable, stem_of
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.prediction.fixing import MOST_NODES, FixingRule, best_of, complete
+from learnopt.problems.milp.prediction.fixing import (
+    MOST_NODES,
+    FixingRule,
+    best_of,
+    complete,
+    relaxation_of,
+)
 from learnopt.problems.milp.prediction.guess import Guess
 from learnopt.problems.milp.prediction.history import History
-from learnopt.problems.milp.prediction.method import USUAL_GAP
+from learnopt.problems.milp.prediction.trust import USUAL_GAP
 from learnopt.problems.milp.solutions import check_solution, placed, read_solution
 from learnopt.problems.milp.training.auto.evaluator import Evaluator
 from learnopt.problems.milp.training.auto.paired_run import PairedRun
@@ -34,6 +40,12 @@ _START_SHARE = 0.25
 """Of a solve's time limit."""
 _WORTH_A_SOLVE = 0.5
 """About what a full solve from a start takes, as a share of a default one."""
+
+
+class _Label(NamedTuple):
+    values: Floats
+    is_proven: bool
+    """Whether it is from a solve that finished."""
 
 
 def solved(
@@ -48,7 +60,8 @@ def solved(
     Each solve starts from what those before it predict. That is faster, and among equally good
     solutions it keeps to one, so that fewer variables seem to vary. Where time would not pay for
     solving all the rest, that start is taken as it is.
-    The run's folder keeps those that are found, for --resume.
+    The run's folder keeps those that are found, for --resume. The note `unproven` gets the places
+    of the instances whose solutions are from no solve that finished.
     """
     pipeline, run = evaluator.pipeline, evaluator.pipeline.run
     time_left = pipeline.deadline(seconds)
@@ -62,7 +75,7 @@ def solved(
         if values is not None:
             known[entry] = values
 
-    def solving(entry: Entry) -> Callable[[], Floats | None]:
+    def solving(entry: Entry) -> Callable[[], _Label | None]:
         paired_run = evaluator.paired_run(entry, [model], total_seconds=time_left())
         for_each = time_left() * evaluator.executor.workers / (len(entries) - len(known))
         hurried = evaluator.is_hard or for_each < _WORTH_A_SOLVE * evaluator.default_seconds
@@ -71,17 +84,20 @@ def solved(
     runs = ((entry, solving(entry)) for entry in entries if entry not in known and time_left() > 0)
     with progress_bar("Solving") as show:
         ended = run_when_free(evaluator.executor, runs, lambda e, why: warn_of_crash(e.name, why))
-        for entry, values in ended:
+        for entry, label in ended:
             show(1 - time_left() / seconds, entry.name)
-            if values is not None:
-                known[entry] = values
+            if label is not None:
+                known[entry] = label.values
+                if not label.is_proven:
+                    pipeline.notes.setdefault("unproven", []).append(entries.index(entry))
+                    pipeline.save()
                 with replacing(paths[entry]) as scratch, scratch.open("wb") as stream:
-                    np.save(stream, values)
+                    np.save(stream, label.values)
     pipeline.check_stop()
     return {entry: known[entry] for entry in entries if entry in known}
 
 
-def _solution(run: PairedRun, history: History | None, hard: bool, hurried: bool) -> Floats | None:
+def _solution(run: PairedRun, history: History | None, hard: bool, hurried: bool) -> _Label | None:
     """A `hard` solve may be cut off before it has a fair solution. The relaxation leads to one."""
     instance, seconds = opened(run.entry), _START_SHARE * run.seconds
     budget = Budget(seconds, run.stop or Event())
@@ -98,14 +114,16 @@ def _solution(run: PairedRun, history: History | None, hard: bool, hurried: bool
     found = [*filter(None, (guess and complete(instance, guess, rule, budget) for rule in rules))]
     start = best_of(instance.linear_part, *found) if found else None
     if start and hurried:
-        return start.values
+        return _Label(start.values, is_proven=False)
     solves = replace(run, start=start).whole()
-    return solves[0].values if solves else None
+    if not solves or solves[0].values is None:
+        return None
+    return _Label(solves[0].values, solves[0].stats.finished)
 
 
 def _rounded_relaxation(instance: MILP, seconds: float) -> Guess | None:
     doubts = np.where(instance.linear_part.integer, 0, np.inf)
-    relaxation = solve_relaxation(instance.scaled.program, seconds)
+    relaxation = relaxation_of(instance, seconds)
     return relaxation and Guess(relaxation.values.round(), doubts, relaxation)
 
 

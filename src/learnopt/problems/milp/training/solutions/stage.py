@@ -1,8 +1,10 @@
 """Learning solutions: solve past days, fit a predictor, and choose how much of its guess to fix."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import replace
 from functools import cache, partial
+from statistics import median_low
+from typing import NamedTuple
 
 from learnopt.core.arrays import Floats
 from learnopt.core.config import Run
@@ -10,10 +12,12 @@ from learnopt.core.model import SUFFIX, Model, load_model
 from learnopt.learn.loop.trainer import fit
 from learnopt.learn.pipeline.stages import would_do
 from learnopt.problems.milp.decisions.policy import model_of
+from learnopt.problems.milp.prediction.day import Day, periods_in, recurring
 from learnopt.problems.milp.prediction.fixing import Prediction
 from learnopt.problems.milp.prediction.graph import GraphPredictor
-from learnopt.problems.milp.prediction.history import FEWEST_DAYS, Day, History, names_carry_over
+from learnopt.problems.milp.prediction.history import FEWEST_DAYS, LEAST_KNOWN, History
 from learnopt.problems.milp.prediction.learned import LearnedSolution, Predictor
+from learnopt.problems.milp.prediction.periods import Periods
 from learnopt.problems.milp.training.auto.evaluator import Evaluator
 from learnopt.problems.milp.training.corpus import Entry, opened
 from learnopt.problems.milp.training.solutions.fixing_race import FixingRace
@@ -27,11 +31,41 @@ from learnopt.problems.milp.training.solutions.labels import solved
 MOST_DAYS = 120
 MOST_GRAPH_STEPS = 600
 _FEWEST_SOLVED = FEWEST_DAYS + 2
+_COMPARED_DAYS = 6
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.25, 12
 
 
 class NothingLearned(Exception):
     """Its text is the part's outcome."""
+
+
+class Recurrence(NamedTuple):
+    """How many of a day's integer variables come back on other days."""
+
+    periods: Periods
+    integers: int
+    recurring: int
+
+    @classmethod
+    def among(cls, entries: Sequence[Entry]) -> "Recurrence":
+        programs = [opened(entry).linear_part for entry in entries[:_COMPARED_DAYS]]
+        periods = periods_in(programs)
+        first, *others = (Day.of(program, periods) for program in programs)
+        count = median_low(recurring(first, other) for other in others)
+        return cls(periods, int(first.integer.sum()), count)
+
+    @property
+    def is_enough(self) -> bool:
+        return self.recurring > LEAST_KNOWN * self.integers
+
+    def __str__(self) -> str:
+        told = f"{self.recurring:,} of {self.integers:,} integer variables recur"
+        if not self.is_enough:
+            return f"{told}, which is too few to learn their values by name"
+        if self.periods != Periods():
+            kind = "dates" if self.periods.dates else "running indices"
+            return f"{told}, with the {kind} in their names counted from the horizon's start"
+        return told
 
 
 class SolutionLearner:
@@ -44,24 +78,24 @@ class SolutionLearner:
         self.learned = LearnedSolution.in_model(load_model(self._path)) if stored else None
         self._race: FixingRace | None = None
 
-    def names_carry_over(self) -> bool:
-        first, *others = (Day.of(opened(e).linear_part) for e in self.evaluator.corpus.train[:4])
-        return 2 * sum(names_carry_over(first, other) for other in others) > len(others)
-
-    def learn_by_name(self, solving: float, racing: float, solve_seconds: float) -> None:
+    def learn_by_name(
+        self, periods: Periods, solving: float, racing: float, solve_seconds: float
+    ) -> None:
         """The validation days are learned from too, since each is left out when it is solved."""
-        day_of = cache(lambda entry: Day.of(opened(entry).linear_part))
+        day_of = cache(lambda entry: Day.of(opened(entry).linear_part, periods))
 
         def history_of(days: Mapping[Entry, Floats]) -> History | None:
             if len(days) < _FEWEST_SOLVED:
                 return None
-            history = History.of(list(map(day_of, days)), list(days.values()))
+            history = History.of(list(map(day_of, days)), list(days.values()), periods)
             return history if len(history.keys) else None
 
         days = solved(self.evaluator, self._entries(), self.pipeline.plain, solving, history_of)
         self._check_enough(days, solving, solve_seconds)
         if (history := history_of(days)) is None:
             raise NothingLearned("not tried: no integer variable comes back often enough")
+        names = [opened(entry).linear_part.names for entry in days]
+        history = history.with_ranges(list(map(day_of, days)), names)
         self.pipeline.notes["days"] = [n for n, e in enumerate(self._entries()) if e in days]
         self._choose_rules(history, days, racing, solve_seconds)
 
@@ -103,11 +137,27 @@ class SolutionLearner:
         self, predictor: Predictor, days: Mapping[Entry, Floats], seconds: float, usual: float
     ) -> None:
         self._race = FixingRace(self.evaluator, days, partial(self._without, predictor), usual)
-        known = self.learned and (self.learned.for_start, self.learned.for_predict)
-        if not (rules := known or self._race.choose(seconds)):
-            raise NothingLearned("not kept: predicted solutions were too poor, or too slow")
-        self.learned = LearnedSolution(predictor, *rules)
+        if self.learned is None:
+            self.learned = self._raced(self._race, predictor, seconds)
+        self.learned = replace(self.learned, predictor=predictor)
         self.learned.added_to(model_of([])).save(self._path)
+
+    def _raced(self, race: FixingRace, predictor: Predictor, seconds: float) -> LearnedSolution:
+        """The note `excesses` gets those of the predictions whose days' optima are known."""
+        if not (rules := race.choose(0.8 * seconds)):
+            raise NothingLearned("not kept: predicted solutions were too poor, or too slow")
+        for_start, for_predict = rules
+        race.run([for_predict], 0.2 * seconds)
+        entries = self._entries()
+        unproven = [entries[place] for place in self.pipeline.notes.get("unproven", ())]
+        self.pipeline.notes["excesses"] = [
+            max(0.0, trial.excess)
+            for entry, trial in race.trials[for_predict].items()
+            if trial.prediction is not None and entry not in unproven
+        ]
+        self.pipeline.save()
+        usual_gap = race.usual_gap(for_predict)
+        return LearnedSolution(predictor, for_start, for_predict, usual_gap=usual_gap)
 
     def _without(self, predictor: Predictor, entry: Entry) -> Predictor:
         day = self._day_of(entry)
