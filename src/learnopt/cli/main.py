@@ -42,18 +42,21 @@ class _App(click.Group):
         return list(self.commands)
 
 
-def _command(function: Callable[..., None]) -> Command:
+def _command(function: Callable[..., None], only_listed: bool) -> Command:
+    """Options take a while to prepare, and a command that is only listed needs none."""
     stages = _COMMANDS[function]
+    if not stages:
+        return Command(function)
     left_out = ["initial"] if function is bench else []
-    return Command(with_options(function, stages, left_out) if stages else function)
+    return Command(with_options(function, () if only_listed else stages, left_out))
 
 
 def _app(first_argument: str) -> click.Group:
-    # Each takes a while to prepare.
+    only_listed = first_argument in ("", "-h", "--help", "--version")
     wanted = [each for each in _COMMANDS if each.__name__ == first_argument] or _COMMANDS
     app = _App(
         "learnopt",
-        list(map(_command, wanted)),
+        [_command(function, only_listed) for function in wanted],
         help=_ABOUT,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
