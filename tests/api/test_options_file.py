@@ -96,3 +96,11 @@ def test_an_option_that_does_not_apply_is_refused():
         learnopt.solve("stops.csv", options=saved("gap = 0.1"))
     with pytest.raises(InputError, match="--sheet does not apply to an instance that is already"):
         learnopt.solve(learnopt.read("stops.csv"), options=saved('sheet = "a"'))
+
+
+def test_train_takes_what_it_shares_and_bench_what_solves(cli):
+    path = saved('capacity = 7\nmethod = "ratio"\noutput = "packed.csv"\ntime_limit = 1')
+    status, _, error = cli("train", "tsp", "--options", path)
+    assert (status, error) == (2, "Error: --capacity does not apply to generated instances.\n")
+    out = cli("bench", "items.csv", "--options", path, "--against", "exact", "--json")[1]
+    assert [json.loads(line)["objective"] for line in out.splitlines()] == [8, 9]
