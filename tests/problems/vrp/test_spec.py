@@ -9,8 +9,8 @@ import learnopt
 from learnopt import VRP, InputError, Vehicle
 from learnopt.bench.contenders import line_up
 from learnopt.bench.race import race, shortfalls, standings
+from learnopt.problems.vrp.output import summary
 from learnopt.problems.vrp.solutions import starting_plan
-from learnopt.problems.vrp.write.writers import summary
 
 LINE = [[0, 0], [10, 0], [20, 0], [-5, 0]]
 

@@ -1,3 +1,4 @@
+import datetime as dt
 import re
 import shutil
 import subprocess
@@ -266,7 +267,7 @@ def test_stops_left_out_are_folded_grouped_and_switched_off(opened):
     assert tab.locator(".left-out").count() > 50
     tab.uncheck("#crosses")
     assert (tab.locator(".left-out").count(), tab.locator("#unserved").is_visible()) == (0, False)
-    tab.locator(".warning").click()
+    tab.locator("a.warning").click()
     assert tab.locator("#unserved details summary").all_inner_texts() == [
         "it needs … kg; the largest vehicle takes … kg 100 stops",
         "it needs a fridge 100 stops",
@@ -328,3 +329,20 @@ def test_order_lines_notes_and_the_roles_of_columns_are_shown(opened):
     assert tab.locator(".entry div").last.text_content() == "item: Rolls, crates: 2"
     assert tab.get_by_text("Straight lines.").is_visible()
     assert tab.locator("#roles dl").text_content() == "Kiloskg"
+
+
+def test_late_done_and_held_stops_are_marked_and_a_date_can_be_chosen(opened):
+    page = two_routes()._replace(unserved=[], held=[(5, "it must leave by 11:00")])
+    lines = page.sheets[0].lines
+    lines[1], lines[3] = lines[1]._replace(done=True), lines[3]._replace(late="12 min late")
+    page.sheets[:] = [s._replace(date=dt.date(2027, 3, d)) for d, s in enumerate(page.sheets, 1)]
+    tab = opened(page)
+    assert tab.locator("#late li").inner_text() == "Café 12 min late, with Van 1"
+    assert tab.locator(".was-done").all_text_contents() == ["1"]
+    assert tab.locator("#route-1 .stages a").all_text_contents() == ["2 to end"]
+    tab.locator(".number.is-late").click()
+    assert tab.locator(".entry div").nth(1).text_content() == "12 min late"
+    tab.locator(".held").dispatch_event("click")
+    assert tab.locator(".entry").last.text_content() == "Grocerheldit must leave by 11:00"
+    tab.get_by_text("Tue 2").click()
+    assert [sheet.is_visible() for sheet in tab.locator(".sheet").all()] == [False, True]

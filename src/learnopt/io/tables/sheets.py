@@ -1,7 +1,8 @@
 """A workbook of several sheets, each with a heading and ready to print."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -72,8 +73,10 @@ def _tab_name(name: str, ending: str) -> str:
 
 def _tab_names(names: Iterable[str]) -> Iterable[str]:
     taken = {"history"}  # Excel keeps this one for itself.
+    numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
     for name in names:
-        tabs = (_tab_name(name, f" ({number})" * (number > 1)) for number in count(1))
+        unused = numbers[_tab_name(name, "")]
+        tabs = (_tab_name(name, f" ({number})" * (number > 1)) for number in unused)
         tab = next(each for each in tabs if each.casefold() not in taken)
         taken.add(tab.casefold())
         yield tab

@@ -9,6 +9,7 @@ from learnopt.problems.tsp.instance import TSP
 from learnopt.problems.tsp.summary import amount
 from learnopt.routing.own_columns import own_columns
 from learnopt.routing.page.content import Line, Page, Sheet
+from learnopt.routing.straight_lines import straight_line_notes
 
 
 def page_of(instance: TSP, result: Result) -> Page:
@@ -27,4 +28,6 @@ def page_of(instance: TSP, result: Result) -> Page:
     length = amount(result.objective, instance.unit)
     figures = [("stops", f"{instance.size:,}"), ("length", length)]
     sheet = Sheet("Path" if instance.open else "Round trip", length, figures, lines)
-    return Page(instance, figures, ["leg", "total"], [sheet], tour[:1])
+    return Page(
+        instance, figures, ["leg", "total"], [sheet], tour[:1], notes=straight_line_notes(instance)
+    )

@@ -6,6 +6,7 @@ from learnopt.core.result import Result
 from learnopt.io.tables.times import as_clock
 from learnopt.problems.tsp.instance import TSP
 from learnopt.routing.metrics import Metric
+from learnopt.routing.straight_lines import straight_line_notes
 from learnopt.routing.units import SECONDS
 
 _MOST_STOPS_SHOWN = 40
@@ -20,7 +21,8 @@ def summary(instance: TSP, result: Result) -> list[str]:
     axes = "x, y, z" if instance.points is not None and instance.points.shape[1] == 3 else "x, y"
     measure = f" (straight lines between {axes})" if instance.metric is Metric.EXACT else ""
     first = headline(instance, result.objective) + measure
-    return [first, " -> ".join(stops), *_saving(instance, result.objective)]
+    saving = _saving(instance, result.objective)
+    return [first, " -> ".join(stops), *saving, *straight_line_notes(instance)]
 
 
 def headline(instance: TSP, length: float) -> str:

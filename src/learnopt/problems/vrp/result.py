@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from learnopt.core.result import Answer, Result, Verified
-from learnopt.problems.vrp.check import violations
+from learnopt.core.result import Answer, Verified
 from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Activity, Plan, Route
@@ -19,14 +18,6 @@ def verify(instance: VRP, answer: Answer) -> Verified:
         extras["balance_cost"] = plan.objective - unbalanced
     routes = [_route(instance, route) for route in plan.routes]
     return Verified(plan.objective, routes, None, extras, partial=bool(plan.missing), plan=plan)
-
-
-def plan_of(instance: VRP, result: Result) -> violations.CheckedPlan:
-    return violations.check_plan(instance, result.plan.calls)
-
-
-def reasons_of(result: Result) -> dict[int, str]:
-    return {each["stop"]: each["reason"] for each in result.unserved}
 
 
 def _route(instance: VRP, route: Route) -> dict[str, Any]:

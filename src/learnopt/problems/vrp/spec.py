@@ -99,9 +99,9 @@ def _generator(kind: str, options: GenerateOptions) -> spec.Generator[VRP]:
 
 
 def _output() -> spec.Output[VRP]:
-    from learnopt.problems.vrp.write import writers
+    from learnopt.problems.vrp import output
 
-    return writers
+    return output
 
 
 def _overview(instance: VRP, result: Result) -> dict[str, str]:
@@ -111,9 +111,9 @@ def _overview(instance: VRP, result: Result) -> dict[str, str]:
 
 
 def _plot() -> spec.Plot[VRP]:
-    from learnopt.problems.vrp.write import writers
+    from learnopt.problems.vrp import output
 
-    return writers
+    return output
 
 
 def _solutions() -> spec.Solutions[VRP]:

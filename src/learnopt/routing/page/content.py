@@ -1,11 +1,12 @@
 """What a page shows. Tours and fleets each put their result in these terms."""
 
+import datetime as dt
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from learnopt.routing.locations import Locations
 
-Activity = Literal["driving", "service", "waiting", "break"]
+Activity = Literal["driving", "service", "late", "setup", "reload", "waiting", "break"]
 Figures = Sequence[tuple[str, str]]
 """Names and amounts, such as ("distance", "41.2 km")."""
 
@@ -29,6 +30,9 @@ class Line(NamedTuple):
     """The user's own cells by name. They share a row, so that any number fit on paper."""
     order_lines: Sequence[Figures] = ()
     """The cells of each of the user's rows, where several were merged into this visit."""
+    late: str = ""
+    """Such as `12 min late`."""
+    done: bool = False
 
 
 class Sheet(NamedTuple):
@@ -41,6 +45,8 @@ class Sheet(NamedTuple):
     lines: Sequence[Line]
     periods: Sequence[tuple[Period, str]] = ()
     """For the timeline, each with its description."""
+    date: dt.date | None = None
+    """Given where the routes are on several dates."""
 
 
 class Page(NamedTuple):
@@ -54,6 +60,8 @@ class Page(NamedTuple):
     """Each stop that is left out, with the reason."""
     ticks: Sequence[tuple[float, str]] = ()
     """The timeline's scale, from its start to its end. With none, there is no timeline."""
+    held: Sequence[tuple[int, str]] = ()
+    """Each stop that waits for a later wave, with how long it can wait."""
     notes: Sequence[str] = ()
     """What a reader must know before trusting the figures."""
     roles: Sequence[tuple[str, Figures]] = ()

@@ -5,7 +5,8 @@ const sheets = all(".sheet");
 const routeOf = (element) => Number(element.closest("[data-route]").dataset.route);
 const routeName = (route) => sheets[route].querySelector("summary b").textContent;
 const lineOf = (route, line) => sheets[route].querySelector("table").tBodies[line];
-const nameOf = (element) => element.querySelector("th, li > b").textContent;
+const nameOf = (element) => element.querySelector("bdi, li > b").textContent;
+const whyUnrouted = (item) => (item.closest("#held") ? "held" : "not served");
 
 function append(parent, tag, text = "") {
   const element = parent.appendChild(document.createElement(tag));
@@ -32,7 +33,7 @@ function entitle(box, name, remark) {
 function describeLine(box, route, line) {
   const body = lineOf(route, line);
   entitle(box, `${body.querySelector(".mark").textContent}. ${nameOf(body)}`, routeName(route));
-  const texts = [];
+  const texts = all("em", body).map((flag) => flag.textContent);
   for (let rest = body.previousElementSibling; rest.matches(".rest"); rest = rest.previousElementSibling) {
     const times = all("[data-name]:not(:empty)", rest).map((cell) => cell.textContent);
     texts.unshift(`after a break from ${times[0]} to ${times.at(-1)}`);
@@ -61,8 +62,8 @@ function describeSite(data, entries, chosen) {
     } else if (kind === "depot") {
       entitle(box, data.depots.find(([depot]) => depot === stop)[1], "");
     } else {
-      const item = document.querySelector(`#unserved [data-stop="${stop}"]`);
-      entitle(box, nameOf(item), "not served");
+      const item = document.querySelector(`.unrouted [data-stop="${stop}"]`);
+      entitle(box, nameOf(item), whyUnrouted(item));
       append(box, "div", item.querySelector("small").textContent);
     }
   }

@@ -39,9 +39,11 @@ function drawMap(data, sites, describe) {
 
   function marker(position, badges, options = {}) {
     const html = document.createDocumentFragment();
-    for (const { kind, text = "", colour = "", degrees } of badges) {
+    for (const { kind, text = "", colour = "", degrees, isLate = false, isDone = false } of badges) {
       const badge = html.appendChild(document.createElement("span"));
       badge.className = kind;
+      badge.classList.toggle("is-late", isLate);
+      badge.classList.toggle("was-done", isDone);
       badge.textContent = text;
       badge.style.background = colour;
       if (degrees !== undefined) badge.style.transform = `rotate(${degrees}deg)`;
@@ -76,7 +78,8 @@ function drawMap(data, sites, describe) {
     const line = L.polyline(pathOf(route).map(at), { color, weight, opacity: 0.8, interactive: false });
     return L.layerGroup([line, ...dots]);
   });
-  const leftOut = L.layerGroup(data.unserved.map((stop) => dot(stop, { color: RED, weight: 1.5, fillColor: "white" })));
+  const hollow = (color) => (stop) => dot(stop, { color, weight: 1.5, fillColor: "white" });
+  const leftOut = L.layerGroup([...data.unserved.map(hollow(RED)), ...data.held.map(hollow(GREY))]);
 
   function placeMarks() {
     marks.clearLayers();
@@ -112,7 +115,7 @@ function drawMap(data, sites, describe) {
 
   function fit() {
     const stops = view.routes.flatMap((route) => pathOf(data.routes[route]));
-    const positions = [...stops, ...(view.unserved ? data.unserved : [])].map(at);
+    const positions = [...stops, ...(view.unserved ? unroutedOf(data) : [])].map(at);
     map.fitBounds(positions.length ? positions : data.positions, FITTED);
   }
 

@@ -6,7 +6,6 @@ const onClick = (selector, act) =>
 document.body.classList.add("has-script");
 const boxes = all("[data-route] input");
 const crosses = document.getElementById("crosses");
-const unserved = document.getElementById("unserved");
 const lists = all("details");
 const everyRoute = sheets.map((_, route) => route);
 const data = JSON.parse(document.getElementById("map-data").textContent);
@@ -20,7 +19,7 @@ function show(routes, showsUnserved) {
   boxes.forEach((box, route) => (box.checked = on.has(route)));
   all("[data-route]").forEach((each) => each.classList.toggle("off", !on.has(routeOf(each))));
   if (crosses) crosses.checked = showsUnserved;
-  unserved?.classList.toggle("off", !showsUnserved);
+  all(".unrouted").forEach((list) => list.classList.toggle("off", !showsUnserved));
   routeMap?.show(view);
   keepPlace();
 }
@@ -39,9 +38,13 @@ onClick("#all", () => {
 });
 onClick(".only", (button) => showOnly(routeOf(button)));
 onClick(".day a", (link) => (sheets[routeOf(link)].open = true));
-onClick("a.warning", () => {
-  show(view.routes, true);
-  unserved.open = true;
+onClick(".dates button", ({ dataset }) => {
+  show(everyRoute.filter((route) => sheets[route].dataset.date === dataset.date), false);
+  routeMap?.fit();
+});
+onClick("a.warning", ({ hash }) => {
+  if (hash === "#unserved") show(view.routes, true);
+  document.querySelector(hash).open = true;
 });
 // A phone shows no tooltip.
 document.querySelector(".timeline")?.addEventListener("click", ({ target }) => {

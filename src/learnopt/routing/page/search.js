@@ -9,7 +9,7 @@ function offerSearch(choose) {
   let index = null;
 
   function matches(query) {
-    index ??= [...all(".mark b").map((mark) => mark.closest("tbody")), ...all("#unserved li")].map((element) => ({
+    index ??= [...all(".mark b").map((mark) => mark.closest("tbody")), ...all(".unrouted li")].map((element) => ({
       element,
       name: searchKey(nameOf(element)),
       details: searchKey(element.querySelector(".details")?.textContent ?? ""),
@@ -27,7 +27,7 @@ function offerSearch(choose) {
     for (const element of found.slice(0, MOST_FOUND)) {
       const button = append(list, "button", nameOf(element));
       const mark = element.querySelector(".mark");
-      append(button, "small", mark ? `${routeName(routeOf(element))}, stop ${mark.textContent}` : "not served");
+      append(button, "small", mark ? `${routeName(routeOf(element))}, stop ${mark.textContent}` : whyUnrouted(element));
       button.addEventListener("click", () => choose(element));
     }
     if (found.length > MOST_FOUND) append(list, "small", `and ${found.length - MOST_FOUND} more`);

@@ -1,10 +1,11 @@
 // What is at each site, and the badges of its marker. A site is the stops that no zoom can tell apart.
-// An entry is `{kind, stop}`. Its kind is "depot", "left-out" or "number", which has `route` and `line` too.
+// An entry is `{kind, stop}`. Its kind is "depot", "left-out", "held" or "number", which has `route` and `line` too.
 
 const MAX_ZOOM = 19;
 const MOST_BADGES = 4;
-const RED = "#c0262d";
+const [RED, GREY] = ["#c0262d", "#5b6775"];
 
+const unroutedOf = (data) => [...data.unserved, ...data.held];
 const crsOf = (data) => (data.geographic ? L.CRS.EPSG3857 : L.CRS.Simple);
 const numberedLines = (route) =>
   route.marks.flatMap((mark, line) => (typeof mark === "number" ? [line] : []));
@@ -60,6 +61,7 @@ function sitesOf(data) {
       const { stops } = data.routes[route];
       numberedLines(data.routes[route]).forEach((line) => add({ kind: "number", stop: stops[line], route, line }));
     }
+    if (view.unserved) data.held.forEach((stop) => add({ kind: "held", stop }));
     return [...found.values()];
   }
 
@@ -70,8 +72,8 @@ function sitesOf(data) {
 function badgesOf(data, entries) {
   const ofKind = (kind) => entries.filter((entry) => entry.kind === kind);
   const numbers = ofKind("number").map(({ route, line }) => {
-    const { marks, colour } = data.routes[route];
-    return { kind: "number", text: marks[line], colour };
+    const { marks, colour, late, done } = data.routes[route];
+    return { kind: "number", text: marks[line], colour, isLate: late.includes(line), isDone: done.includes(line) };
   });
   if (numbers.length > MOST_BADGES) {
     const others = numbers.splice(MOST_BADGES - 1);
@@ -79,5 +81,6 @@ function badgesOf(data, entries) {
   }
   const depot = ofKind("depot").length ? [{ kind: "depot" }] : [];
   const cross = ofKind("left-out").length ? [{ kind: "left-out", text: "×" }] : [];
-  return [...depot, ...numbers, ...cross];
+  const ring = ofKind("held").length ? [{ kind: "held" }] : [];
+  return [...depot, ...numbers, ...cross, ...ring];
 }

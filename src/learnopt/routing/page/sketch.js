@@ -4,7 +4,7 @@ function sketch(data, sites, view, isOverview) {
   const frame = L.bounds([0, 0], isOverview ? [1000, 560] : [620, 300]);
   const paths = view.routes.map((route) => pathOf(data.routes[route]));
   const project = (stop) => crsOf(data).latLngToPoint(L.latLng(data.positions[stop]), 0);
-  const unserved = view.unserved ? data.unserved : [];
+  const unserved = view.unserved ? unroutedOf(data) : [];
   const used = new Set(paths.flat());
   const depots = data.depots.map(([stop]) => stop).filter((stop) => isOverview || used.has(stop));
   const bounds = L.bounds([...used, ...unserved, ...depots].map(project));
@@ -44,14 +44,17 @@ function sketch(data, sites, view, isOverview) {
       add(lines, "circle", { cx: point.x, cy: point.y, r: 2.5, fill: badges[0].colour });
       continue;
     }
-    badges.forEach(({ kind, text, colour }, order) => {
+    badges.forEach(({ kind, text, colour, isLate }, order) => {
       const [x, y] = [point.x + 18 * (order - (badges.length - 1) / 2), point.y];
       if (kind === "depot") {
         add(marks, "rect", { x: x - 7, y: y - 7, width: 14, height: 14 });
       } else if (kind === "left-out") {
         add(marks, "path", { d: `M${x - 5} ${y - 5}l10 10m0-10l-10 10`, class: "cross" });
+      } else if (kind === "held") {
+        add(marks, "circle", { cx: x, cy: y, r: 5, stroke: GREY, class: "ring" });
       } else {
-        add(marks, "circle", { cx: x, cy: y, r: 9, fill: colour ?? "grey" });
+        if (isLate) add(marks, "circle", { cx: x, cy: y, r: 11.5, stroke: RED, class: "ring" });
+        add(marks, "circle", { cx: x, cy: y, r: 9, fill: colour ?? GREY });
         add(marks, "text", { x, y, fill: "white" }, text);
       }
     });

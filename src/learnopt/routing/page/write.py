@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from learnopt.io.files import replacing
 from learnopt.io.text import counted, printable
 from learnopt.routing.drawing import flat_positions, route_colour
 from learnopt.routing.locations import Locations
-from learnopt.routing.page.content import Page, Sheet
+from learnopt.routing.page.content import Activity, Page, Sheet
 
 MAX_STOPS = 50_000
 _DIRECTIONS = "https://www.google.com/maps/dir/?api=1&destination="
@@ -74,7 +74,10 @@ def write_page(page: Page, path: Path) -> None:
         map=_map_data(page) if has_map else None,
         colour=route_colour,
         stops=lambda count: counted(count, "stop"),
-        reason_groups=_reason_groups(page.unserved),
+        reason_groups=_reason_groups,
+        late=[(sheet, line) for sheet in page.sheets for line in sheet.lines if line.late],
+        dates=sorted({sheet.date for sheet in page.sheets if sheet.date}),
+        activities=_activities(page),
         split_columns=_split_columns,
         directions=_DIRECTIONS,
         places=places,
@@ -82,6 +85,12 @@ def write_page(page: Page, path: Path) -> None:
     )
     with replacing(path) as scratch:
         scratch.write_text(text, "utf-8", errors="replace", newline="\n")
+
+
+def _activities(page: Page) -> list[Activity]:
+    """Those that the timeline has, for its legend."""
+    used = {period.activity for sheet in page.sheets for period, _ in sheet.periods}
+    return [activity for activity in get_args(Activity) if activity in used]
 
 
 def _reason_groups(unserved: Sequence[tuple[int, str]]) -> list[_ReasonGroup]:
@@ -112,8 +121,11 @@ def _places(locations: Locations) -> list[str]:
 
 def _stages(sheet: Sheet, places: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Links that lead along the route, a few stops at a time, each with its text."""
-    ahead = [(line.mark, places[line.stop]) for line in sheet.lines if line.stop is not None]
-    ahead = ahead[ahead[0][0] == "start" :]
+    ahead = [
+        (line.mark, places[line.stop])
+        for line in sheet.lines
+        if line.stop is not None and line.mark != "start" and not line.done
+    ]
     for first in range(0, len(ahead), _STOPS_A_LINK):
         marks, (*through, last) = zip(*ahead[first : first + _STOPS_A_LINK], strict=True)
         if through:
@@ -134,11 +146,14 @@ def _map_data(page: Page) -> dict[str, Any]:
         "positions": np.round(positions[:, ::-1], 6).tolist(),
         "depots": [[stop, *page.locations.labels_of([stop])] for stop in page.depots],
         "unserved": [stop for stop, _ in page.unserved],
+        "held": [stop for stop, _ in page.held],
         "routes": [
             {
                 "colour": route_colour(route),
                 "stops": [line.stop for line in sheet.lines],
                 "marks": [line.mark for line in sheet.lines],
+                "late": [index for index, line in enumerate(sheet.lines) if line.late],
+                "done": [index for index, line in enumerate(sheet.lines) if line.done],
             }
             for route, sheet in enumerate(page.sheets)
         ],

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 from learnopt.io.tables.reader import read_table
-from learnopt.problems.vrp.check.violations import check_plan
+from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.model.fleet import Break, Vehicle
-from learnopt.problems.vrp.model.instance import VRP, Stops
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.stops import Stops
+from learnopt.problems.vrp.write.report import Report
 from learnopt.routing.locations import Locations
 from learnopt.routing.metrics import Metric
 
@@ -50,10 +52,11 @@ def make_day(tmp_path):
 
 @pytest.fixture
 def planned():
-    """What the writers take: an instance, its plan and the reasons."""
+    """What the writers take."""
 
     def plan(instance, routes=None):
         checked = check_plan(instance, {0: [1, 2], 1: [4, 3]} if routes is None else routes)
-        return instance, checked, dict.fromkeys(checked.unserved, "would fit with one more van")
+        reasons = dict.fromkeys(checked.unserved, "would fit with one more van")
+        return Report(instance, checked, reasons)
 
     return plan

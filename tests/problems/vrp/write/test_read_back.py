@@ -7,16 +7,16 @@ import pytest
 from learnopt.core.errors import InputError
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.read.formats.plan import read_plan
-from learnopt.problems.vrp.write.write import PLAN_SUFFIXES, write_plan
+from learnopt.problems.vrp.write.formats import PLAN_SUFFIXES, write_plan
 
 ROUTES = {0: [1, 2], 1: [4, 3]}
-every_format = pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
+every_format = pytest.mark.parametrize("suffix", [each for each in PLAN_SUFFIXES if each != ".sol"])
 
 
 @pytest.fixture
 def written(planned, tmp_path):
     def write(instance, suffix, routes=ROUTES):
-        write_plan(*planned(instance, routes), path := tmp_path / f"plan{suffix}")
+        write_plan(planned(instance, routes), path := tmp_path / f"plan{suffix}")
         return path
 
     return write

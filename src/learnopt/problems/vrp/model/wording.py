@@ -61,9 +61,14 @@ def stop_name(instance: VRP, stop: int) -> str:
     return shown(instance.labels_of([stop])[0])
 
 
+def has_several_dates(instance: VRP) -> bool:
+    return len({row.day for row in instance.fleet}) > 1
+
+
 def vehicle_names(instance: VRP) -> list[str]:
     """A name for each vehicle that no other has, so that a plan can be read back."""
-    names = [instance.vehicle_name(position) for position in range(instance.vehicles)]
+    name_of = vehicle_title if has_several_dates(instance) else VRP.vehicle_name
+    names = [name_of(instance, position) for position in range(instance.vehicles)]
     taken, seen = set(names), Counter[str]()
     for position, name in enumerate(names if len(taken) < len(names) else ()):
         seen[name] += 1

@@ -1,77 +1,76 @@
 """A plan as GeoJSON and as GPX."""
 
 import json
-from collections.abc import Mapping
 from itertools import compress
 
 from learnopt.io.tables.writer import named_rows
-from learnopt.problems.vrp.check.violations import CheckedPlan
-from learnopt.problems.vrp.model.instance import NO_STOP, VRP
-from learnopt.problems.vrp.model.wording import moment, vehicle_names
-from learnopt.problems.vrp.write.rows import (
-    distance_cell,
-    distance_name,
-    plan_table,
-    span_cell,
-    span_name,
-)
-from learnopt.problems.vrp.write.steps import or_none, steps_of
-from learnopt.problems.vrp.write.summary import unserved_with_reasons
-from learnopt.problems.vrp.write.totals import times_by_route
+from learnopt.problems.vrp.model.stops import NO_STOP
+from learnopt.problems.vrp.write.figures import lateness
+from learnopt.problems.vrp.write.report import Report, Shift
+from learnopt.problems.vrp.write.rows import about_shift, plan_table
+from learnopt.problems.vrp.write.steps import Step
+from learnopt.problems.vrp.write.totals import totals_of
 from learnopt.routing.drawing import route_colour
 from learnopt.routing.geojson import line_feature, point_features
 from learnopt.routing.gpx import Waypoint, gpx_text
 
 
-def plan_geojson(instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str]) -> str:
-    """A line for each route, and a point for each row of the plan's table that has a place."""
-    latlon, names, features = instance.locations.latlon, vehicle_names(instance), []
+def plan_geojson(report: Report) -> str:
+    """A line for each shift, and a point for each row of the plan's table that has a place."""
+    latlon = report.instance.locations.latlon
     assert latlon is not None
-    spent = times_by_route(instance, plan.routes)
-    for index, route in enumerate(plan.routes):
-        about: dict[str, object] = {"vehicle": names[route.vehicle], "stops": len(route.stops)}
-        if instance.has_distances:
-            about[distance_name(instance)] = distance_cell(instance, route.distance)
-        if instance.has_times:
-            times = spent[index]._asdict().items()
-            about |= {span_name(instance, name): span_cell(instance, time) for name, time in times}
-        vehicle = instance.vehicle(route.vehicle)
-        path = [stop for stop in (vehicle.start, *route.stops, vehicle.end) if stop is not None]
-        features.append(line_feature(latlon[path], about | {"stroke": route_colour(index)}))
-    header, columns, stops = plan_table(instance, plan, reasons)
-    has_place = [stop != NO_STOP for stop in stops]
-    rows = compress(named_rows(header, columns), has_place)
-    features += point_features(latlon[list(compress(stops, has_place))], rows)
-    lines = ",\n".join(
-        map(json.JSONEncoder(ensure_ascii=False, check_circular=False).encode, features)
-    )
+    features = []
+    for index, shift in enumerate(report.shifts):
+        properties = {
+            "vehicle": shift.name,
+            **about_shift(report, shift),
+            **totals_of(report, [shift]),
+            "stroke": route_colour(index),
+        }
+        features.append(line_feature(latlon[shift.route.path], properties))
+    table = plan_table(report)
+    has_place = [stop != NO_STOP for stop in table.stops]
+    rows = compress(named_rows(table.header, table.columns), has_place)
+    features += point_features(latlon[list(compress(table.stops, has_place))], rows)
+    encoder = json.JSONEncoder(ensure_ascii=False, check_circular=False)
+    lines = ",\n".join(map(encoder.encode, features))
     return f'{{"type": "FeatureCollection", "features": [\n{lines}\n]}}\n'
 
 
-def plan_gpx(instance: VRP, plan: CheckedPlan, reasons: Mapping[int, str]) -> str:
-    """A route for each vehicle, and a waypoint for each stop that is left out."""
+def plan_gpx(report: Report) -> str:
+    """A route for each shift, and a waypoint for each stop that is left out."""
+    instance = report.instance
     assert instance.locations.latlon is not None
-    latlon, names = instance.locations.latlon.tolist(), vehicle_names(instance)
-    labels, steps = instance.labels_of(range(instance.size)), steps_of(instance, plan.routes)
-    stops, orders = steps.stop.tolist(), steps.order.tolist()
-    times = {"arrive": or_none(steps.arrival), "leave": or_none(steps.departure)}
+    latlon = instance.locations.latlon.tolist()
+    labels = instance.labels_of(range(instance.size))
 
     def waypoint(stop: int, description: str, kind: str) -> Waypoint:
         return Waypoint(latlon[stop][0], latlon[stop][1], labels[stop], description, kind)
 
-    def visit(step: int) -> Waypoint:
-        parts = [f"stop {orders[step]}" if orders[step] else steps.kind[step]]
-        for verb, at in times.items() if instance.has_times else ():
-            if at[step] is not None:
-                parts.append(f"{verb} {moment(instance, at[step])}")
-        return waypoint(stops[step], ", ".join(parts), steps.kind[step])
+    routes = []
+    for shift in report.shifts:
+        points = []
+        breaks = []
+        for step in shift.steps:
+            if step.kind == "break":
+                breaks.append(step)
+            else:
+                points.append(waypoint(step.stop, _description(shift, step, breaks), step.kind))
+                breaks = []
+        routes.append((shift.name, points))
+    others = [waypoint(stop, reason, kind) for stop, kind, reason in report.not_routed]
+    return gpx_text(others, routes)
 
-    routes = [
-        (
-            names[route.vehicle],
-            [visit(s) for s in range(own.start, own.stop) if stops[s] != NO_STOP],
-        )
-        for route, own in zip(plan.routes, steps.by_route(), strict=True)
-    ]
-    unserved = unserved_with_reasons(plan, reasons)
-    return gpx_text([waypoint(stop, reason, "unserved") for stop, reason in unserved], routes)
+
+def _description(shift: Shift, step: Step, breaks: list[Step]) -> str:
+    """A break has no place of its own, so it is told at the place that follows it."""
+    parts = [f"stop {step.order}" if step.order else step.kind]
+    if step.done:
+        parts.append("done")
+    if shift.instance.has_times:
+        times = [("break at", rest.arrival) for rest in breaks]
+        times += [("arrive", step.arrival), ("leave", step.departure)]
+        parts += [f"{verb} {shift.moment(time)}" for verb, time in times if time is not None]
+    if step.late:
+        parts.append(lateness(shift.instance, step.late))
+    return ", ".join(parts)

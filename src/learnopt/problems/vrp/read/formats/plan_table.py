@@ -11,7 +11,7 @@ from learnopt.io.tables.sheets import is_tab_of
 from learnopt.io.tables.table import LABEL_NAMES, SAMPLE_ROWS, Table
 from learnopt.io.text import shown
 from learnopt.problems.vrp.read.formats.plan_names import VehicleFinder
-from learnopt.problems.vrp.write.workbook import SUMMARY, UNSERVED
+from learnopt.problems.vrp.write.workbook import HELD, SUMMARY, UNSERVED
 from learnopt.routing.stop_finder import (
     Entry,
     Names,
@@ -22,7 +22,7 @@ from learnopt.routing.stop_finder import (
 _STOP = ("stop", *LABEL_NAMES, "customer", "client", "location", "address")
 _VEHICLE = ("vehicle", "van", "truck", "lorry", "driver", "courier", "route", "tour")
 _SEQUENCE = ("sequence", "seq", "position", "stopnumber", "stopno", "stoporder", "stop", "order")
-_STEPS = ("start", "stop", "break", "end", "unserved")
+_STEPS = ("start", "stop", "reload", "break", "end", "unserved", "held")
 
 
 class Listing(NamedTuple):
@@ -73,7 +73,7 @@ def workbook_listing(
     is_own = SUMMARY in sheets or UNSERVED in sheets
     routes, unnamed, tables = [], [], []
     for tab, table in sheets.items():
-        if tab in (SUMMARY, UNSERVED):
+        if tab in (SUMMARY, UNSERVED, HELD):
             continue
         # A tab's name may be cut short, and the title of a copied sheet may be stale.
         title = table.cells(0)[0] if table.title_rows() else ""

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from learnopt.core.errors import InputError
-from learnopt.io.text import rounded, shown
+from learnopt.io.text import shown
 from learnopt.problems.vrp.model.plan import Routes
 from learnopt.problems.vrp.model.validity import MAX_STOPS
 from learnopt.problems.vrp.read.formats.rows import error_at
@@ -19,16 +19,6 @@ _STRAY = re.compile(r"^[ \t]*(Route[ \t#]*[^a-z \t#\n].*|[0-9].*)", re.M | re.I)
 
 def recognises(path: Path, text: str) -> bool:
     return _ROUTE.search(text[:4096]) is not None
-
-
-def plan_text(plan: Routes, objective: float) -> str:
-    """An unused vehicle before a used one keeps an empty line, since other readers count lines."""
-    last = max((vehicle for vehicle, stops in plan.items() if len(stops)), default=0)
-    routes = (
-        " ".join([f"Route #{vehicle + 1}:", *map(str, plan.get(vehicle, ()))])
-        for vehicle in range(last + 1)
-    )
-    return "\n".join([*routes, f"Cost {rounded(objective)}", ""])
 
 
 def parse(path: Path, text: str) -> dict[int, list[int]]:

@@ -8,10 +8,9 @@ from learnopt.io.tables.reader import pack_rows
 from learnopt.io.tables.table import SAMPLE_ROWS, Table
 from learnopt.problems.vrp.write.workbook import SUMMARY, UNSERVED
 
-_ADDED = re.compile(
-    r"(arrival|wait|service_start|departure|to_collect|load|driving|distance|reason)"
-    r"(?:_(.*?))??(?:_\d+)?"
-)
+_ADDED = re.compile(r"(trip_number|to_collect|load|distance|reason)(?:_(.*?))??(?:_\d+)?")
+"""The columns that follow the user's own in a plan with no times."""
+_DEPOT_STEPS = ("start", "reload", "end")
 
 
 def stops_of_table(table: Table) -> Table:
@@ -53,11 +52,9 @@ def stops_of_workbook(sheets: Mapping[str, Table]) -> Table:
 def _stops(steps: Iterable[tuple[int, str, list[str]]]) -> Iterator[tuple[int, list[str]]]:
     depots = set()
     for line, step, cells in steps:
-        if step not in ("break", "line") and not (
-            step in ("start", "end") and tuple(cells) in depots
-        ):
+        if step not in ("break", "line") and not (step in _DEPOT_STEPS and tuple(cells) in depots):
             yield line, cells
-        if step in ("start", "end"):
+        if step in _DEPOT_STEPS:
             depots.add(tuple(cells))
 
 
@@ -65,11 +62,13 @@ def _first_added(header: Sequence[str]) -> int:
     """They come last. A name that is there twice is the user's own the first time."""
     first, seen = len(header), set[str]()
     header = [name.replace(" ", "_") for name in header]
+    # In a plan with times, they begin with the arrival, the wait and the service's start.
+    for column in reversed(range(1, len(header) - 2)):
+        if (_base(header[column]), _base(header[column + 2])) == ("arrival", "service_start"):
+            return column
     while first > 1 and _ADDED.fullmatch(name := header[first - 1]) and _base(name) not in seen:
         first -= 1
         seen.add(_base(name))
-        if _base(name) == "arrival":
-            break
     return first
 
 
