@@ -86,7 +86,10 @@ def shift_brief(shift: Shift) -> str:
     if instance.has_times:
         parts.append(f"{shift.moment(route.departure)} to {shift.moment(route.activities[-1].end)}")
     if breaks := [shift.moment(each.start) for each in shift.activities_of("break")]:
-        parts.append(f"{'break' if len(breaks) == 1 else 'breaks'} at {' and '.join(breaks)}")
+        *earlier, last = breaks
+        parts.append(
+            f"breaks at {', '.join(earlier)} and {last}" if earlier else f"break at {last}"
+        )
     elif shift.vehicle.rest:
         parts.append("no break due")
     if shift.times.overtime:
