@@ -46,6 +46,12 @@ def test_the_command_line_wins_entry_by_entry(cli):
     assert objective("--capacity", "volume=10", "--capacity", "weight=7") == 9
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_the_file_may_be_saved_as_windows_does(encoding):
+    (path := saved("")).write_text('# Dépôt\nstart = "Café"\n', encoding, newline="\r\n")
+    assert with_options_file(path, {}, ["start"]) == {"start": "Café"}
+
+
 def test_paths_are_beside_the_file(cli):
     Path("depot/costs.csv").write_text(",A,B,C\nA,0,1,1\nB,1,0,1\nC,1,1,0\n")
     Path("costs.csv").write_text(",A,B,C\nA,0,9,9\nB,9,0,9\nC,9,9,0\n")
@@ -83,7 +89,7 @@ def test_a_value_is_what_the_command_line_would_give(line, value):
         ('open = "no"', "open must be true or false"),
         ("[method]\nname = 1", "method must be text"),
         ("time_limit = 1\ntime-limit = 2", "'time-limit' is given twice"),
-        ("start = A", "not a TOML file .* line 1"),
+        ("start = A", "not a TOML file: .* line 1"),
     ],
 )
 def test_a_fault_is_named_with_the_file(text, message):

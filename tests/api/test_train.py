@@ -74,7 +74,7 @@ def test_the_command_records_itself_without_folders_and_init_sets_the_network(tm
         ({"output": "model.csv"}, "ends in .safetensors"),
         ({"resume": True}, "no checkpoint"),
         ({"init": "guide"}, "is for tsp, not knapsack"),
-        ({"config": "missing.toml"}, "missing.toml: cannot read"),
+        ({"config": "missing.toml"}, "missing.toml: no such file"),
         ({"config": {"learning-rate": 1}}, "Unknown setting .* learning_rate"),
         ({"config": {"width": "wide"}}, "width must be a whole number"),
         ({"config": {"width": 20, "validation_instances": 1}}, "multiple of 16"),

@@ -9,9 +9,9 @@ from typing import Any
 
 from learnopt.api.problems import READING, SOLVING, option_classes
 from learnopt.core.errors import InputError
-from learnopt.core.files import read_toml
 from learnopt.core.options import Option
 from learnopt.io.text import did_you_mean, shown
+from learnopt.io.toml_text import read_toml
 
 _OUTPUTS = {
     "output": Option("PATH", "", Path, None),

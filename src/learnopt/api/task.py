@@ -44,6 +44,7 @@ class Task:
         if self.initial is not None:
             self.initial = solution_in(self.initial, instance)
         self.isolated, self.verify = spec.isolated, spec.verify
+        self._began = perf_counter()
         with naming_extras():
             self.function = method.load(self.method_name)
 

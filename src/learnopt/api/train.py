@@ -1,5 +1,6 @@
 """Training: options are checked, and the problem's trainer runs."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -11,13 +12,14 @@ from learnopt.api.problems import READING, TRAINING, option_names, spec_of, spli
 from learnopt.api.read import origin_of
 from learnopt.api.run_identity import command_of, identity_of, resumed_options, saved_identity
 from learnopt.api.subject import Subject, find_subject, instances_in
-from learnopt.core.config import Run, read_settings
+from learnopt.core.config import Run
 from learnopt.core.errors import InputError, check_choice, naming_extras
 from learnopt.core.model import SUFFIX, Model, load_model
 from learnopt.core.options import TrainOptions, given_in, refuse_others
 from learnopt.core.spec import Trainer
 from learnopt.io.files import check_writable
 from learnopt.io.text import counted
+from learnopt.io.toml_text import read_toml
 
 _EVERY_METHOD = (
     *("method", "size", "time_limit", "seed", "init", "config", "resume", "workers", "device"),
@@ -46,7 +48,7 @@ def train(source: Any, *, options: str | PathLike[str] | None = None, **keywords
     output = _output_path(subject.name, chosen.output)
     command = command_of(source, chosen, reading)
     if chosen.config is not None:
-        chosen = replace(chosen, config=read_settings(chosen.config))
+        chosen = replace(chosen, config=_settings_in(chosen.config))
     saved = saved_identity(subject, output) if chosen.resume else None
     if saved is not None:
         chosen = resumed_options(chosen, saved, output)
@@ -68,7 +70,7 @@ def train(source: Any, *, options: str | PathLike[str] | None = None, **keywords
         output=output,
         command=command,
         init=init,
-        settings=read_settings(chosen.config),
+        settings=_settings_in(chosen.config),
         identity=saved or identity_of(subject, chosen, init) | {"tests": len(test)},
         test=test,
         threads=chosen.workers or 1,
@@ -78,6 +80,10 @@ def train(source: Any, *, options: str | PathLike[str] | None = None, **keywords
     with naming_extras():
         fit = trainer.load(method)
     return fit(run)
+
+
+def _settings_in(config: str | Path | Mapping[str, Any] | None) -> dict[str, Any]:
+    return read_toml(Path(config)) if isinstance(config, str | Path) else dict(config or {})
 
 
 def _output_path(name: str, output: str | Path | None) -> Path:

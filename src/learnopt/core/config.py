@@ -8,7 +8,6 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from learnopt.core.errors import InputError, check_choice
-from learnopt.core.files import read_toml
 from learnopt.core.model import Model
 from learnopt.core.options import TrainOptions
 
@@ -48,10 +47,6 @@ class Run:
         size = {} if self.options.size is None else {"size": self.options.size}
         config: Config = fill(defaults, {**self.settings, **size})
         return config
-
-
-def read_settings(source: str | Path | Mapping[str, Any] | None) -> dict[str, Any]:
-    return read_toml(Path(source)) if isinstance(source, str | Path) else dict(source or {})
 
 
 def fill(defaults: Any, settings: Mapping[str, Any]) -> Any:

@@ -1,28 +1,13 @@
-"""Reading a TOML file, and writing a file so that a failure never damages the one there."""
+"""Writing a file so that a failure never damages the one that was there."""
 
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
 from learnopt.core.errors import InputError
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    import tomllib
-
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"{path}: cannot read it: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{path}: not a TOML file in UTF-8: {error}. Each line is NAME = VALUE, with text in "
-            "quotes, and a path with backslashes in single quotes."
-        ) from error
 
 
 def check_writable(path: Path) -> None:

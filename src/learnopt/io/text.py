@@ -89,7 +89,7 @@ def _decoded(content: bytes) -> str | None:
     )
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, may_be_empty: bool = False) -> str:
     """The whole file, with every kind of line end as a line feed."""
     text = _decoded(bytes(read_bytes(path)))
     if text is None or "\0" in text:
@@ -98,7 +98,7 @@ def read_text(path: Path) -> str:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if len(text) > MAX_LINES and text.count("\n") > MAX_LINES:
         raise InputError(f"{path}: it has more than the limit of {MAX_LINES:,} lines.")
-    if not text or text.isspace():
+    if not may_be_empty and (not text or text.isspace()):
         raise InputError(f"{path}: the file is empty.")
     return text
 
