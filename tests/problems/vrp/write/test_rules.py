@@ -2,6 +2,8 @@
 
 import datetime as dt
 import json
+import math
+import random
 from dataclasses import replace
 from itertools import pairwise
 
@@ -196,3 +198,37 @@ def test_only_a_plan_on_straight_lines_points_to_roads(make_day, planned):
     (note,) = page_of(planned(replace(by_matrix, locations=straight))).notes
     assert "straight lines" in note
     assert "--roads MAP.osm.pbf" in note
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_times_add_up_in_every_output_under_any_mix_of_rules(make_day, planned, written, seed):
+    rng = random.Random(seed)
+    vehicle = Vehicle(
+        capacity=(2000,),
+        start=rng.choice([0, None]),
+        end=rng.choice([0, None]),
+        shift_start=rng.uniform(400, 500),
+        rest=rng.choice([Break(20), Break(30, 560, 640)]),
+        break_after=rng.choice([math.inf, 100]),
+        max_driving=rng.choice([math.inf, 35]),
+        max_trips=2,
+        reload_at=(0,),
+        reload_duration=rng.choice([0, 15]),
+    )
+    instance = make_day(fleet=(vehicle,), pace=rng.uniform(1, 3))
+    instance.stops.setup[1:] = rng.choices([0, 4], k=5)
+    instance.stops.max_late[:] = math.inf
+    calls = rng.sample(range(1, 6), 4)
+    if rng.random() < 0.5:
+        calls.insert(2, 0)
+    report = planned(instance, {0: calls})
+
+    (shift,) = report.shifts
+    duration, *parts, _ = shift.times
+    assert sum(parts) == pytest.approx(duration)
+    assert sum(step.wait or 0 for step in shift.steps) == pytest.approx(shift.times.waiting)
+    periods = [period for period, _ in page_of(report).sheets[0].periods]
+    ends = [shift.route.departure, *(period.end for period in periods)]
+    assert [period.start for period in periods] == pytest.approx(ends[:-1])
+    assert ends[-1] == pytest.approx(shift.route.departure + duration)
+    assert read_plan(instance, written(report, READ_BACK[seed % 4])).routes == {0: calls}
