@@ -64,6 +64,7 @@ def test_paths_are_beside_the_file(cli):
     ("line", "value"),
     [
         ("vehicles = 3", "3"),
+        ('time_limit = "1.5"', 1.5),
         ('vehicles = "vans.xlsx"', "depot/vans.xlsx"),
         ('model = "guide"', "guide"),
         ('model = ["a.safetensors", "guide"]', "depot/a.safetensors,guide"),

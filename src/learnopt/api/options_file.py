@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from datetime import date, time
 from pathlib import Path
 from typing import Any
@@ -79,6 +80,9 @@ def _read_options(path: Path, declared: Mapping[str, Option]) -> dict[str, Any]:
 
 def _typed(key: str, value: Any, option: Option) -> Any:
     """The value as the command line would give it, or as a table of NAME=VALUE entries."""
+    if option.kind in (int, float) and isinstance(value, str):
+        with suppress(ValueError):
+            return option.kind(value)
     if option.kind in _EXPECTED:
         is_whole_number = option.kind is float and type(value) is int
         if type(value) is not option.kind and not is_whole_number:
