@@ -26,7 +26,6 @@ Subject To
 Bounds
  a <= 9
  b <= 1e15
- d free
  d >= -3
 General
  a b c f
