@@ -25,6 +25,9 @@ class Entry(NamedTuple):
     """By `column_key`. They tell apart stops that have one label."""
     position: int | None = None
     """It does so too, as long as the stop there has this label."""
+    start: str | float | None = None
+    """When the visit begins, as it was written."""
+    departure: str | float | None = None
 
 
 def column_key(name: str) -> str:
@@ -109,7 +112,7 @@ class StopFinder:
 
         def likeness(stop: int) -> tuple[bool, int, bool, bool]:
             agreed = sum(self._cells(stop)[key] == cell for key, cell in given.items())
-            is_of_kind = (stop in self._depots) == (entry.step in ("start", "end"))
+            is_of_kind = (stop in self._depots) == (entry.step in ("start", "reload", "end"))
             return is_of_kind, agreed, stop not in self._taken, stop == entry.position
 
         return max(found, key=likeness) if len(found) > 1 else next(iter(found), None)

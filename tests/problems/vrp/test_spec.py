@@ -127,7 +127,10 @@ def test_a_peer_is_not_credited_with_a_broken_or_partial_plan(monkeypatch):
     for plan, cause in (({0: [1, 2, 3]}, "breaks a rule"), ({0: [1]}, "leaves out")):
         monkeypatch.setattr("learnopt.problems.vrp.peers.pyvrp.solve", lambda *_, p=plan: p)
         contenders = line_up("vrp", {"iterations": 100}, ["pyvrp"])
-        runs = race([line()], contenders)
+        monkeypatch.setattr(
+        "learnopt.problems.vrp.peers.worker.in_worker", lambda solve, *given: solve(*given)
+    )
+    runs = race([line()], contenders)
         assert [row.solver for row in standings(runs, contenders, {})] == ["learnopt"]
         assert [cause in text for text in shortfalls(runs, contenders)] == [True]
 

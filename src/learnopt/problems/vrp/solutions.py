@@ -40,7 +40,7 @@ def _known_part(instance: VRP, numbered: Routes) -> ReadPlan:
 def check_solution(instance: VRP, solution: Any) -> Check:
     instance.check()
     given = _as_read(instance, solution)
-    plan = check_plan(instance, given.routes)
+    plan = check_plan(instance, given.routes, given.departures)
     proofs = proofs_for(instance, plan.missing)
     causes = {stop: f", and cannot be: {proof}" for stop, proof in proofs.items()}
     violations = [

@@ -43,12 +43,12 @@ def typed(tmp_path):
 )
 def test_every_format_reads_back(make_day, written, suffix, labels, names):
     instance, routes = make_day(labels, names, rest=(15, 535, 545)), {0: [2, 1], 1: [5, 3]}
-    assert read_plan(instance, written(instance, suffix, routes)) == (routes, {}, [], [], {})
+    assert read_plan(instance, written(instance, suffix, routes))[:5] == (routes, {}, [], [], {})
 
 
 @every_format
 def test_a_plan_with_no_routes_reads_back(make_day, written, suffix):
-    assert read_plan(make_day(), written(make_day(), suffix, {})) == ({}, {}, [], [], {})
+    assert read_plan(make_day(), written(make_day(), suffix, {}))[:5] == ({}, {}, [], [], {})
 
 
 @every_format

@@ -5,16 +5,19 @@ from collections.abc import Iterator, Sequence
 
 from learnopt.io.text import shown
 from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.read.formats.plan_json import DEPARTURE
 from learnopt.problems.vrp.read.formats.plan_table import Listing
 from learnopt.routing.own_columns import COORDINATES, own_columns
 from learnopt.routing.stop_finder import Entry, StopFinder, column_key, value_key
 
-_NO_VISITS = ("start", "end", "break", "reload", "line")
+_NO_VISITS = ("start", "end", "break", "reload", "line", DEPARTURE)
 
 
 def by_shared_column(instance: VRP, listing: Listing, stops: StopFinder) -> Listing:
     """With today's labels, if a column that both have finds over twice as many stops as theirs."""
-    visits = [e for e in listing.entries if e.vehicle and e.step not in _NO_VISITS]
+    entries = list(listing.entries)
+    lines = [line for line, e in enumerate(entries) if e.vehicle and e.step not in _NO_VISITS]
+    visits = [entries[line] for line in lines]
     by_label = sum(bool(stops.labels.find(entry.label)) for entry in visits)
     if 2 * by_label >= len(visits):
         return listing
@@ -23,10 +26,8 @@ def by_shared_column(instance: VRP, listing: Listing, stops: StopFinder) -> List
     if len(found) <= 2 * by_label:
         return listing
     labels = dict(zip(found, instance.labels_of(list(found.values())), strict=True))
-    entries = [
-        entry._replace(label=labels[line], position=found[line]) if line in found else entry
-        for line, entry in enumerate(visits)
-    ]
+    for visit, stop in found.items():
+        entries[lines[visit]] = visits[visit]._replace(label=labels[visit], position=stop)
     return Listing(entries, [*listing.notes, f"Stops were matched by {shown(title)}."])
 
 

@@ -41,12 +41,19 @@ class Layout(NamedTuple):
 
     def entries(self, vehicles: Iterable[str], step: int | None) -> list[Entry]:
         keys = [column_key(name) for name in self.header]
+        # Where the user has a column of the same name, the plan's comes later.
+        start, departure = (
+            max((c for c, name in enumerate(self.header) if _is_added(name, added)), default=None)
+            for added in ("servicestart", "departure")
+        )
         return [
             Entry(
                 vehicle,
                 row[self.stop],
                 "" if step is None else row[step].casefold(),
                 dict(zip(keys, row, strict=True)),
+                start=None if start is None or step is None else row[start],
+                departure=None if departure is None else row[departure],
             )
             for vehicle, row in zip(vehicles, self.rows, strict=True)
         ]
