@@ -124,13 +124,13 @@ def test_the_cost_of_a_balance_with_no_unit_says_what_rose():
 
 def test_a_peer_is_not_credited_with_a_broken_or_partial_plan(monkeypatch):
     pytest.importorskip("pyvrp")
+    monkeypatch.setattr(
+        "learnopt.problems.vrp.peers.worker.in_worker", lambda solve, *given: solve(*given)
+    )
     for plan, cause in (({0: [1, 2, 3]}, "breaks a rule"), ({0: [1]}, "leaves out")):
         monkeypatch.setattr("learnopt.problems.vrp.peers.pyvrp.solve", lambda *_, p=plan: p)
         contenders = line_up("vrp", {"iterations": 100}, ["pyvrp"])
-        monkeypatch.setattr(
-        "learnopt.problems.vrp.peers.worker.in_worker", lambda solve, *given: solve(*given)
-    )
-    runs = race([line()], contenders)
+        runs = race([line()], contenders)
         assert [row.solver for row in standings(runs, contenders, {})] == ["learnopt"]
         assert [cause in text for text in shortfalls(runs, contenders)] == [True]
 

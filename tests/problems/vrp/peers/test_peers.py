@@ -11,9 +11,11 @@ import pytest
 
 from learnopt.core.budget import Budget
 from learnopt.core.errors import InputError
-from learnopt.problems.vrp.check.violations import check_plan
+from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.model.fleet import Break, Vehicle
-from learnopt.problems.vrp.model.instance import VRP, Stops
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.stops import Stops
+from learnopt.problems.vrp.model.travel import Profile
 from learnopt.problems.vrp.peers import worker
 from learnopt.problems.vrp.peers.whole import WholeInstance
 from learnopt.routing.locations import Locations
@@ -24,11 +26,11 @@ POINTS = np.array([[0, 0], [10, 1], [12, 9], [3, 11], [-4, 6.5]])
 INF = math.inf
 
 
-def day(fleet=({"count": 2},), stops=(), **rules):
+def day(fleet=({"count": 2},), stops=(), points=POINTS, **rules):
     """Without other rules, the best plan is one route round the four stops, 39.7 long."""
     columns = {"deliveries": [[0], [0.1], [0.2], [0.3], [0.4]], **dict(stops)}
     return VRP(
-        Locations(Metric.EXACT, POINTS, name="day"),
+        Locations(Metric.EXACT, points, name="day"),
         Stops.without_rules(5, 1)._replace(**{k: np.array(v) for k, v in columns.items()}),
         tuple(Vehicle(**{"capacity": (1.0,), **row}) for row in fleet),
         load_names=("kg",),
@@ -42,6 +44,7 @@ def both(**rules):
 
 ANY = [-INF, INF]
 SLOW = np.hypot(*(POINTS[:, None] - POINTS).T) + 30 * np.roll(np.eye(5), 1, axis=1)
+FAR = 3 * np.hypot(*(POINTS[:, None] - POINTS).T)
 SHIPPED = {"picked_up_at": [-1, 3, -1, -1, 2], "deliveries": [[0], [0.6], [0], [0], [0.6]]}
 # Each day, and the peers that refuse it.
 DAYS = {
@@ -71,6 +74,46 @@ DAYS = {
     "driving": (day(both(driving_cost=0.5), durations=SLOW), "hgs"),
     "hours": (day(both(duration_cost=0.5), durations=SLOW), "hgs"),
     "breaks": (day(both(shift_end=44, rest=Break(6, 5, 15))), "hgs pyvrp ortools"),
+    "two breaks": (
+        day(both(shift_end=44, rest=Break(3, 5, 15), more_breaks=(Break(3, 20, 30),))),
+        "hgs pyvrp ortools",
+    ),
+    "work between breaks": (
+        day(both(shift_end=44, rest=Break(6), break_after=25)),
+        "hgs pyvrp ortools",
+    ),
+    "driving between breaks": (day(both(rest=Break(6), max_driving=25)), " ".join(PACKAGES)),
+    "a break that is never due": (day(both(shift_end=60, rest=Break(6, 70, 80))), "hgs"),
+    "several windows": (
+        day(
+            both(shift_end=60),
+            {"windows": [ANY, ANY, [0, 50], ANY, ANY]},
+            several_windows={2: ((0, 15.5), (48, 50))},
+        ),
+        "hgs",
+    ),
+    "setup": (day(both(shift_end=43), {"setup": [0, 1, 1, 1, 1]}), "hgs"),
+    "shared setup": (
+        day(both(shift_end=41), {"setup": [0, 0, 3, 3, 0]}, POINTS[[0, 1, 2, 2, 3]]),
+        "hgs pyvrp ortools",
+    ),
+    "profiles": (
+        day(
+            [{"profile": "far"}, {"shift_end": 20, "speed_factor": 2}],
+            profiles={"far": Profile(FAR, FAR)},
+        ),
+        "hgs ortools",
+    ),
+    "release": (day(both(shift_end=50), {"release": [0, 0, 0, 0, 30]}), "hgs vroom ortools"),
+    "trips": (
+        day([{"capacity": (0.7,), "max_trips": 2, "reload_duration": 5, "shift_end": 70}]),
+        "hgs vroom ortools",
+    ),
+    "overtime": (day(both(overtime_after=36, overtime_cost=9)), "hgs vroom ortools"),
+    "lateness": (
+        day(stops={"windows": [ANY, [0, 5], ANY, ANY, ANY], "max_late": [0, 9, 0, 0, 0]}),
+        " ".join(PACKAGES),
+    ),
 }
 
 
@@ -89,10 +132,11 @@ def rank(instance, plan):
 def best(name):
     instance = DAYS[name][0]
     clients = instance.clients.tolist()
+    calls = clients + [0] * (instance.fleet[0].trips > 1)
     return min(
         rank(instance, dict(enumerate([order[:cut], order[cut:]][: instance.vehicles])))
-        for size in range(len(clients) + 1)
-        for order in permutations(clients, size)
+        for size in range(len(calls) + 1)
+        for order in permutations(calls, size)
         for cut in range(size + 1)
     )
 

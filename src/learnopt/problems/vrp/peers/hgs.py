@@ -6,7 +6,9 @@ import hygese
 import numpy as np
 
 from learnopt.core.budget import Budget
-from learnopt.problems.vrp.model.instance import VRP, Routes
+from learnopt.problems.vrp.model.features import Feature
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.plan import Routes
 from learnopt.problems.vrp.peers import rules
 from learnopt.problems.vrp.peers.whole import down, exact_scale, largest, scale_to, up
 from learnopt.routing.checks import check_matrix_size
@@ -16,7 +18,9 @@ _PEER = "HGS"
 
 def solve(instance: VRP, budget: Budget, seed: int) -> Routes:
     """It serves every stop or none. Its time limit counts the processor's time, not the clock's."""
-    rules.refuse_all_but_capacity(instance, _PEER)
+    instance = rules.within(instance, _PEER, Feature(0))
+    if instance.fleet[0].start != instance.fleet[0].end:
+        raise rules.cannot(instance, _PEER, "routes that do not end where they start")
     if not instance.locations.symmetric:
         raise rules.cannot(instance, _PEER, "costs that depend on the direction")
     check_matrix_size(instance.size, instance.name)
@@ -26,7 +30,7 @@ def solve(instance: VRP, budget: Budget, seed: int) -> Routes:
     room = min([*vehicle.capacity, 2 * math.ceil(loads.sum())])
     scale = exact_scale([loads, [room]]) or scale_to(10**6, largest(loads))
     demands, capacity = up(loads, scale), int(down(room, scale))
-    if demands.max() > capacity or demands.sum() > capacity * vehicle.count or not len(clients):
+    if demands.max() > capacity or demands.sum() > capacity * instance.vehicles or not len(clients):
         return {}
     if len(clients) == 1:  # Its crossover needs two stops.
         return {0: clients.tolist()}
@@ -39,8 +43,8 @@ def solve(instance: VRP, budget: Budget, seed: int) -> Routes:
         "demands": demands * shrink,
         "vehicle_capacity": capacity * shrink,
     }
-    if vehicle.count < len(clients):
-        data["num_vehicles"] = vehicle.count
+    if instance.vehicles < len(clients):
+        data["num_vehicles"] = instance.vehicles
     if (points := instance.locations.points) is not None:
         # SWAP* pairs routes by their angles around the depot.
         data["x_coordinates"], data["y_coordinates"] = (points - points.min(axis=0))[nodes, :2].T

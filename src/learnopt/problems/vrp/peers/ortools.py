@@ -5,6 +5,7 @@ With no time limit it stops at a local optimum, as it does by default.
 
 import math
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,18 @@ from ortools.constraint_solver import pywrapcp, routing_enums_pb2
 
 from learnopt.core.arrays import Ints
 from learnopt.core.budget import Budget
-from learnopt.problems.vrp.model.instance import VRP, Routes
+from learnopt.problems.vrp.model.features import Feature
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.plan import Routes
 from learnopt.problems.vrp.peers import rules
 from learnopt.problems.vrp.peers.whole import UNLIMITED, Rates, WholeInstance, largest, nearest
+
+_FEATURES = rules.USUAL | Feature.OPTIONAL_STOPS | Feature.PRIORITIES | Feature.LIMITS_ON_DURATION
 
 
 def solve(instance: VRP, budget: Budget, seed: int) -> Routes:
     """Its breaks may fall outside a route, which ours may not, so they are refused."""
-    rules.refuse_rules(instance, "OR-Tools", "breaks", "legs that cannot be used")
+    instance = rules.within(instance, "OR-Tools", _FEATURES)
     if not len(instance.clients):
         return {}
     model = _Model(instance)
@@ -118,6 +123,8 @@ class _Model:
         time = routing.GetDimensionOrDie("time")
         for stop in self.instance.clients.tolist():
             time.CumulVar(self.index(stop)).SetRange(*whole.windows[stop].tolist())
+            for (_, closes), (reopens, _) in pairwise(whole.windows_of(stop).tolist()):
+                time.CumulVar(self.index(stop)).RemoveInterval(closes + 1, reopens - 1)
         for number, vehicle in enumerate(self.vehicles):
             first, latest_departure, earliest_return, last = whole.hours(vehicle)
             time.CumulVar(routing.Start(number)).SetRange(first, latest_departure)
@@ -149,7 +156,8 @@ class _Model:
         """Far more than serving any one stop can add to a plan's cost."""
         whole, stops = self.whole, self.instance.stops
         driving, distance = float(whole.durations.max()), float(whole.distances.max())
-        waiting = float(whole.windows[:, 0].max() + whole.service.max())
+        openings = [whole.windows_of(stop)[-1, 0] for stop in self.instance.several_windows]
+        waiting = float(max([whole.windows[:, 0].max(), *openings]) + whole.service.max())
         trips = (
             row.fixed_cost * self.cost_scale
             + np.dot(whole.rates(row, self.cost_scale), [distance, driving, driving + waiting])

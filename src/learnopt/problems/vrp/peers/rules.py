@@ -1,7 +1,8 @@
-"""Which rules an instance has, so that a peer refuses those that it would otherwise drop."""
+"""What a peer is given of an instance, and the refusal of rules that it would otherwise drop."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,8 +10,28 @@ import numpy as np
 
 from learnopt.core.arrays import Bools, Ints
 from learnopt.core.errors import InputError
-from learnopt.problems.vrp.model.fleet import Break, Vehicle
-from learnopt.problems.vrp.model.instance import NO_STOP, VRP
+from learnopt.problems.vrp.model.features import Feature, features_of
+from learnopt.problems.vrp.model.fleet import Vehicle
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.stops import NO_STOP
+
+USUAL = (
+    Feature.SEVERAL_LOADS
+    | Feature.PICKUPS
+    | Feature.SHIPMENTS
+    | Feature.TIME_WINDOWS
+    | Feature.SEVERAL_WINDOWS
+    | Feature.SKILLS
+    | Feature.VEHICLES_OF_SEVERAL_KINDS
+    | Feature.OPEN_ROUTES
+    | Feature.SHIFTS
+    | Feature.LIMITS_ON_DISTANCE
+    | Feature.LIMITS_ON_STOPS
+    | Feature.FIXED_COSTS
+    | Feature.COSTS_OF_DRIVING_TIME
+    | Feature.COSTS_OF_DURATION
+)
+"""Those that PyVRP, VROOM and OR-Tools all have."""
 
 
 class VehicleGroup(NamedTuple):
@@ -26,15 +47,16 @@ def cannot(instance: VRP, peer: str, rule: str) -> InputError:
     return InputError(f"{instance.name}: {peer} cannot be given {rule}. Use the method search.")
 
 
-def refuse_rules(instance: VRP, peer: str, *rules: str) -> None:
-    """No peer takes tangled shipments, so those are always refused."""
-    for rule in (*rules, _TANGLED):
-        if _HAS_RULE[rule](instance):
-            raise cannot(instance, peer, rule)
-
-
-def refuse_all_but_capacity(instance: VRP, peer: str) -> None:
-    refuse_rules(instance, peer, *_HAS_RULE)
+def within(instance: VRP, peer: str, features: Feature) -> VRP:
+    """The same problem in as few rules as can be. It is refused if they are not all the peer's."""
+    fleet = tuple(_without_idle_rules(instance, row) for row in instance.fleet)
+    instance = _with_setup_as_service(replace(instance, fleet=fleet))
+    if lacking := features_of(instance) & ~features:
+        raise cannot(instance, peer, " or ".join(lacking.words))
+    if _has_tangled_shipments(instance):
+        rule = "shipments that share a stop, are optional, or have other loads at their stops"
+        raise cannot(instance, peer, rule)
+    return instance
 
 
 def shipments(instance: VRP) -> list[tuple[int, int]]:
@@ -47,12 +69,6 @@ def single_stops(instance: VRP) -> list[int]:
     """Those that are in no shipment."""
     paired = {stop for pair in shipments(instance) for stop in pair}
     return [stop for stop in instance.clients.tolist() if stop not in paired]
-
-
-def needed_break(instance: VRP, vehicle: Vehicle) -> Break | None:
-    """The vehicle's break, unless no route within its hours could need it."""
-    first, *_, last = instance.hours_of(vehicle)
-    return vehicle.rest if vehicle.rest and first < vehicle.rest.latest < last else None
 
 
 def priority_levels(instance: VRP) -> Ints:
@@ -80,12 +96,46 @@ def vehicle_groups(instance: VRP) -> list[VehicleGroup]:
 
 
 def _most_routes(instance: VRP) -> int:
-    clients = len(instance.clients)
-    if not instance.load_names or any(has(instance) for has in _HAS_RULE.values()):
+    clients, vehicle = len(instance.clients), instance.fleet[0]
+    if not instance.load_names or vehicle.start != vehicle.end or features_of(instance):
         return clients
     # With capacity alone, two routes that are each half empty can be joined.
-    total, capacity = instance.stops.deliveries[instance.clients].sum(), instance.fleet[0].capacity
-    return min(clients, int(2 * total / capacity[0]) + 2) if capacity[0] else clients
+    total, capacity = instance.stops.deliveries[instance.clients].sum(), vehicle.capacity[0]
+    return min(clients, int(2 * total / capacity) + 2) if capacity else clients
+
+
+def _without_idle_rules(instance: VRP, vehicle: Vehicle) -> Vehicle:
+    """Without the limits and breaks that no route within the vehicle's hours could meet."""
+    first, *_, last = instance.hours_of(vehicle)
+    longest = min(last - first, vehicle.max_duration)
+    if vehicle.max_duration >= last - first:
+        vehicle = replace(vehicle, max_duration=math.inf)
+    if vehicle.break_after >= longest:
+        vehicle = replace(vehicle, break_after=math.inf)
+    if vehicle.max_driving >= longest + vehicle.driven:
+        vehicle = replace(vehicle, max_driving=math.inf)
+    if vehicle.limits_work:
+        return vehicle
+    breaks = [
+        rest
+        for rest in vehicle.timed_breaks
+        if rest.latest < last and first < max(rest.latest, rest.earliest + rest.duration)
+    ]
+    return replace(vehicle, rest=next(iter(breaks), None), more_breaks=tuple(breaks[1:]))
+
+
+def _with_setup_as_service(instance: VRP) -> VRP:
+    """A setup is always paid at a stop that shares its place with no other."""
+    stops = instance.stops
+    kinds = {row.profile: row for row in instance.fleet}.values()
+    everywhere = np.arange(instance.size)
+    for stop in np.flatnonzero(stops.setup * ~instance.is_depot)[:, None]:
+        for vehicle in kinds:
+            distances, durations = instance.legs(np.delete(everywhere, stop), stop, vehicle)
+            if ((distances == 0) & (durations == 0)).any():
+                return instance
+    folded = stops._replace(service=stops.service + stops.setup, setup=np.zeros(instance.size))
+    return replace(instance, stops=folded)
 
 
 def _has_tangled_shipments(instance: VRP) -> bool:
@@ -96,50 +146,3 @@ def _has_tangled_shipments(instance: VRP) -> bool:
         or stops.deliveries[pairs[:, 0]].any()
         or np.isfinite(stops.prizes[pairs]).any()
     )
-
-
-def _limits_duration(instance: VRP, vehicle: Vehicle) -> bool:
-    first, *_, last = instance.hours_of(vehicle)
-    return vehicle.max_duration < last - first
-
-
-def _has_depot_hours(instance: VRP, vehicle: Vehicle) -> bool:
-    first, latest_departure, earliest_return, last = instance.hours_of(vehicle)
-    return latest_departure < last or earliest_return > first
-
-
-def _any_vehicle(has: Callable[[VRP, Vehicle], object]) -> Callable[[VRP], bool]:
-    return lambda instance: any(has(instance, row) for row in instance.fleet)
-
-
-_TANGLED = "shipments that share a stop, are optional, or have other loads at their stops"
-_HAS_RULE: dict[str, Callable[[VRP], object]] = {
-    "breaks": _any_vehicle(needed_break),
-    "a longest duration": _any_vehicle(_limits_duration),
-    "a longest distance": _any_vehicle(lambda _, row: row.max_distance < math.inf),
-    "max_stops": _any_vehicle(lambda _, row: row.max_stops < math.inf),
-    "time windows": lambda it: np.isfinite(it.stops.windows).any(),
-    "shifts": _any_vehicle(lambda _, row: row.shift_end < math.inf),
-    "depot hours that a shift cannot express": _any_vehicle(_has_depot_hours),
-    "shipments": shipments,
-    _TANGLED: _has_tangled_shipments,
-    "pickups": lambda it: it.stops.pickups[it.clients].any(),
-    "several loads": lambda it: len(it.load_names) > 1,
-    "optional stops": lambda it: np.isfinite(it.stops.prizes[it.clients]).any(),
-    "priorities": lambda it: len(np.unique(it.stops.priorities[it.clients])) > 1,
-    "skills, or stops kept for some vehicles": lambda it: it.skills or it.only_vehicles,
-    "vehicles of several kinds": lambda it: len(it.fleet) > 1,
-    "routes that do not end where they start": _any_vehicle(
-        lambda _, row: row.start is None or row.start != row.end
-    ),
-    "routes with neither a start nor an end": _any_vehicle(
-        lambda _, row: row.start is None and row.end is None
-    ),
-    "costs other than distance": _any_vehicle(
-        lambda _, row: row.fixed_cost or row.driving_cost or row.duration_cost
-    ),
-    "legs that cannot be used": lambda it: any(
-        matrix is not None and np.isinf(matrix).any()
-        for matrix in (it.locations.costs, it.durations)
-    ),
-}

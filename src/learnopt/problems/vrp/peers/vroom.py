@@ -1,7 +1,8 @@
 """VROOM through pyvroom, at its best effort: exploration level 5, cut short by any time limit.
 
 Where its model differs, it is given what its own users would give it. It takes a break even on a
-route that could do without. It maximises the sum of the priorities. A cost for each hour of a
+route that could do without. A limit on work between breaks becomes one break's window.
+It maximises the sum of the priorities. A cost for each hour of a
 route is charged for driving and service, since it has no cost of waiting.
 """
 
@@ -16,12 +17,17 @@ import vroom
 
 from learnopt.core.arrays import Ints
 from learnopt.core.budget import Budget
-from learnopt.problems.vrp.model.fleet import Vehicle
-from learnopt.problems.vrp.model.instance import VRP, Routes
+from learnopt.problems.vrp.model.features import Feature
+from learnopt.problems.vrp.model.fleet import Break, Vehicle
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.plan import Routes
 from learnopt.problems.vrp.peers import rules
-from learnopt.problems.vrp.peers.whole import UNLIMITED, WholeInstance, up
+from learnopt.problems.vrp.peers.whole import UNLIMITED, WholeInstance, travel_of, up
 
 _PEER = "VROOM"
+_FEATURES = (
+    rules.USUAL | Feature.PRIORITIES | Feature.SETUP_TIMES | Feature.PROFILES | Feature.TIMED_BREAKS
+)
 _EXPLORATION_LEVEL = 5
 _LARGEST = 2**32 - 1
 _TASKS = ("job", "pickup", "delivery")
@@ -29,23 +35,23 @@ _TASKS = ("job", "pickup", "delivery")
 
 def solve(instance: VRP, budget: Budget, seed: int) -> Routes:
     """VROOM draws no random numbers, so the seed changes nothing."""
-    rules.refuse_rules(
-        instance,
-        _PEER,
-        "a longest duration",
-        "optional stops",
-        "depot hours that a shift cannot express",
-        "routes with neither a start nor an end",
-        "legs that cannot be used",
-    )
+    fleet = tuple(_with_a_timed_break(instance, row) for row in instance.fleet)
+    instance = rules.within(replace(instance, fleet=fleet), _PEER, _FEATURES)
+    for row in instance.fleet:
+        first, latest_departure, earliest_return, last = instance.hours_of(row)
+        if latest_departure < last or earliest_return > first:
+            raise rules.cannot(instance, _PEER, "depot hours that a shift cannot express")
+        if row.start is None and row.end is None:
+            raise rules.cannot(instance, _PEER, "routes with neither a start nor an end")
     if not len(instance.clients):
         return {}
     whole, problem = WholeInstance(instance), vroom.Input()
     # Only its JSON has the cost of service. `Input.from_json` is this call on a file's text.
     problem._from_json(json.dumps(_description(whole)), False)
     # With both matrices it never asks a routing server for anything.
-    problem.set_durations_matrix("car", _unsigned(instance, whole.durations))
-    problem.set_distances_matrix("car", _unsigned(instance, whole.distances))
+    for travel, legs in whole.legs.items():
+        problem.set_durations_matrix(str(travel), _unsigned(instance, legs.durations))
+        problem.set_distances_matrix(str(travel), _unsigned(instance, legs.distances))
     timeout = None if budget.time_limit is None else timedelta(seconds=min(budget.remaining, 1e6))
     try:
         found = problem.solve(_EXPLORATION_LEVEL, nb_threads=1, timeout=timeout)
@@ -56,6 +62,33 @@ def solve(instance: VRP, budget: Budget, seed: int) -> Routes:
         if step["type"].decode() in _TASKS:
             plan.setdefault(int(step["vehicle_id"]), []).append(int(step["id"]))
     return plan
+
+
+def _with_a_timed_break(instance: VRP, vehicle: Vehicle) -> Vehicle:
+    """Where one break in a window keeps `break_after` for the whole shift, that takes its place."""
+    first, *_, last = instance.hours_of(vehicle)
+    rest, most = vehicle.rest, vehicle.break_after
+    if rest is None or vehicle.more_breaks or most >= min(last - first, vehicle.max_duration):
+        return vehicle
+    earliest, latest = (
+        max(rest.earliest, last - most - rest.duration),
+        min(rest.latest, first + most),
+    )
+    if earliest > latest:
+        return vehicle
+    return replace(vehicle, rest=Break(rest.duration, earliest, latest), break_after=math.inf)
+
+
+def _locations(whole: WholeInstance) -> list[int]:
+    """For each stop, the first at its place. VROOM skips a setup only within one location."""
+    if not whole.setup.any():
+        return list(range(whole.instance.size))
+    matrices = [matrix[:-1, :-1] for legs in whole.legs.values() for matrix in legs]
+    first: dict[bytes, int] = {}
+    return [
+        first.setdefault(b"".join(m[stop].tobytes() + m[:, stop].tobytes() for m in matrices), stop)
+        for stop in range(whole.instance.size)
+    ]
 
 
 def _unsigned(instance: VRP, values: Ints) -> Any:
@@ -73,9 +106,12 @@ def _description(whole: WholeInstance) -> dict[str, Any]:
     # Each set of vehicles that a stop is kept for becomes a skill, which those vehicles have.
     kinds, skills = np.unique([group.allowed for group in groups], axis=1, return_inverse=True)
 
+    locations = _locations(whole)
+
     def task(stop: int) -> dict[str, Any]:
-        step = {"id": stop, "location_index": stop, "service": int(whole.service[stop])}
-        return step | _windows(instance, "time_windows", whole.windows[[stop]])
+        step = {"id": stop, "location_index": locations[stop]}
+        step |= {"setup": int(whole.setup[stop]), "service": int(whole.service[stop])}
+        return step | _windows(instance, "time_windows", whole.windows_of(stop))
 
     def needs(*stops: int) -> dict[str, Any]:
         kept = {int(skills[stop]) for stop in stops if not kinds[:, skills[stop]].all()}
@@ -97,7 +133,7 @@ def _description(whole: WholeInstance) -> dict[str, Any]:
     vehicles = [
         row | {"id": position, "skills": np.flatnonzero(has).tolist()}
         for group, has in zip(groups, kinds, strict=True)
-        for row in [_vehicle(whole, group.vehicle, scale)]
+        for row in [_vehicle(whole, group.vehicle, scale, locations)]
         for position in group.positions
     ]
     return {"jobs": jobs, "shipments": shipments, "vehicles": vehicles}
@@ -112,9 +148,12 @@ def _windows(instance: VRP, key: str, windows: Ints) -> dict[str, Any]:
 
 def _prices(whole: WholeInstance, vehicle: Vehicle, scale: float) -> dict[str, float]:
     """It takes a whole unit of time for a second, and one of distance for a metre."""
-    if whole.instance.durations is None and whole.instance.pace:
+    instance = whole.instance
+    if instance.durations is None and vehicle.profile not in instance.profiles:
         # Where the two are in proportion, it is quicker to price time than distance.
-        per_time = vehicle.driving_cost + vehicle.distance_cost / whole.instance.pace
+        per_time = (
+            vehicle.driving_cost + vehicle.distance_cost * vehicle.speed_factor / instance.pace
+        )
         vehicle = replace(vehicle, distance_cost=0.0, driving_cost=per_time)
     rates = whole.rates(vehicle, scale)
     return {
@@ -130,19 +169,24 @@ def _cost_scale(whole: WholeInstance) -> float:
     return 3600 / min(filter(None, prices), default=3600)
 
 
-def _vehicle(whole: WholeInstance, vehicle: Vehicle, scale: float) -> dict[str, Any]:
+def _vehicle(
+    whole: WholeInstance, vehicle: Vehicle, scale: float, locations: list[int]
+) -> dict[str, Any]:
     instance, (first, *_, last) = whole.instance, whole.hours(vehicle)
     prices = _prices(whole, vehicle, scale) | {"fixed": vehicle.fixed_cost * scale}
     amounts = _unsigned(instance, np.rint([*prices.values()])).tolist()
     row = {"capacity": whole.capacity(vehicle), "costs": dict(zip(prices, amounts, strict=True))}
     optional = {
-        "start_index": vehicle.start,
-        "end_index": vehicle.end,
+        "profile": str(travel_of(instance, vehicle)),
+        "start_index": None if vehicle.start is None else locations[vehicle.start],
+        "end_index": None if vehicle.end is None else locations[vehicle.end],
         "max_tasks": int(vehicle.max_stops) if vehicle.max_stops < math.inf else None,
         "max_distance": most if (most := whole.max_distance(vehicle)) < _LARGEST else None,
     }
-    if rest := rules.needed_break(instance, vehicle):
-        window = _windows(instance, "time_windows", whole.window([rest.earliest], [rest.latest]).T)
-        row["breaks"] = [{"id": 0, "service": int(up(rest.duration, whole.time_scale))} | window]
+    row["breaks"] = [
+        {"id": number, "service": int(up(rest.duration, whole.time_scale))}
+        | _windows(instance, "time_windows", whole.window([rest.earliest], [rest.latest]).T)
+        for number, rest in enumerate(vehicle.timed_breaks)
+    ]
     given = {key: value for key, value in optional.items() if value is not None}
     return row | given | _windows(instance, "time_window", np.array([first, last]))

@@ -69,6 +69,16 @@ class Rates(NamedTuple):
     duration: float
 
 
+class Legs(NamedTuple):
+    distances: Ints
+    durations: Ints
+
+
+def travel_of(instance: VRP, vehicle: Vehicle) -> tuple[str | None, float]:
+    """Equal for vehicles whose legs are equal."""
+    return vehicle.profile if vehicle.profile in instance.profiles else None, vehicle.speed_factor
+
+
 class WholeInstance:
     """Its matrices have one more row and column, `anywhere`, at no distance: an open end."""
 
@@ -76,20 +86,31 @@ class WholeInstance:
         check_matrix_size(instance.size, instance.name)
         self.instance, self.anywhere = instance, instance.size
         stops, fleet, places = instance.stops, instance.fleet, np.arange(instance.size)
-        distances, durations = instance.legs(places[:, None], places)
+        kinds = {travel_of(instance, row): row for row in fleet}
+        legs = [instance.legs(places[:, None], places, row) for row in kinds.values()]
+        distances, durations = (np.array(matrices) for matrices in zip(*legs, strict=True))
         limits = [row.max_distance for row in fleet]
         self.distance_scale = _leg_scale(distances, [limits])
         rounding = up if min(limits) < math.inf else nearest
-        self.distances = np.pad(rounding(distances, self.distance_scale), (0, 1))
 
         hours = [instance.hours_of(row) for row in fleet]
-        rests = [row.rest for row in fleet if row.rest]
-        spans = [row.max_duration for row in fleet]
-        times: list[ArrayLike] = [stops.windows, stops.service, hours, rests, spans]
-        self.time_scale = _leg_scale(durations, times)
+        rests = [rest for row in fleet for rest in row.timed_breaks]
+        spans = [(row.max_duration, row.reload_duration, row.overtime_after) for row in fleet]
+        windows = [window for each in instance.several_windows.values() for window in each]
+        times: list[ArrayLike] = [stops.windows, windows, stops.service, stops.setup, stops.release]
+        self.time_scale = _leg_scale(durations, [*times, hours, rests, spans])
         self.origin = math.floor(min(first for first, *_ in hours))
-        self.durations = np.pad(up(durations, self.time_scale), (0, 1))
+        self.legs = {
+            kind: Legs(
+                np.pad(rounding(distances[number], self.distance_scale), (0, 1)),
+                np.pad(up(durations[number], self.time_scale), (0, 1)),
+            )
+            for number, kind in enumerate(kinds)
+        }
+        self.distances, self.durations = self.legs_of(fleet[0])
         self.service = up(np.where(instance.is_depot, 0, stops.service), self.time_scale)
+        self.setup = up(np.where(instance.is_depot, 0, stops.setup), self.time_scale)
+        self.release = self.window(stops.release, np.full(instance.size, math.inf))[0]
         self.windows = self.window(*stops.windows.T).T
 
         capacities = np.array([row.capacity for row in fleet]).reshape(len(fleet), -1)
@@ -100,6 +121,16 @@ class WholeInstance:
             up(np.where(instance.is_depot[:, None], 0, amounts), self.load_scales)
             for amounts in (stops.deliveries, stops.pickups)
         )
+
+    def legs_of(self, vehicle: Vehicle) -> Legs:
+        """`distances` and `durations` are those of the first vehicle."""
+        return self.legs[travel_of(self.instance, vehicle)]
+
+    def windows_of(self, stop: int) -> Ints:
+        """Shape (windows, 2). One that closes before any vehicle leaves is kept only if alone."""
+        windows = self.instance.windows_of(stop)
+        usable = [window for window in windows if window[1] >= self.origin] or windows[-1:]
+        return self.window(*np.array(usable).T).T
 
     def window(self, opens: ArrayLike, closes: ArrayLike) -> Ints:
         """Times since the first vehicle may leave."""
@@ -142,15 +173,17 @@ class WholeInstance:
     def cost_scale(self) -> float:
         """A scale at which rates, fixed costs and prizes are whole, or the rates have 4 digits."""
         fleet, scale = self.instance.fleet, self.distance_scale
-        rates = np.array([self.rates(row, scale) for row in fleet])
+        overtime = scale / self.time_scale
+        rates = np.array([[*self.rates(row, scale), row.overtime_cost * overtime] for row in fleet])
         sums = np.array([*(row.fixed_cost for row in fleet), *self.instance.stops.prizes]) * scale
         least = rates.min(initial=1.0, where=rates > 0)
         return scale * (exact_scale([rates, sums]) or scale_to(1000, least))
 
-    def leg_costs(self, rates: Rates) -> Ints:
+    def leg_costs(self, rates: Rates, legs: Legs | None = None) -> Ints:
         """For distance and driving together."""
-        costs = nearest(rates.distance * self.distances + rates.driving * self.durations, 1)
-        return np.where(np.maximum(self.distances, self.durations) == UNLIMITED, UNLIMITED, costs)
+        distances, durations = legs or (self.distances, self.durations)
+        costs = nearest(rates.distance * distances + rates.driving * durations, 1)
+        return np.where(np.maximum(distances, durations) == UNLIMITED, UNLIMITED, costs)
 
 
 def _leg_scale(legs: Floats, others: list[ArrayLike]) -> float:

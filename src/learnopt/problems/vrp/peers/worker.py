@@ -7,7 +7,8 @@ from learnopt.core.budget import Budget
 from learnopt.core.errors import InputError
 from learnopt.parallel import Crashed
 from learnopt.parallel.deadline import call_in_time
-from learnopt.problems.vrp.model.instance import VRP, Routes
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.plan import Routes
 
 Peer = Callable[[VRP, Budget, int], Routes]
 
