@@ -233,6 +233,14 @@ def test_shipments_may_repeat_their_windows_and_number_the_depot_0():
         parse(text.replace("3 0 60\n", "3 0 70\n"))
 
 
+def test_a_tour_with_a_depot_has_one_vehicle_and_a_huge_leg_is_no_road():
+    instance = parse(
+        "TYPE: TSP\nDIMENSION: 2\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: FULL_MATRIX\n"
+        "EDGE_WEIGHT_SECTION\n0 1e16\n3 0\nDEPOT_SECTION\n1\n"
+    )
+    assert (instance.vehicles, instance.locations.costs.tolist()) == (1, [[0, math.inf], [3, 0]])
+
+
 def test_it_is_told_from_a_tour():
     assert vrplib.recognises(Path("day.txt"), PLAIN)
     assert not vrplib.recognises(Path("day.txt"), "TYPE : TSP\nDIMENSION : 3\nNODE_COORD_SECTION")

@@ -10,6 +10,7 @@ from learnopt.core.arrays import Floats, Ints
 from learnopt.io.text import stem_of, suffix_of
 from learnopt.problems.vrp.model.instance import VRP, Rounding
 from learnopt.problems.vrp.model.stops import Stops
+from learnopt.problems.vrp.model.validity import MAX_AMOUNT
 from learnopt.problems.vrp.read.formats.rows import Rows, load_names
 from learnopt.problems.vrp.read.formats.solomon import HEAD
 from learnopt.problems.vrp.read.formats.vrplib_file import VrplibFile
@@ -24,7 +25,7 @@ _WINDOWS = "TIME_WINDOW_SECTION"
 # The sections that each type implies. A file that lacks one was cut short between two sections.
 _TYPES = {
     **dict.fromkeys(
-        ("VRP", "CVRP", "ACVRP", "DCVRP", "ADCVRP", "OVRP", "HFVRP", "HVRP", "MDVRP"), ()
+        ("TSP", "VRP", "CVRP", "ACVRP", "DCVRP", "ADCVRP", "OVRP", "HFVRP", "HVRP", "MDVRP"), ()
     ),
     **dict.fromkeys(("VRPTW", "CVRPTW", "MDVRPTW", "HFVRPTW", "OVRPTW"), (_WINDOWS,)),
     **dict.fromkeys(("VRPB", "VRPSPD", "VRPMPD"), ("BACKHAUL_SECTION",)),
@@ -95,6 +96,7 @@ def _locations(file: VrplibFile, size: int) -> tuple[Locations, Floats, Rounding
         costs, labels = read_matrix(file, size), list(map(str, range(1, size + 1)))
         if (costs < 0).any():
             raise file.at("EDGE_WEIGHT_SECTION", f"the cost {costs.min():g} below is negative.")
+        costs[costs > MAX_AMOUNT] = np.inf  # Such a filler stands for no road.
         locations = Locations(Metric.MATRIX, read_drawing(file, size), costs, labels, name)
         return locations, np.arange(1.0, size + 1), "none"
     if weights not in WEIGHT_TYPES:

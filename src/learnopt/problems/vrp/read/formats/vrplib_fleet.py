@@ -71,6 +71,8 @@ def read_fleet(
 def _count(file: VrplibFile) -> int | None:
     if "VEHICLES" in file:
         return file.count("VEHICLES")
+    if "TYPE" in file and file.word("TYPE") == "TSP":
+        return 1
     listed = (len(lines_in(file.text, file.span(k), MAX_STOPS - 1)) for k in _SECTIONS if k in file)
     return max((max(1, count) for count in listed), default=None)
 
