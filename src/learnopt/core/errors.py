@@ -1,5 +1,6 @@
 """The errors that a user can put right."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -9,6 +10,7 @@ from typing import Any
 _EXTRA_OF_PACKAGE = {
     **dict.fromkeys(("torch", "tensorboard", "gymnasium"), "train"),
     **dict.fromkeys(("elkai", "fast_tsp", "ortools", "pyvrp", "hygese", "vroom"), "bench"),
+    **dict.fromkeys(("osrm", "osmium", "platformdirs"), "roads"),
     "ray": "cluster",
 }
 
@@ -21,9 +23,14 @@ class MissingExtraError(ImportError):
     """An optional dependency is not installed."""
 
     def __init__(self, package: str) -> None:
+        extra, where = _EXTRA_OF_PACKAGE[package], "In learnopt's folder"
+        if extra == "roads" and sys.version_info < (3, 12):
+            where = (
+                f"It needs Python 3.12 or later, and this is 3.{sys.version_info.minor}. "
+                "With that Python, in learnopt's folder"
+            )
         super().__init__(
-            f"This needs {package}, which is not installed. In learnopt's folder, run: "
-            f'pip install ".[{_EXTRA_OF_PACKAGE[package]}]"'
+            f'This needs {package}, which is not installed. {where}, run: pip install ".[{extra}]"'
         )
 
 

@@ -1,5 +1,6 @@
 """Where stops are drawn, and in which colours, in every picture of routes."""
 
+from collections.abc import Sequence
 from colorsys import hls_to_rgb
 from typing import TYPE_CHECKING
 
@@ -49,12 +50,26 @@ def flat_positions(locations: Locations) -> Floats:
     return np.column_stack([shifted, latitudes])
 
 
+def flat_line(
+    locations: Locations, positions: Floats, stops: Sequence[int], profile: str | None = None
+) -> Floats:
+    """A route among the stops' `flat_positions`, along the roads if its legs follow them."""
+    if locations.roads is None:
+        return positions[list(stops)]
+    latitudes, longitudes = locations.line_through(stops, profile).T
+    turns = np.round((positions[stops[0], 0] - longitudes) / 360)
+    return np.column_stack([longitudes + 360 * turns, latitudes])
+
+
 def map_axes(locations: Locations, axes: "Axes") -> Floats:
     """Scale the axes so that distances look true, and give each stop's position on them."""
     positions, aspect = flat_positions(locations), 1.0
     if locations.latlon is not None:
         aspect = 1 / max(0.2, float(np.cos(np.radians(positions[:, 1].mean()))))
         axes.set(xlabel="longitude", ylabel="latitude")
+    if locations.roads is not None:
+        credit = "Roads © OpenStreetMap contributors"
+        axes.annotate(credit, (1.02, 0), xycoords="axes fraction", size=7)
     wide, high = np.ptp(positions, axis=0) * (1, aspect)
     is_thin = min(wide, high) <= 0.2 * max(wide, high)
     axes.set_aspect(aspect, adjustable="datalim" if is_thin else "box")

@@ -1,16 +1,30 @@
 """Stops and routes as GeoJSON features (RFC 7946), from rows of latitude and longitude."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise, repeat
 from typing import Any
 
 from learnopt.core.arrays import Floats
+from learnopt.routing.locations import Locations
 
 Feature = dict[str, Any]
+ROADS_CREDIT = "© OpenStreetMap contributors, https://www.openstreetmap.org/copyright"
+"""The `attribution` of a line that follows roads."""
 
 
 def point_features(latlon: Floats, properties: Iterable[Mapping[str, Any]]) -> list[Feature]:
     return list(map(_feature, repeat("Point"), _positions(latlon), properties))
+
+
+def route_feature(
+    locations: Locations,
+    stops: Sequence[int],
+    properties: Mapping[str, Any],
+    profile: str | None = None,
+) -> Feature:
+    """The line through these stops, along the roads if the legs follow them."""
+    credit = {} if locations.roads is None else {"attribution": ROADS_CREDIT}
+    return line_feature(locations.line_through(stops, profile), {**properties, **credit})
 
 
 def line_feature(latlon: Floats, properties: Mapping[str, Any]) -> Feature:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from learnopt.io.text import shown
 from learnopt.routing import checks
 from learnopt.routing.metrics import GLOBE, Metric, distances, radians
 from learnopt.routing.sparse import CostMatrix, is_symmetric
+
+if TYPE_CHECKING:
+    from learnopt.routing.roads.router import Router
 
 MEASURES = ("duration", "distance")
 """The choices of --cost."""
@@ -48,6 +51,8 @@ class Locations:
     """`duration` and `distance`, where the input says which it has. `costs` is one of them."""
     source: Table | None = field(default=None, repr=False, kw_only=True)
     """The user's own rows, one for each stop."""
+    roads: "Router | None" = field(default=None, repr=False, kw_only=True)
+    """What measured the legs, if they follow real roads."""
 
     @classmethod
     def of(cls, locations: "Locations") -> Self:
@@ -110,6 +115,12 @@ class Locations:
         if self.points is not None and self.metric is Metric.GEO:
             return np.asarray(np.degrees(radians(self.metric, self.points)))
         return self.points if self.geographic or self.metric in GLOBE else None
+
+    def line_through(self, stops: Sequence[int], profile: str | None = None) -> Floats:
+        """Latitudes and longitudes along a route: on the roads, or else those of its stops."""
+        assert self.latlon is not None
+        places = self.latlon[list(stops)]
+        return places if self.roads is None else self.roads.shape(places, profile)
 
     def leg_costs(self, origins: Ints, destinations: Ints) -> Floats:
         """The cost of each leg. The two arrays broadcast."""

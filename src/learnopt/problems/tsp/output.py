@@ -21,7 +21,7 @@ from learnopt.problems.tsp.formats.tsplib import WEIGHT_TYPES, node_numbers
 from learnopt.problems.tsp.instance import TSP
 from learnopt.problems.tsp.summary import headline
 from learnopt.problems.tsp.summary import summary as summary
-from learnopt.routing.geojson import line_feature, point_features
+from learnopt.routing.geojson import point_features, route_feature
 from learnopt.routing.own_columns import made_columns
 
 
@@ -145,6 +145,7 @@ def _geojson(instance: TSP, result: Result) -> dict[str, Any]:
     assert instance.latlon is not None
     places = instance.latlon[result.solution]
     about = {"name": printable(instance.name), "length": result.objective, "unit": instance.unit}
-    line = line_feature(places if instance.open else np.vstack([places, places[:1]]), about)
+    tour = list(result.solution)
+    line = route_feature(instance, tour if instance.open else [*tour, tour[0]], about)
     points = point_features(places, result_rows(instance, result))
     return {"type": "FeatureCollection", "features": [line, *points]}

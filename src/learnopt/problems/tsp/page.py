@@ -9,7 +9,7 @@ from learnopt.problems.tsp.instance import TSP
 from learnopt.problems.tsp.summary import amount
 from learnopt.routing.own_columns import own_columns
 from learnopt.routing.page.content import Line, Page, Sheet
-from learnopt.routing.straight_lines import straight_line_notes
+from learnopt.routing.travel_notes import travel_notes
 
 
 def page_of(instance: TSP, result: Result) -> Page:
@@ -29,5 +29,5 @@ def page_of(instance: TSP, result: Result) -> Page:
     figures = [("stops", f"{instance.size:,}"), ("length", length)]
     sheet = Sheet("Path" if instance.open else "Round trip", length, figures, lines)
     return Page(
-        instance, figures, ["leg", "total"], [sheet], tour[:1], notes=straight_line_notes(instance)
+        instance, figures, ["leg", "total"], [sheet], tour[:1], notes=travel_notes(instance)
     )

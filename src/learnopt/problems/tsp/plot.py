@@ -11,7 +11,7 @@ from learnopt.io.text import printable
 from learnopt.problems.tsp.instance import TSP
 from learnopt.problems.tsp.page import page_of
 from learnopt.problems.tsp.summary import headline
-from learnopt.routing.drawing import check_drawable, draw_arrows, map_axes
+from learnopt.routing.drawing import check_drawable, draw_arrows, flat_line, map_axes
 from learnopt.routing.page.write import check_page, is_page, write_page
 
 if TYPE_CHECKING:
@@ -43,11 +43,13 @@ def figure_of(instance: TSP, result: Result) -> "Figure":
     assert result.objective is not None
     figure = Figure(figsize=(9, 9))
     axes = figure.add_subplot()
-    stops = map_axes(instance, axes)[result.solution]
-    route = stops if instance.open else np.vstack([stops, stops[:1]])
+    positions, tour = map_axes(instance, axes), list(result.solution)
+    stops = positions[tour]
+    route = flat_line(instance, positions, tour if instance.open else [*tour, tour[0]])
     width = float(np.clip(20 / np.sqrt(instance.size), 0.2, 1.4))
-    marker = "o" if instance.size <= MOST_MARKERS else ""
-    axes.plot(*route.T, color=_ROUTE, linewidth=width, marker=marker, markersize=2.5 * width)
+    axes.plot(*route.T, color=_ROUTE, linewidth=width)
+    if instance.size <= MOST_MARKERS:
+        axes.plot(*stops.T, "o", color=_ROUTE, markersize=2.5 * width)
     axes.plot(*stops[0], "s", color=_ENDS, label="start")
     if instance.open:
         axes.plot(*stops[-1], "X", color=_ENDS, markersize=8, label="end")

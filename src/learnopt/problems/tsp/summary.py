@@ -6,7 +6,7 @@ from learnopt.core.result import Result
 from learnopt.io.tables.times import as_clock
 from learnopt.problems.tsp.instance import TSP
 from learnopt.routing.metrics import Metric
-from learnopt.routing.straight_lines import straight_line_notes
+from learnopt.routing.travel_notes import travel_notes
 from learnopt.routing.units import SECONDS
 
 _MOST_STOPS_SHOWN = 40
@@ -22,7 +22,7 @@ def summary(instance: TSP, result: Result) -> list[str]:
     measure = f" (straight lines between {axes})" if instance.metric is Metric.EXACT else ""
     first = headline(instance, result.objective) + measure
     saving = _saving(instance, result.objective)
-    return [first, " -> ".join(stops), *saving, *straight_line_notes(instance)]
+    return [first, " -> ".join(stops), *saving, *travel_notes(instance)]
 
 
 def headline(instance: TSP, length: float) -> str:

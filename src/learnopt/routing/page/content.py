@@ -47,6 +47,8 @@ class Sheet(NamedTuple):
     """For the timeline, each with its description."""
     date: dt.date | None = None
     """Given where the routes are on several dates."""
+    profile: str | None = None
+    """Whose roads it follows, if it follows any and not by the usual profile."""
 
 
 class Page(NamedTuple):

@@ -1,6 +1,5 @@
 // The map. Lines and dots go on a canvas. Markers and arrows are placed for each view, where they fit.
 
-const OPENSTREETMAP = '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors';
 const TILES = {
   streets: ["https://tile.openstreetmap.org/{z}/{x}/{y}.png", 19, OPENSTREETMAP],
   terrain: ["https://tile.opentopomap.org/{z}/{x}/{y}.png", 17, `${OPENSTREETMAP}, SRTM, OpenTopoMap (CC-BY-SA)`],
@@ -10,6 +9,9 @@ const MOST_NUMBERS = 600;
 const FITTED = { paddingTopLeft: [64, 20], paddingBottomRight: [28, 56], maxZoom: 17, animate: false };
 
 const pathOf = (route) => route.stops.filter((stop) => stop !== null);
+
+// The latitudes and longitudes of a route's line.
+const shapeOf = (data, route) => data.roads?.shapes[route] ?? pathOf(data.routes[route]).map((stop) => data.positions[stop]);
 
 // The middle of the visible part of each leg that has room for an arrow, and its direction.
 function arrowsAlong(points, frame, shortest) {
@@ -72,10 +74,11 @@ function drawMap(data, sites, describe) {
 
   const weight = data.positions.length > 1000 ? 1.5 : 2.5;
   const dot = (stop, style) => opensPopup(L.circleMarker(at(stop), { radius: weight + 1, fillOpacity: 1, ...style }), stop);
-  const layers = data.routes.map((route) => {
+  const nameStreets = data.roads ? drawStreets(map, data.roads.streets) : () => {};
+  const layers = data.routes.map((route, index) => {
     const color = route.colour;
     const dots = numberedLines(route).map((line) => dot(route.stops[line], { stroke: false, color }));
-    const line = L.polyline(pathOf(route).map(at), { color, weight, opacity: 0.8, interactive: false });
+    const line = L.polyline(shapeOf(data, index), { color, weight: weight + Boolean(data.roads), opacity: 0.8, interactive: false });
     return L.layerGroup([line, ...dots]);
   });
   const hollow = (color) => (stop) => dot(stop, { color, weight: 1.5, fillColor: "white" });
@@ -93,13 +96,15 @@ function drawMap(data, sites, describe) {
       if (!isFree(pixel(stop), badges.length) && kind !== "depot") continue;
       opensPopup(marker(at(stop), badges, { zIndexOffset: kind === "depot" ? 1000 : 0 }), stop);
     }
-    for (const route of view.routes.map((index) => data.routes[index])) {
-      for (const [point, degrees] of arrowsAlong(pathOf(route).map(pixel), frame, 40)) {
+    for (const index of view.routes) {
+      const points = shapeOf(data, index).map((position) => map.latLngToContainerPoint(position));
+      for (const [point, degrees] of (data.roads ? arrowsOnRoads : arrowsAlong)(points, frame, 40)) {
         if (!isFree(point)) continue;
-        const arrow = { kind: "arrow", colour: route.colour, degrees };
+        const arrow = { kind: "arrow", colour: data.routes[index].colour, degrees };
         marker(map.containerPointToLatLng(point), [arrow], { interactive: false });
       }
     }
+    nameStreets(frame, isFree, (position, label) => marker(position, [label], { interactive: false, zIndexOffset: -1000 }));
   }
 
   function show(wanted) {
@@ -114,8 +119,8 @@ function drawMap(data, sites, describe) {
   }
 
   function fit() {
-    const stops = view.routes.flatMap((route) => pathOf(data.routes[route]));
-    const positions = [...stops, ...(view.unserved ? unroutedOf(data) : [])].map(at);
+    const stops = [...view.routes.flatMap((route) => pathOf(data.routes[route])), ...(view.unserved ? unroutedOf(data) : [])];
+    const positions = [...stops.map(at), ...view.routes.flatMap((route) => data.roads?.shapes[route] ?? [])];
     map.fitBounds(positions.length ? positions : data.positions, FITTED);
   }
 
@@ -126,23 +131,27 @@ function drawMap(data, sites, describe) {
 
   fit();
   map.on("moveend", placeMarks);
-  offerTiles(map);
+  offerTiles(map, data.roads?.streets.length > 0);
   return { show, fit, goTo, map };
 }
 
-function offerTiles(map) {
+function offerTiles(map, hasOwnStreets) {
   let tiles = null;
   const say = (text) => (document.getElementById("streets-message").textContent = text);
-  const otherWays = "Choose the other street map, or plan with --roads, which puts the streets in the page.";
+  const otherWays = `Choose the other street map${hasOwnStreets ? "" : ", or plan with --roads MAP.osm.pbf, which puts the streets in the page"}.`;
   document.getElementById("streets")?.addEventListener("change", ({ target }) => {
     tiles?.off("tileerror").remove();
     // A page in a file sends no Referer. The refusal may be a picture, which no script can tell from a street.
     const mayRefuse = target.value === "streets" && !location.protocol.startsWith("http");
     say(mayRefuse ? `OpenStreetMap may refuse a page that is opened from a file. No streets? ${otherWays}` : "");
+    map.getPane("streets")?.classList.toggle("covered", Boolean(target.value));
     if (!target.value) return;
     const [address, maxNativeZoom, attribution] = TILES[target.value];
     const options = { maxNativeZoom, maxZoom: MAX_ZOOM, attribution, opacity: 0.7, referrerPolicy: "origin" };
     tiles = L.tileLayer(address, options).addTo(map);
-    tiles.on("tileerror", () => say(`The street map did not load: there is no network, or its server refused. ${otherWays}`));
+    tiles.on("tileerror", () => {
+      map.getPane("streets")?.classList.remove("covered");
+      say(`The street map did not load: there is no network, or its server refused. ${otherWays}`);
+    });
   });
 }

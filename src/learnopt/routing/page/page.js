@@ -9,6 +9,7 @@ const crosses = document.getElementById("crosses");
 const lists = all("details");
 const everyRoute = sheets.map((_, route) => route);
 const data = JSON.parse(document.getElementById("map-data").textContent);
+if (data?.roads) data.roads = unpackRoads(data.roads);
 const sites = data && sitesOf(data);
 const routeMap = data && drawMap(data, sites, (entries, chosen) => describeSite(data, entries, chosen));
 let view;

@@ -30,8 +30,9 @@ function pointGrid(spacing) {
 // Gives a function that takes the room for a row of badges, unless an earlier one is too near.
 function freeRoom(spacing) {
   const taken = pointGrid(spacing);
-  return (middle, badges = 1) => {
-    const points = Array.from({ length: badges }, (_, order) => middle.add([20 * (order - (badges - 1) / 2), 0]));
+  return (middle, badges = 1, degrees = 0) => {
+    const step = L.point(Math.cos((degrees * Math.PI) / 180), Math.sin((degrees * Math.PI) / 180)).multiplyBy(20);
+    const points = Array.from({ length: badges }, (_, order) => middle.add(step.multiplyBy(order - (badges - 1) / 2)));
     if (points.some(taken.near)) return false;
     points.forEach(taken.add);
     return true;

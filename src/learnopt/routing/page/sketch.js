@@ -3,11 +3,12 @@
 function sketch(data, sites, view, isOverview) {
   const frame = L.bounds([0, 0], isOverview ? [1000, 560] : [620, 300]);
   const paths = view.routes.map((route) => pathOf(data.routes[route]));
-  const project = (stop) => crsOf(data).latLngToPoint(L.latLng(data.positions[stop]), 0);
+  const project = (position) => crsOf(data).latLngToPoint(L.latLng(position), 0);
+  const shapes = view.routes.map((route) => shapeOf(data, route));
   const unserved = view.unserved ? unroutedOf(data) : [];
   const used = new Set(paths.flat());
   const depots = data.depots.map(([stop]) => stop).filter((stop) => isOverview || used.has(stop));
-  const bounds = L.bounds([...used, ...unserved, ...depots].map(project));
+  const bounds = L.bounds([...[...used, ...unserved, ...depots].map((stop) => data.positions[stop]), ...shapes.flat()].map(project));
 
   function add(parent, tag, attributes, text = "") {
     const element = L.SVG.create(tag);
@@ -21,15 +22,19 @@ function sketch(data, sites, view, isOverview) {
   if (!bounds.isValid()) return svg;
   const filled = bounds.getSize().unscaleBy(frame.max.subtract([30, 30]));
   const scale = Math.max(filled.x, filled.y) || 1;
-  const pixel = (stop) => project(stop).subtract(bounds.getCenter()).divideBy(scale).add(frame.getCenter());
+  const pixel = (position) => project(position).subtract(bounds.getCenter()).divideBy(scale).add(frame.getCenter());
   const [lines, marks] = [add(svg, "g", {}), add(svg, "g", {})];
+  if (data.roads) {
+    for (const attributes of streetPaths(data.roads.streets, pixel, frame, -Math.log2(scale))) add(lines, "path", attributes);
+    add(marks, "text", { x: frame.max.x - 4, y: frame.max.y - 7, class: "credit" }, "© OpenStreetMap contributors");
+  }
 
   view.routes.forEach((index, order) => {
     const route = data.routes[index];
-    const points = paths[order].map(pixel);
+    const points = shapes[order].map(pixel);
     const corners = points.map(({ x, y }) => `${x},${y}`).join(" ");
     add(lines, "polyline", { points: corners, stroke: route.colour });
-    for (const [{ x, y }, degrees] of arrowsAlong(points, frame, 36)) {
+    for (const [{ x, y }, degrees] of (data.roads ? arrowsOnRoads : arrowsAlong)(points, frame, 36)) {
       const transform = `translate(${x} ${y}) rotate(${degrees})`;
       add(lines, "path", { d: "M6 0L-5 4.5V-4.5Z", fill: route.colour, transform });
     }
@@ -37,7 +42,7 @@ function sketch(data, sites, view, isOverview) {
 
   const isFree = freeRoom(used.size > MOST_NUMBERS ? 60 : 16);
   for (const entries of sites.inView(view, depots)) {
-    const point = pixel(entries[0].stop);
+    const point = pixel(data.positions[entries[0].stop]);
     const badges = badgesOf(data, entries);
     const fits = isFree(point, badges.length);
     if (!fits && entries[0].kind === "number") {

@@ -20,6 +20,7 @@ from learnopt.io.text import counted, printable
 from learnopt.routing.drawing import flat_positions, route_colour
 from learnopt.routing.locations import Locations
 from learnopt.routing.page.content import Activity, Page, Sheet
+from learnopt.routing.page.roads import roads_data
 
 MAX_STOPS = 50_000
 _DIRECTIONS = "https://www.google.com/maps/dir/?api=1&destination="
@@ -55,7 +56,7 @@ def write_page(page: Page, path: Path) -> None:
     own, leaflet = files(__package__), files("xstatic.pkg.leaflet") / "data"
     scripts, styles = [own / "lines.js", own / "search.js", own / "page.js"], [own / "page.css"]
     if has_map := page.locations.points is not None:
-        drawing = [own / name for name in ("sites.js", "map.js", "sketch.js")]
+        drawing = [own / name for name in ("sites.js", "roads.js", "map.js", "sketch.js")]
         scripts = [leaflet / "leaflet.js", *drawing, *scripts]
         styles = [leaflet / "leaflet.css", *styles]
     script = "\n".join(file.read_text("utf-8") for file in scripts)
@@ -142,6 +143,7 @@ def _map_data(page: Page) -> dict[str, Any]:
         positions = positions - positions.min(axis=0)
         positions = positions / (positions.max() or 1) * 256
     return {
+        "roads": None if page.locations.roads is None else roads_data(page, positions),
         "geographic": geographic,
         "positions": np.round(positions[:, ::-1], 6).tolist(),
         "depots": [[stop, *page.locations.labels_of([stop])] for stop in page.depots],

@@ -1,15 +1,17 @@
 """A tour from a TSPLIB file, or from the tables and replies that fleets read too."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from learnopt.core.errors import InputError
+from learnopt.core.errors import InputError, check_choice
 from learnopt.io.source import Source
 from learnopt.io.text import suffix_of
 from learnopt.problems.tsp.formats import tsplib
 from learnopt.problems.tsp.instance import TSP
 from learnopt.routing.formats import read as places
 from learnopt.routing.formats.rules import refuse_rules
-from learnopt.routing.options import LocationOptions
+from learnopt.routing.locations import MEASURES
+from learnopt.routing.options import ROAD_OPTIONS, LocationOptions
 
 _TSPLIB_SUFFIXES = (".tsp", ".atsp", ".tour")
 _HEAD = 4096
@@ -25,6 +27,8 @@ def _parse_text(path: Path, text: str, format: str | None) -> places.Content | N
 
 def read_tour(source: Source, options: LocationOptions) -> TSP:
     """The instance in a file, with the costs of --matrix if that is given."""
+    if options.roads is not None:
+        return _on_roads(source, options)
     locations = places.read_locations(source, options, _parse_text)
     if locations.source is not None:
         refuse_rules(locations.source)
@@ -34,3 +38,16 @@ def read_tour(source: Source, options: LocationOptions) -> TSP:
             f"{place}: it has durations and distances. Give --cost duration or --cost distance."
         )
     return locations if isinstance(locations, TSP) else TSP.of(locations)
+
+
+def _on_roads(source: Source, options: LocationOptions) -> TSP:
+    """The quickest tour, unless --cost says otherwise."""
+    from learnopt.routing.roads.measure import on_roads
+
+    cost = options.cost or "duration"
+    check_choice("--cost", cost, MEASURES)
+    if cost == "distance" and options.slowdown is not None:
+        raise InputError("--slowdown does not apply to a tour with --cost distance.")
+    stops = read_tour(source, replace(options, cost=None, **dict.fromkeys(ROAD_OPTIONS)))
+    (measured,) = on_roads(stops, options).values()
+    return measured.with_cost(cost)

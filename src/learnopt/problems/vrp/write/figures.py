@@ -7,7 +7,7 @@ from learnopt.io.text import counted
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.wording import amount, length, number, span
 from learnopt.problems.vrp.write.report import Report, Shift, total_distance, total_times
-from learnopt.routing.straight_lines import straight_line_notes
+from learnopt.routing.travel_notes import travel_notes
 
 Figures = list[tuple[str, str]]
 _ALWAYS_SHOWN = ("duration", "driving", "service", "waiting")
@@ -107,8 +107,9 @@ def plan_notes(report: Report) -> list[str]:
     notes = list(report.notes)
     if unreleased := report.plan.unreleased:
         notes.append(f"Not yet released, and so left out: {counted(len(unreleased), 'order')}.")
-    if any(shift.vehicle.profile not in instance.profiles for shift in report.shifts):
-        notes += straight_line_notes(instance.locations)
+    profiles = {shift.vehicle.profile for shift in report.shifts}
+    if instance.locations.roads is not None or profiles - instance.profiles.keys():
+        notes += travel_notes(instance.locations)
     return notes
 
 

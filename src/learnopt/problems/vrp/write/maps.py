@@ -11,13 +11,14 @@ from learnopt.problems.vrp.write.rows import about_shift, plan_table
 from learnopt.problems.vrp.write.steps import Step
 from learnopt.problems.vrp.write.totals import totals_of
 from learnopt.routing.drawing import route_colour
-from learnopt.routing.geojson import line_feature, point_features
+from learnopt.routing.geojson import point_features, route_feature
 from learnopt.routing.gpx import Waypoint, gpx_text
 
 
 def plan_geojson(report: Report) -> str:
     """A line for each shift, and a point for each row of the plan's table that has a place."""
-    latlon = report.instance.locations.latlon
+    locations = report.instance.locations
+    latlon = locations.latlon
     assert latlon is not None
     features = []
     for index, shift in enumerate(report.shifts):
@@ -27,7 +28,9 @@ def plan_geojson(report: Report) -> str:
             **totals_of(report, [shift]),
             "stroke": route_colour(index),
         }
-        features.append(line_feature(latlon[shift.route.path], properties))
+        features.append(
+            route_feature(locations, shift.route.path, properties, shift.vehicle.profile)
+        )
     table = plan_table(report)
     has_place = [stop != NO_STOP for stop in table.stops]
     rows = compress(named_rows(table.header, table.columns), has_place)
@@ -38,7 +41,10 @@ def plan_geojson(report: Report) -> str:
 
 
 def plan_gpx(report: Report) -> str:
-    """A route for each shift, and a waypoint for each stop that is left out."""
+    """A route for each shift, and a waypoint for each stop that is left out.
+
+    On roads, each shift has a track too, since a device finds its own way along a route.
+    """
     instance = report.instance
     assert instance.locations.latlon is not None
     latlon = instance.locations.latlon.tolist()
@@ -59,7 +65,12 @@ def plan_gpx(report: Report) -> str:
                 breaks = []
         routes.append((shift.name, points))
     others = [waypoint(stop, reason, kind) for stop, kind, reason in report.not_routed]
-    return gpx_text(others, routes)
+    tracks = [
+        (shift.name, instance.locations.line_through(shift.route.path, shift.vehicle.profile))
+        for shift in report.shifts
+        if instance.locations.roads is not None
+    ]
+    return gpx_text(others, routes, tracks)
 
 
 def _description(shift: Shift, step: Step, breaks: list[Step]) -> str:

@@ -49,6 +49,7 @@ def _sheet(report: Report, shift: Shift, own: OwnColumns) -> Sheet:
         lines=[_line(report, shift, step, own) for step in shift.steps],
         periods=periods_of(shift) if shift.instance.has_times else (),
         date=shift.date if report.has_several_dates else None,
+        profile=shift.vehicle.profile,
     )
 
 

@@ -12,7 +12,7 @@ from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.write.figures import headline, lateness
 from learnopt.problems.vrp.write.page import page_of
 from learnopt.problems.vrp.write.report import Report
-from learnopt.routing.drawing import check_drawable, draw_arrows, map_axes, route_colour
+from learnopt.routing.drawing import check_drawable, draw_arrows, flat_line, map_axes, route_colour
 from learnopt.routing.page.write import check_page, is_page, write_page
 
 if TYPE_CHECKING:
@@ -65,17 +65,21 @@ def _draw_routes(report: Report, axes: "Axes", positions: Floats) -> Legend:
     paths = [positions[shift.route.path] for shift in report.shifts]
     if not paths:
         return []
+    lines = [
+        flat_line(report.instance.locations, positions, shift.route.path, shift.vehicle.profile)
+        for shift in report.shifts
+    ]
     colours = [route_colour(index) for index in range(len(paths))]
     width = float(np.clip(20 / np.sqrt(len(positions)), 0.2, 1.4))
     # One artist for all routes: one for each would take longer than the drawing.
-    axes.add_collection(LineCollection(paths, colors=colours, linewidths=width))
+    axes.add_collection(LineCollection(lines, colors=colours, linewidths=width))
     dots = to_rgba_array(colours).repeat(list(map(len, paths)), axis=0)
     x, y = np.vstack(paths).T
     axes.scatter(x, y, (2.5 * width + 1) ** 2, dots, linewidths=0, zorder=2)
     if len(paths) > _MOST_NAMED_ROUTES:
         return []
     legend = []
-    for shift, path, colour in zip(report.shifts, paths, colours, strict=True):
+    for shift, path, colour in zip(report.shifts, lines, colours, strict=True):
         draw_arrows(axes, path, colour, _ARROWS_A_ROUTE)
         line = Line2D([], [], linewidth=width, color=colour, marker="o", markersize=2.5 * width)
         trips = f", {shift.route.trips} trips" if shift.route.trips > 1 else ""

@@ -156,6 +156,7 @@ def _instance(
         ),
         rounding=options.rounding or "none",
         durations=travel.durations,
+        profiles=travel.profiles,
         pace=travel.pace,
         clock=clock.is_real,
         time_unit="min" if travel.has_minutes else None,

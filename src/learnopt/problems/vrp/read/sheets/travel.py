@@ -1,5 +1,6 @@
 """Distances in kilometres and times in minutes, as far as the input says what its units are."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
 from learnopt.io.tables.faults import Faults
+from learnopt.problems.vrp.model.travel import Profile
 from learnopt.problems.vrp.options import FleetOptions
 from learnopt.routing.formats.coordinates import X
 from learnopt.routing.formats.replies import BOTH_FROM_OSRM
@@ -21,7 +23,14 @@ _LARGEST_KM = 20_000
 class Travel:
     """The rules say what they need of it, and it reports once what is missing."""
 
-    def __init__(self, locations: Locations, options: FleetOptions, faults: Faults) -> None:
+    def __init__(
+        self,
+        locations: Locations,
+        options: FleetOptions,
+        faults: Faults,
+        profiles: Sequence[str | None] = (),
+    ) -> None:
+        """`profiles` are the vehicles' own, with None for one that names none."""
         self._options, self._faults, self._refused = options, faults, set[str]()
         self._place = locations.source.path if locations.source else locations.name
         self.locations, self.notes = locations, list[str]()
@@ -29,6 +38,10 @@ class Travel:
         self.has_distances, self.pace = True, 1.0
         self.time_unit: str | None = None
         """That of the input. If it is known, times are now in minutes."""
+        self.profiles: dict[str, Profile] = {}
+        if options.roads is not None:
+            self._follow_roads(profiles)
+            return
         units = {measure_of(unit): unit for unit in options.units}
         (self._convert_points if locations.costs is None else self._convert_matrix)(units)
         for unit in units.values():
@@ -77,6 +90,28 @@ class Travel:
                 f"{rule} needs distances, and the matrix has only durations. {BOTH_FROM_OSRM}",
                 "distances",
             )
+
+    def _follow_roads(self, profiles: Sequence[str | None]) -> None:
+        from learnopt.routing.roads.measure import on_roads
+
+        options = self._options
+        # If the roads cannot be measured, the other faults can still be found.
+        self.locations, self.time_unit = replace(self.locations, unit="km"), "min"
+        for name in ("speed", "unit", "rounding"):
+            if getattr(options, name) is not None:
+                hint = " To change their times, give --slowdown." * (name == "speed")
+                self._refuse(f"--{name} does not apply, since --roads measures the legs.{hint}")
+        if self._refused:
+            return
+        with self._faults.collecting():
+            # A vehicle that names no profile goes by the instance's own travel, so that is first.
+            measured = on_roads(self.locations, options, sorted(profiles, key=bool))
+            for name, each in measured.items():
+                durations = np.asarray(each.measures["duration"].values)
+                if self.durations is None:
+                    self.locations, self.durations = replace(each, measures={}), durations
+                else:
+                    self.profiles[name] = Profile(np.asarray(each.costs), durations)
 
     def _convert_points(self, units: dict[str, str]) -> None:
         locations, table = self.locations, self.locations.source

@@ -1,11 +1,13 @@
-"""Telling a reader that a route between places on the globe does not follow roads."""
+"""Telling a reader whether a route between places on the globe follows roads."""
 
 from learnopt.routing.locations import Locations
 from learnopt.routing.metrics import Metric
 
 
-def straight_line_notes(locations: Locations) -> list[str]:
+def travel_notes(locations: Locations) -> list[str]:
     """One sentence, or none. A benchmark's own metric is meant as it is, and gets none."""
+    if locations.roads is not None:
+        return [locations.roads.note]
     if locations.metric is not Metric.GREAT_CIRCLE:
         return []
     return ["Legs are straight lines, and roads are longer. For roads, give --roads MAP.osm.pbf."]
