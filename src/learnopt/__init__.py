@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from learnopt.problems.vrp.model.fleet import Break as Break
     from learnopt.problems.vrp.model.fleet import Vehicle as Vehicle
     from learnopt.problems.vrp.model.instance import VRP as VRP
+    from learnopt.problems.vrp.waves.env import WavesEnv as WavesEnv
     from learnopt.solvers.cvxpy import CvxpySolver as CvxpySolver
     from learnopt.solvers.pulp import PulpSolver as PulpSolver
     from learnopt.solvers.pyomo import PyomoSolver as PyomoSolver
@@ -66,6 +67,7 @@ _HOMES = {
     "TSP": "problems.tsp.instance",
     "VRP": "problems.vrp.model.instance",
     "Vehicle": "problems.vrp.model.fleet",
+    "WavesEnv": "problems.vrp.waves.env",
     "check": "api.check",
     "check_problem": "decode.check",
     "load_model": "core.model",

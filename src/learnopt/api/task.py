@@ -30,7 +30,9 @@ class Task:
         spec = spec_of(instance.problem)
         self.instance, self.options = instance, spec.solving.among(options)
         methods = {**spec.methods, **spec.benchmark.peers} if peers else spec.methods
-        self.method_name = self.options.method or next(iter(methods))
+        self.method_name = (
+            self.options.method or spec.method_for(self.options) or next(iter(methods))
+        )
         check_choice(f"{instance.problem} method", self.method_name, methods)
         method = methods[self.method_name]
         subject = f"the {instance.problem} method {self.method_name}"

@@ -74,6 +74,7 @@ def line_up(
     spec = PROBLEMS[problem]
     refuse_others(given, spec.solving.declared(), spec.plural)
     options, bench = spec.solving.among(given), spec.benchmark
+    options = replace(options, method=options.method or spec.method_for(options))
     check_choice(f"{problem} method", options.method or next(iter(spec.methods)), spec.methods)
     product, methods = Contender(PRODUCT, problem, options), {**spec.methods, **bench.peers}
     if "seed" not in product.method.options:

@@ -178,6 +178,8 @@ class ProblemSpec(Generic[Instance]):
 
     methods: Mapping[str, Method[Instance]]
     """The first is the default."""
+    method_for: Callable[[SolveOptions], str | None] = lambda options: None
+    """The default, where the options call for another."""
     solving: type[SolveOptions] = SolveOptions
     verify: Callable[[Instance, Answer], Verified] = verify_positions
     """Scores a method's solution anew, and raises AssertionError if it breaks a rule."""

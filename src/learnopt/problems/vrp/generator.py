@@ -9,6 +9,7 @@ from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError, check_choice
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.model.instance import MAX_STOPS, VRP, Rounding, Stops
+from learnopt.problems.vrp.waves.days import Day, grocers_day
 from learnopt.routing import shapes
 from learnopt.routing.locations import Locations
 from learnopt.routing.metrics import Metric
@@ -81,6 +82,13 @@ def _roads(size: int, rng: Generator) -> VRP:
     return instance
 
 
+def waves_day(size: int, rng: Generator) -> Day:
+    """A grocer's orders in seconds, as they come in, with a wave each hour."""
+    if size > _LARGEST_MATRIX:
+        raise InputError(f"The shape waves is a matrix: its --size is at most {_LARGEST_MATRIX}.")
+    return grocers_day(_roads(int(np.clip(size // 2, 20, 500)), rng), size, _HOUR, rng)
+
+
 def _map(size: int, rng: Generator, side: float) -> Floats:
     """Whole coordinates, in towns or scattered. The depot is central, in a corner or anywhere."""
     scattered = int(size * rng.choice([0, 0.5, 1]))
@@ -124,6 +132,7 @@ _SHAPES: dict[str, Callable[[int, Generator], VRP]] = {
     "clustered": _clustered,
     "windows": _windows,
     "roads": _roads,
+    "waves": lambda size, rng: waves_day(size, rng).instance,
 }
 SHAPES = tuple(_SHAPES)
 

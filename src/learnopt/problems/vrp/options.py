@@ -7,8 +7,8 @@ from numbers import Real
 from typing import Any
 
 from learnopt.core.errors import InputError, check_choice
-from learnopt.core.options import ValueCheck, check_count, check_positive, flag, option
-from learnopt.decode.spec import PolicyOptions
+from learnopt.core.options import Options, ValueCheck, check_count, check_positive, flag, option
+from learnopt.decode.spec import PolicyOptions, PolicyTrainOptions
 from learnopt.routing.options import LocationOptions
 from learnopt.routing.units import METRES, SECONDS, measure_of
 
@@ -61,7 +61,25 @@ class FleetOptions(LocationOptions):
 
 
 @dataclass(frozen=True)
-class PlanOptions(PolicyOptions):
+class NowOptions(Options):
+    now: Any = option(
+        "TIME", "No route leaves sooner. With --initial, what that plan has begun by then stays."
+    )
+
+
+@dataclass(frozen=True)
+class WaveOptions(Options):
+    every: Any = option("SPAN", "The time between waves, such as 60 or 1d. Orders may then wait.")
+    until: Any = option("TIME", "The last wave.")
+
+
+@dataclass(frozen=True)
+class FleetTrainOptions(WaveOptions, PolicyTrainOptions):
+    cluster: str | None = option("ADDRESS", "Run on this Ray cluster, given as HOST:PORT.")
+
+
+@dataclass(frozen=True)
+class PlanOptions(WaveOptions, PolicyOptions):
     balance: str | None = option(
         "duration|stops", "Even this out between the routes.", check=_one_of("duration", "stops")
     )

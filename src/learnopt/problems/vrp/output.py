@@ -54,4 +54,5 @@ def plot_result(instance: VRP, result: Result, path: Path) -> "Figure | None":
 
 def _report(instance: VRP, result: Result) -> Report:
     reasons = {each["stop"]: each["reason"] for each in result.unserved}
+    instance = instance.with_vehicles(result.plan.broken_down)
     return Report(instance, result.plan, reasons, result.extras.get("notes", ()))

@@ -1,23 +1,34 @@
 """A plan as a result holds it, which is also its JSON."""
 
+import math
 from typing import Any
 
 from learnopt.core.result import Answer, Verified
-from learnopt.problems.vrp.check.score import check_plan
+from learnopt.problems.vrp.check.outcome import outcome_of
 from learnopt.problems.vrp.model.instance import VRP
-from learnopt.problems.vrp.model.plan import Activity, Plan, Route
+from learnopt.problems.vrp.model.plan import Activity, Route
 from learnopt.problems.vrp.model.stops import NO_STOP
 
 
 def verify(instance: VRP, answer: Answer) -> Verified:
-    plan = check_plan(instance, answer.solution)
-    if plan.violations:
-        raise AssertionError(plan.violations[0])
-    extras: dict[str, Any] = {"unserved": _unserved(instance, plan)}
+    plan, reasons = outcome_of(instance, answer.solution)
+    instance = instance.with_vehicles(plan.broken_down)
+    unserved = [_order(instance, stop) | {"reason": reasons[stop]} for stop in plan.unserved]
+    extras: dict[str, Any] = {"unserved": unserved}
+    if answer.method == "waves":
+        extras["held"] = [
+            _order(instance, stop) | {"latest": latest if latest < math.inf else None}
+            for stop, latest in plan.held
+        ]
+        extras["unreleased"] = [_order(instance, stop) for stop in plan.unreleased]
     if (unbalanced := answer.extras.get("unbalanced_objective")) is not None:
         extras["balance_cost"] = plan.objective - unbalanced
     routes = [_route(instance, route) for route in plan.routes]
     return Verified(plan.objective, routes, None, extras, partial=bool(plan.missing), plan=plan)
+
+
+def _order(instance: VRP, stop: int) -> dict[str, Any]:
+    return {"stop": stop, "label": instance.labels_of([stop])[0]}
 
 
 def _route(instance: VRP, route: Route) -> dict[str, Any]:
@@ -34,32 +45,22 @@ def _route(instance: VRP, route: Route) -> dict[str, Any]:
         "departure": route.departure,
         "service_starts": [each.start for each in route.activities if each.kind == "stop"],
         "break_start": next(breaks, None),
-        "activities": list(map(_activity, route.activities)),
+        "activities": [_activity(instance, each) for each in route.activities],
     }
 
 
-def _activity(activity: Activity) -> dict[str, Any]:
-    shown = {
+def _activity(instance: VRP, activity: Activity) -> dict[str, Any]:
+    shown: dict[str, Any] = {
         "kind": activity.kind,
         "stop": None if activity.stop == NO_STOP else activity.stop,
         "arrival": activity.arrival,
         "start": activity.start,
         "end": activity.end,
     }
+    if activity.kind == "reload":
+        shown["label"] = instance.labels_of([activity.stop])[0]
     if activity.late:
         shown["late"] = activity.late
     if activity.done:
         shown["done"] = True
     return shown
-
-
-def _unserved(instance: VRP, plan: Plan) -> list[dict[str, Any]]:
-    if not plan.unserved:
-        return []
-    from learnopt.problems.vrp.check.reasons import why_unserved
-
-    reasons = why_unserved(instance, plan)
-    return [
-        {"stop": stop, "label": label, "reason": reasons[stop]}
-        for stop, label in zip(plan.unserved, instance.labels_of(plan.unserved), strict=True)
-    ]

@@ -13,6 +13,7 @@ from learnopt.problems.vrp.model.instance import VRP, Routes
 from learnopt.problems.vrp.model.wording import stop_name
 from learnopt.problems.vrp.read.formats import sol
 from learnopt.problems.vrp.read.formats.plan import ReadPlan, read_plan
+from learnopt.problems.vrp.under_way.method import check_the_rest, refuse_done_without_now
 
 
 def read_solution(instance: VRP, source: Source) -> ReadPlan:
@@ -40,11 +41,17 @@ def _known_part(instance: VRP, numbered: Routes) -> ReadPlan:
 def check_solution(instance: VRP, solution: Any) -> Check:
     instance.check()
     given = _as_read(instance, solution)
-    plan = check_plan(instance, given.routes, given.departures)
+    if instance.now is None:
+        refuse_done_without_now(instance)
+        plan = check_plan(instance, given.routes, given.departures)
+    else:
+        plan = check_the_rest(instance, instance.now, given)
+    broken_down = {vehicle.name for vehicle in plan.broken_down}
+    unknown_vehicles = [name for name in given.unknown_vehicles if name not in broken_down]
     proofs = proofs_for(instance, plan.missing)
     causes = {stop: f", and cannot be: {proof}" for stop, proof in proofs.items()}
     violations = [
-        *(f"{shown(name)} is not a vehicle of the fleet." for name in given.unknown_vehicles),
+        *(f"{shown(name)} is not a vehicle of the fleet." for name in unknown_vehicles),
         *(f"{shown(label)} is not a stop of {instance.name}." for label in given.unknown_stops),
         *plan.violations,
         *(

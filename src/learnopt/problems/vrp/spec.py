@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from learnopt.core import spec
-from learnopt.core.options import GenerateOptions, Job
+from learnopt.core.options import GenerateOptions, Job, given_in
 from learnopt.core.result import Answer, Result, Verified
 from learnopt.core.spec import Method, Trainer
-from learnopt.decode.spec import PolicyTrainOptions, policy_methods, policy_trainers
-from learnopt.problems.vrp.options import FleetOptions, PlanOptions
+from learnopt.decode.spec import policy_methods, policy_trainers
+from learnopt.problems.vrp.options import (
+    FleetOptions,
+    FleetTrainOptions,
+    NowOptions,
+    PlanOptions,
+    WaveOptions,
+)
 from learnopt.routing.options import FORMATS
 
 if TYPE_CHECKING:
+    from learnopt.core.model import Model
     from learnopt.io.source import Source
     from learnopt.problems.vrp.model.instance import VRP
 
 _PEERS = ("pyvrp", "hgs", "vroom", "ortools")
+_OF_WAVES = ("seed", "iterations", "every", "until")
 
 
 def _claims(source: Source) -> bool:
@@ -35,7 +44,37 @@ def _read(source: Source, options: FleetOptions) -> list[VRP]:
 def _checked(method: spec.Solver[VRP], instance: VRP, job: Job) -> Answer:
     """Kernels do not check bounds, and an instance may have been made field by field."""
     instance.check()
-    return method(instance, job)
+    if instance.now is None and not instance.done:
+        return method(instance, job)
+    from learnopt.problems.vrp.under_way.method import solve_the_rest
+
+    return solve_the_rest(method, instance, job)
+
+
+def _at_now(instance: VRP, options: NowOptions) -> VRP:
+    from learnopt.problems.vrp.read.times import time_of
+
+    moved = replace(instance, now=time_of(instance, "--now", options.now))
+    # A generated instance has a name of its own.
+    vars(moved)["name"] = instance.name
+    return moved
+
+
+def _waves(name: str) -> spec.Solver[VRP]:
+    from learnopt.problems.vrp.waves import method
+
+    methods = {"waves": method.waves, "all": method.everything, "hindsight": method.hindsight}
+    return partial(_checked, methods[name])
+
+
+def _has_waves(options: object) -> bool:
+    return bool(given_in(WaveOptions.among(options)))
+
+
+def _usual_peers(model: Model | None) -> list[str]:
+    if model and model.kind == "waves":
+        return ["all", "none", "hindsight"]
+    return [*(["none"] if model and model.kind == "guide" else []), *_PEERS]
 
 
 def _method(name: str) -> spec.Solver[VRP]:
@@ -81,6 +120,12 @@ def _trainer(name: str) -> spec.Fit:
 
     policies = {"actor-critic": policy.actor_critic, "supervised": policy.supervised}
     return {"guide": guide.guide, **policies, "auto": auto.auto}[name]
+
+
+def _waves_trainer(name: str) -> spec.Fit:
+    from learnopt.problems.vrp.training.waves.train import train
+
+    return train
 
 
 def _verify(instance: VRP, answer: Answer) -> Verified:
@@ -130,6 +175,8 @@ SPEC: spec.ProblemSpec[VRP] = spec.ProblemSpec(
     claims=_claims,
     read=_read,
     reading=FleetOptions,
+    reshaping=NowOptions,
+    reshape=_at_now,
     methods={
         "search": Method(
             _method,
@@ -139,12 +186,14 @@ SPEC: spec.ProblemSpec[VRP] = spec.ProblemSpec(
             default_iterations=_default_iterations,
         ),
         "savings": Method(_method),
+        "waves": Method(_waves, ("model", "initial", *_OF_WAVES), "waves", ("waves",)),
         **policy_methods(_policy, "local-vrp"),
         "pyvrp": Method(_peer, ("seed",), needs_time_limit=True),
         "hgs": Method(_peer, ("seed",), needs_time_limit=True),
         "vroom": Method(_peer),
         "ortools": Method(_peer, needs_time_limit=True),
     },
+    method_for=lambda options: "waves" if _has_waves(options) else None,
     solving=PlanOptions,
     verify=_verify,
     output=_output,
@@ -155,15 +204,20 @@ SPEC: spec.ProblemSpec[VRP] = spec.ProblemSpec(
     solutions=_solutions,
     kinds=("vrp",),
     generator=_generator,
-    training=PolicyTrainOptions,
+    training=FleetTrainOptions,
+    trainer_for=lambda options: "waves" if _has_waves(options) else None,
     trainers={
         "guide": Trainer(_trainer, ("steps",)),
         **policy_trainers(_trainer),
+        "waves": Trainer(
+            _waves_trainer, ("steps", "test", "every", "until", "cluster"), takes_folder=True
+        ),
         "auto": Trainer(_trainer, ("test", "instance_time_limit"), takes_folder=True),
     },
     benchmark=spec.Benchmark(
-        usual_peers=lambda model: [*(["none"] if model and model.kind == "guide" else []), *_PEERS],
-        shared=("seed",),
+        peers={"all": Method(_waves, _OF_WAVES), "hindsight": Method(_waves, _OF_WAVES)},
+        usual_peers=_usual_peers,
+        shared=_OF_WAVES,
         optima={"optima.csv": "optimum", "best.csv": "distance"},
         has_stops=True,
     ),

@@ -87,7 +87,7 @@ class _Explainer:
         plain = "no room was found for it"
         if others:
             plain += f" or for {counted(others, 'other stop')}"
-        for source in chain[:-1]:
+        for source in () if stop in instance.only_vehicles else chain[:-1]:
             if source in self.vehicle_of and not self._may_be_shared(source):
                 name = vehicle_title(instance, self.vehicle_of[source])
                 return (

@@ -35,6 +35,14 @@ def follow_route(
     return Route(position, activities, cost)
 
 
+def cost_of(instance: VRP, vehicle: Vehicle, route: Route) -> float:
+    """Of a route that was put together from the activities of others."""
+    stops = (each for each in route.activities if each.kind == "stop")
+    cost = math.fsum([each.late * instance.stops.late_cost[each.stop] for each in stops])
+    cost += vehicle.fixed_cost + time_cost(vehicle, route.duration)
+    return cost + vehicle.distance_cost * route.distance + vehicle.driving_cost * route.driving
+
+
 class _Path:
     """A route's places, from its start to its end. Each list has an entry for each of them."""
 

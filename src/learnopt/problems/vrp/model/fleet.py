@@ -1,7 +1,8 @@
 """The vehicles of a fleet: where each is based, what it may do and what it costs."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 
@@ -75,6 +76,8 @@ class Vehicle:
     """False for a vehicle that is under way: it must reload before it delivers from a depot."""
     driven: float = 0.0
     """How long a vehicle that is under way has driven since its last break, when it starts."""
+    base: int | None = None
+    """Where a vehicle that is under way started its day. It stands for `start` in `reload_at`."""
 
     @property
     def trips(self) -> float:
@@ -86,7 +89,8 @@ class Vehicle:
         """Where it may call between its start and its end. Most vehicles have no such place."""
         if self.reload_at:
             return self.reload_at
-        return (self.start,) if self.start is not None and self.trips > 1 else ()
+        depot = self.start if self.base is None else self.base
+        return (depot,) if depot is not None and self.trips > 1 else ()
 
     @property
     def unloads_at_end(self) -> bool:
@@ -102,3 +106,15 @@ class Vehicle:
     def limits_work(self) -> bool:
         """Whether it needs a break after so much work or driving."""
         return min(self.break_after, self.max_driving) < math.inf
+
+    def without_breaks_at(self, starts: Sequence[float], now: float) -> "Vehicle":
+        """Without the timed breaks that were begun at these times, or that are past."""
+
+        def is_ahead(rest: Break) -> bool:
+            is_taken = any(rest.earliest <= start <= rest.latest for start in starts)
+            return rest.latest >= now and not is_taken
+
+        rest = self.rest
+        if rest is not None and not is_ahead(rest):
+            rest = Break(rest.duration)
+        return replace(self, rest=rest, more_breaks=tuple(filter(is_ahead, self.more_breaks)))

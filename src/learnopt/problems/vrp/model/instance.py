@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import accumulate
@@ -249,6 +249,9 @@ class VRP:
         """Of its shift, where shifts have dates. One name may then have a shift on each."""
         day = self.vehicle(position).day
         return None if day is None or self.first_day is None else self.first_day + timedelta(day)
+
+    def with_vehicles(self, more: tuple[Vehicle, ...]) -> "VRP":
+        return replace(self, fleet=(*self.fleet, *more)) if more else self
 
     def windows_of(self, stop: int) -> tuple[Window, ...]:
         opens, closes = self.stops.windows[stop].tolist()

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.model.stops import NO_STOP
 
 Routes = Mapping[int, Sequence[int]]
@@ -107,6 +108,8 @@ class Plan(NamedTuple):
     """With --every. Neither these nor the unreleased stops are among the unserved."""
     unreleased: tuple[int, ...] = ()
     """With --every, the orders that are not yet known."""
+    broken_down: tuple[Vehicle, ...] = ()
+    """With --now, those that served stops and have left the fleet. Their positions follow it."""
 
     @property
     def calls(self) -> Routes:

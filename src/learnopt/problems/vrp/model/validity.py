@@ -140,7 +140,7 @@ def _fleet(instance: "VRP") -> Iterator[str]:
 def _vehicle(instance: "VRP", vehicle: Vehicle) -> Iterator[str]:
     if not _is_position(vehicle.count, MAX_VEHICLES + 1) or not vehicle.count:
         yield f"has a count of {vehicle.count}. Give a whole number from 1 to {MAX_VEHICLES:,}"
-    for depot in (vehicle.start, vehicle.end, *vehicle.reload_at):
+    for depot in (vehicle.start, vehicle.end, vehicle.base, *vehicle.reload_at):
         if depot is not None and not _is_position(depot, instance.size):
             yield f"has the depot {depot!r}. Give a position from 0 to {instance.size - 1:,}"
     loads = len(instance.load_names)

@@ -114,6 +114,8 @@ class _Reader:
         elif not (stop in instance.order_lines and stop in dict(calls)):
             # Whatever its step: a new stop may have been typed over a copy of any row.
             calls.append((stop, "stop"))
+            if entry.step == "reload":
+                return  # Goods are taken over there, from a vehicle that broke down.
             if (start := self.clock.time(entry.start, vehicle)) is not None:
                 self.starts.setdefault(stop, start)
             elif (end := self.clock.time(entry.departure, vehicle)) is not None:

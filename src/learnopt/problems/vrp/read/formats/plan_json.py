@@ -78,7 +78,9 @@ def _route_entries(instance: VRP, vehicle: str, route: dict[str, Any]) -> Iterat
             yield stop
         elif kind in ("start", "reload"):
             at = activity.get("stop")
-            if type(at) is int and 0 <= at < instance.size and instance.is_depot[at]:
+            if label := cell_of(activity.get("label")):
+                yield Entry(vehicle, label, kind, position=at if type(at) is int else None)
+            elif type(at) is int and 0 <= at < instance.size and instance.is_depot[at]:
                 yield Entry(vehicle, instance.labels_of([at])[0], kind, position=at)
             elif kind == "reload":
                 yield Entry(vehicle, f"depot at position {at}", kind)

@@ -1,0 +1,1 @@
+"""Training the policy of waves."""

@@ -1,0 +1,132 @@
+"""The routes that a wave sends. A policy only prices the orders, and the search chooses."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from learnopt.core.arrays import Bools, Floats
+from learnopt.problems.vrp.check.kinds import Kind
+from learnopt.problems.vrp.check.route import follow_route
+from learnopt.problems.vrp.check.rules import broken_rules
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.plan import Route
+from learnopt.problems.vrp.waves.part import Effort, Part
+from learnopt.problems.vrp.waves.vehicles import after_sending, leaving_from
+from learnopt.problems.vrp.waves.wave import Wave
+
+_SHARE_OF_A_PLAN = 0.6
+"""Of the time left, where the fleet is limited and the plan may have to be made again."""
+_SHARE_OF_A_TEST = 0.3
+_TEST_ITERATIONS = 20
+"""For each stop."""
+_LATER_TRIPS = 3
+_RAISE = 3.0
+
+
+class Decision(NamedTuple):
+    routes: list[Route]
+    sent: Bools
+    """For each of the wave's orders, as is `held`."""
+    held: Bools
+
+
+def decide(wave: Wave, prices: Floats | None, effort: Effort) -> Decision:
+    """An order that may wait is sent if that costs less than its price. With infinite prices, all
+    that fits is sent. With none, all is planned, and only routes with an urgent order are sent.
+
+    If later waves cannot serve all that is held, more is sent: first those orders, then any.
+    """
+    urgent = ~wave.may_wait
+    if wave.is_unlimited:
+        return choose(wave, prices, urgent, effort)
+    for attempt in range(3):
+        decision = choose(wave, prices, urgent, effort.part(_SHARE_OF_A_PLAN))
+        crowded_out = _crowded_out(wave, decision, effort.part(_SHARE_OF_A_TEST))
+        if not crowded_out.any() or (prices is not None and np.isinf(prices).all()):
+            break
+        urgent = urgent | crowded_out
+        if attempt:
+            prices = np.full(len(wave.orders), math.inf)
+        elif prices is not None:
+            prices = _RAISE * prices
+    return decision._replace(held=decision.held & ~crowded_out)
+
+
+def choose(wave: Wave, prices: Floats | None, urgent: Bools, effort: Effort) -> Decision:
+    """With no thought of whether later waves have room."""
+    routes = []
+    if wave.at_hand and wave.can_go.any():
+        part, sends_all = wave.part, prices is not None and np.isinf(prices).all()
+        planned = part.checked(effort.search(_priced(wave, prices, urgent)))
+        has_vehicles_to_spare = wave.is_unlimited or 2 * len(planned) <= len(part.vehicles)
+        must_go = set(wave.orders[urgent].tolist())
+        for route in planned:
+            whole = part.in_the_whole(route)
+            may_stay = not sends_all and must_go.isdisjoint(whole.stops)
+            if may_stay and prices is not None:
+                may_stay = has_vehicles_to_spare and _can_wait(wave, route)
+            if not may_stay:
+                routes.append(whole)
+    sent = np.isin(wave.orders, [stop for route in routes for stop in route.stops])
+    return Decision(routes, sent, wave.may_wait & ~sent)
+
+
+def _priced(wave: Wave, prices: Floats | None, urgent: Bools) -> VRP:
+    instance, size = wave.part.instance, int(wave.can_go.sum())
+    may_wait, rules = wave.may_wait[wave.can_go], instance.stops
+    prizes, priorities, max_late = (
+        rules.prizes.copy(),
+        rules.priorities.copy(),
+        rules.max_late.copy(),
+    )
+    if prices is not None:
+        priced = np.minimum(prizes[:size], prices[wave.can_go])
+        prizes[:size] = np.where(urgent[wave.can_go], prizes[:size], priced)
+    if not wave.is_unlimited and np.isinf(prizes[:size][may_wait]).any():
+        # Those that can wait least come first.
+        _, rank = np.unique(
+            -np.minimum(wave.latest, wave.now + 3 * wave.waves.every), return_inverse=True
+        )
+        priorities[:size] += rank[wave.can_go] * (1 + priorities.max())
+    max_late[:size][may_wait] = 0
+    stops = rules._replace(prizes=prizes, priorities=priorities, max_late=max_late)
+    return replace(instance, stops=stops)
+
+
+def _can_wait(wave: Wave, route: Route) -> bool:
+    """Whether the same route could leave at the next wave, by when it may have been improved."""
+    instance, following = wave.part.instance, wave.now + wave.waves.every
+    later = follow_route(instance, route.vehicle, route.calls, (following, math.inf))
+    is_late = any(activity.late for activity in later.activities)
+    return not (is_late or any(broken_rules(instance, later)))
+
+
+def _crowded_out(wave: Wave, decision: Decision, effort: Effort) -> Bools:
+    """The required orders among the held ones for which a plan of the later waves has no place."""
+    held = decision.held & wave.instance.is_required[wave.orders]
+    fleet = after_sending(wave.fleet, decision.routes, wave.waves, wave.now, reuse=True)
+    fleet = leaving_from(fleet, wave.now + wave.waves.every)
+    fleet = [_with_later_trips(wave, kind) for kind in fleet if kind.vehicle.loads_at_start]
+    if not held.any() or not fleet:
+        return np.asarray(held)
+    part = Part(wave.instance, wave.orders[held], fleet)
+    part.instance.stops.max_late[:] = 0
+    routes = replace(effort, iterations_a_stop=_TEST_ITERATIONS).search(part.instance)
+    served = part.rows[[stop for calls in routes.values() for stop in calls]]
+    return np.asarray(held & ~np.isin(wave.orders, served))
+
+
+def _with_later_trips(wave: Wave, kind: Kind) -> Kind:
+    """Where the user set no limit, a vehicle can go again at each wave of its shift."""
+    vehicle, every = kind.vehicle, wave.waves.every
+    if vehicle.max_trips is not None or vehicle.start is None or vehicle.start != vehicle.end:
+        return kind
+    last = min(wave.waves.until, wave.instance.hours_of(vehicle)[3])
+    trips = int(min(_LATER_TRIPS, 1 + max(0.0, last - vehicle.shift_start) / every))
+    if trips == 1:
+        return kind
+    # On average it waits half of the time between two waves.
+    waiting = vehicle.reload_duration + every / 2
+    return kind._replace(vehicle=replace(vehicle, max_trips=trips, reload_duration=waiting))
