@@ -15,7 +15,8 @@ class EntryNames(Sequence[str]):
 
     def __init__(self, arrays: Sequence[tuple[str, tuple[int, ...]]]) -> None:
         """Each array's name and shape."""
-        self._arrays, self._sizes = arrays, [math.prod(shape) for _, shape in arrays]
+        self._arrays = arrays
+        self._sizes = [math.prod(shape) for _, shape in arrays]
         self._length = sum(self._sizes)
 
     @property
@@ -26,7 +27,8 @@ class EntryNames(Sequence[str]):
         return len(names) == len(self._arrays) and not names & stems
 
     def where(self, chosen: Bools) -> list[str]:
-        names, start = list[str](), 0
+        names = list[str]()
+        start = 0
         for (name, shape), size in zip(self._arrays, self._sizes, strict=True):
             if shape:
                 places = chosen[start : start + size].nonzero()[0]
@@ -54,7 +56,8 @@ class EntryValues(Mapping[str, float]):
     """The values that are not zero, by names that are made when they are asked for."""
 
     def __init__(self, names: EntryNames, array: Floats) -> None:
-        self.names, self.array = names, array
+        self.names = names
+        self.array = array
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self.array))

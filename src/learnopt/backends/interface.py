@@ -35,7 +35,8 @@ class Incumbent:
     def offer(self, values: Floats, objective: float) -> None:
         with self._lock:
             if self._sign * objective < self._sign * self.objective:
-                self.values, self.objective = values, objective
+                self.values = values
+                self.objective = objective
 
     def listener(self) -> Callable[[float], Floats | None]:
         """A function that gives each solution once, if it beats the caller's own objective."""

@@ -104,7 +104,8 @@ class LinearProgram:
         """
         costs = np.array(costs, float)
         rows = matrix if isinstance(matrix, SparseRows) else _sparse_rows(matrix)
-        width, height = len(costs), len(rows.starts) - 1
+        width = len(costs)
+        height = len(rows.starts) - 1
         program = cls(
             distinct([f"x{i + 1}" for i in range(width)] if names is None else names),
             costs,

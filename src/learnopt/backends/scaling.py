@@ -29,8 +29,10 @@ class Scaled(NamedTuple):
 
 def scaled(program: LinearProgram, quadratic_costs: Floats | None = None) -> Scaled:
     """The caller multiplies any `quadratic_costs` by the objective's factor."""
-    rows, reaches = program.rows, np.maximum(-program.lower, program.upper)
-    factors, owners = np.ones(len(program.row_names)), rows.owners
+    rows = program.rows
+    reaches = np.maximum(-program.lower, program.upper)
+    factors = np.ones(len(program.row_names))
+    owners = rows.owners
     for row in np.unique(owners[np.abs(rows.values) < _SMALL]).tolist():
         entries = slice(*rows.starts[row : row + 2])
         what = f"the row {program.row_names[row]!r}"

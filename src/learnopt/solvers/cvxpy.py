@@ -89,7 +89,8 @@ class CvxpySolver(ConicSolver):
         self, data: Any, warm_start: bool, verbose: bool, solver_opts: Any, solver_cache: Any = None
     ) -> Solved:
         cache = {} if solver_cache is None else solver_cache
-        start, last = None, cache.get(self.name())
+        start = None
+        last = cache.get(self.name())
         if warm_start:
             start = utilities.stack_vals(data[settings.PARAM_PROB].variables, np.nan)
             if last is not None and last.shape == start.shape:

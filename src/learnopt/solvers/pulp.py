@@ -107,8 +107,10 @@ class PulpSolver(pulp.LpSolver):
 
 def _assign(translation: Translation, solved: Solved) -> None:
     """With no solution the values become None, or an earlier solve's would pass for this one's."""
-    variables, constraints = translation.variables, translation.constraints
-    values, duals = solved.values, solved.duals if solved.duals_are_due else None
+    variables = translation.variables
+    constraints = translation.constraints
+    values = solved.values
+    duals = solved.duals if solved.duals_are_due else None
     if IS_PULP_4:
         for variable, value in _pairs(variables, values):
             variable.set_value(value)

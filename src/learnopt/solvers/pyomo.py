@@ -138,7 +138,8 @@ class Solver(SolverBase):
         self.result = solved.result
         self._solved = solved
         results = self._results(model, translation, solved)
-        results.solver_config, results.solver_log = config, log.getvalue()
+        results.solver_config = config
+        results.solver_log = log.getvalue()
         results.timing_info.start_timestamp = started
         is_optimal = results.solution_status == SolutionStatus.optimal
         if config.raise_exception_on_nonoptimal_result and not is_optimal:
@@ -155,7 +156,8 @@ class Solver(SolverBase):
 
     def _results(self, model: Any, translation: Translation, solved: Solved) -> Any:
         results = Results()
-        results.solver_name, results.solver_version = self.name, self.version()
+        results.solver_name = self.name
+        results.solver_version = self.version()
         results.solution_loader = _Loader(model, translation, solved)
         results.termination_condition = _CONDITIONS[solved.ending]
         if solved.values is not None:

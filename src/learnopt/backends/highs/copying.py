@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from highspy import HighsVarType, MatrixFormat, ObjSense
 
-from learnopt.backends.linear import LinearProgram, SparseRows
+from learnopt.backends.linear import INFINITY, LinearProgram, SparseRows
 from learnopt.backends.special import Products, SpecialParts, allow_zero
 from learnopt.core.errors import InputError
 
@@ -16,6 +16,8 @@ _SEMIS = (HighsVarType.kSemiContinuous, HighsVarType.kSemiInteger)
 def copy_of(highs: Any) -> tuple[LinearProgram, SpecialParts]:
     if highs.getNumLinearObjectives():
         raise InputError("This Highs has several objectives. Keep one, or add them up.")
+    if highs.getOptions().objective_bound < INFINITY:
+        raise InputError("This Highs has an objective_bound. Write that limit as a row instead.")
     model = highs.getModel()
     lp = model.lp_
     kinds = list(lp.integrality_) or [HighsVarType.kContinuous] * lp.num_col_

@@ -24,9 +24,11 @@ def duals_at(program: LinearProgram, values: Floats, seconds: float) -> Duals | 
     """With the integers fixed at these values. None if that program is not solved in time."""
     lower, upper = (np.where(program.integer, values, b) for b in (program.lower, program.upper))
     inner, objective_factor, row_factors = scaled(relaxed(program.restricted(lower, upper)))
-    highs, start = loaded(inner, {"time_limit": seconds}), HighsSolution()
+    highs = loaded(inner, {"time_limit": seconds})
+    start = HighsSolution()
     # From the solution it finds a basis, and has few steps left.
-    start.col_value, start.value_valid = values.tolist(), True
+    start.col_value = values.tolist()
+    start.value_valid = True
     highs.setSolution(start)
     on_own_thread(highs.run)
     if highs.getModelStatus() != HighsModelStatus.kOptimal:

@@ -57,7 +57,8 @@ def silent_highs() -> Highs:
 
 def parse_settings(given: Given) -> dict[str, Any]:
     """Options with values that HiGHS accepts. Of two that set the same, the later wins."""
-    settings, highs = {}, silent_highs()
+    settings = {}
+    highs = silent_highs()
     for name, value in pairs(given):
         own = SCIP_NAMES.get(name, name)
         if own in _REFUSED:

@@ -25,7 +25,8 @@ def solve_relaxation(program: LinearProgram, seconds: float) -> Relaxation | Non
     on_own_thread(highs.run)
     if highs.getModelStatus() != HighsModelStatus.kOptimal:
         return None
-    found, objective = highs.getSolution(), highs.getInfo().objective_function_value
+    found = highs.getSolution()
+    objective = highs.getInfo().objective_function_value
     return Relaxation(
         np.array(found.col_value), objective, np.array(found.row_dual), np.array(found.col_dual)
     )

@@ -101,17 +101,24 @@ class _Session:
         budget: Budget,
         settings: Mapping[str, Any],
     ) -> None:
-        self.highs, self.request, self.budget, self.settings = highs, request, budget, settings
-        self.factor, self.has_integers = scaled.objective_factor, scaled.program.integer.any()
+        self.highs = highs
+        self.request = request
+        self.budget = budget
+        self.settings = settings
+        self.factor = scaled.objective_factor
+        self.has_integers = scaled.program.integer.any()
         self.sign = scaled.program.sign
-        self.best, self.bound, self.nodes = self.sign * math.inf, -self.sign * math.inf, 0
+        self.best = self.sign * math.inf
+        self.bound = -self.sign * math.inf
+        self.nodes = 0
         self.solutions: list[Floats] = []
         """The last few, from the best."""
         self.news = request.incumbent and request.incumbent.listener()
         self.integral = self.integrated_until = 0.0
         self.began = perf_counter() - budget.elapsed
         """The budget's start, for HiGHS's thread, which has a clock of its own."""
-        self.stopping, self.idle = False, threading.Event()
+        self.stopping = False
+        self.idle = threading.Event()
         self.error: BaseException | None = None
 
     def optimize(self) -> Run:
@@ -192,7 +199,8 @@ class _Session:
         else:
             if event == _When.kCallbackMipInterrupt:
                 self.best = told.mip_primal_bound / self.factor
-                self.bound, self.nodes = told.mip_dual_bound / self.factor, told.mip_node_count
+                self.bound = told.mip_dual_bound / self.factor
+                self.nodes = told.mip_node_count
             reply.user_interrupt = self.stopping or self._past_cutoff()
 
     def _past_cutoff(self) -> bool:
@@ -201,7 +209,8 @@ class _Session:
         return cutoff is not None and self.sign * self.bound >= self.sign * cutoff
 
     def _keep(self, values: Floats, objective: float) -> None:
-        self.solutions, self.best = [values, *self.solutions[:4]], objective / self.factor
+        self.solutions = [values, *self.solutions[:4]]
+        self.best = objective / self.factor
         if self.request.incumbent is not None:
             self.request.incumbent.offer(values, self.best)
 
@@ -211,13 +220,15 @@ class _Session:
         self.integrated_until = max(until, self.integrated_until)
 
     def _collect(self) -> HighsModelStatus:
-        info, status = self.highs.getInfo(), self.highs.getModelStatus()
+        info = self.highs.getInfo()
+        status = self.highs.getModelStatus()
         solution = self.highs.getSolution()
         optimal = status == HighsModelStatus.kOptimal
         if solution.value_valid and (optimal or not info.num_primal_infeasibilities):
             self._keep(np.array(solution.col_value), info.objective_function_value)
         if self.has_integers and info.valid:
-            self.bound, self.nodes = info.mip_dual_bound / self.factor, max(0, info.mip_node_count)
+            self.bound = info.mip_dual_bound / self.factor
+            self.nodes = max(0, info.mip_node_count)
         elif optimal:
             self.bound = self.best
         return status

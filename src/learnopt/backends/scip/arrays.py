@@ -23,11 +23,13 @@ def load(model: Model, program: LinearProgram) -> None:
     binary = program.integer & (program.lower >= 0) & (program.upper <= 1)
     binary &= program.lower <= program.upper
     kinds = np.where(binary, "B", np.where(program.integer, "I", "C")).tolist()
-    lower, upper = _clipped(program.lower), _clipped(program.upper)
+    lower = _clipped(program.lower)
+    upper = _clipped(program.upper)
     variables = map(model.addVar, program.names, kinds, lower, upper, program.costs.tolist())
     terms = list(map(Term, variables))
     entries = list(map(terms.__getitem__, program.rows.columns.tolist()))
-    values, spans = program.rows.values.tolist(), pairwise(program.rows.starts.tolist())
+    values = program.rows.values.tolist()
+    spans = pairwise(program.rows.starts.tolist())
     limits = _clipped(program.row_lower), _clipped(program.row_upper)
     for (start, stop), low, high, name in zip(spans, *limits, program.row_names, strict=True):
         total = Expr(dict(zip(entries[start:stop], values[start:stop], strict=True)))

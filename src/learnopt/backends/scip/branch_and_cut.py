@@ -94,7 +94,10 @@ class _LazyLimits(Conshdlr):
         separate: Callable[[Floats], Sequence[Limit]],
         tick: Callable[[], None],
     ) -> None:
-        self.session, self.variables, self.separate, self.tick = session, variables, separate, tick
+        self.session = session
+        self.variables = variables
+        self.separate = separate
+        self.tick = tick
 
     def values_in(self, solution: Any) -> Floats:
         return np.array([self.model.getSolVal(solution, variable) for variable in self.variables])
@@ -128,7 +131,8 @@ class _LazyLimits(Conshdlr):
     def _cut(self, force: bool) -> Any:
         """Add the limits that the relaxation breaks. None if there are none."""
         self.tick()
-        model, result = self.model, None
+        model = self.model
+        result = None
         point = np.fromiter(map(Variable.getLPSol, self.variables), float, len(self.variables))
         for members, most in self.separate(point):
             row = model.createEmptyRowUnspec(lhs=None, rhs=most, local=False)

@@ -10,7 +10,8 @@ class Integral:
     """Make it before the solve. Until SCIP has a bound from an LP, the gap is the known one."""
 
     def __init__(self, session: Session, known_gap: float) -> None:
-        self._session, self._known_gap = session, known_gap
+        self._session = session
+        self._known_gap = known_gap
         self._takeover: tuple[float, float] | None = None if known_gap < 1 else (0.0, 0.0)
         """SCIP's seconds and its own integral, at the moment from which that counts."""
         if self._takeover is None:
@@ -19,7 +20,8 @@ class Integral:
 
     def until(self, seconds: float, counted: float) -> float:
         """The solve ended after `seconds`, and its last gap holds until `counted`."""
-        session, (solving, own) = self._session, self._now()
+        session = self._session
+        (solving, own) = self._now()
         since, own_before = self._takeover or (solving, own)
         before = (max(0.0, seconds - solving) + since) * self._known_gap
         last_gap = min(self._known_gap, relative_gap(session.best, session.bound))

@@ -55,7 +55,8 @@ def maximise(program: PackingProgram, start: Ints, nodes: int, budget: Budget) -
     values = program.values
     packed = _solve_exactly(program, None, nodes, budget)
     best = start if packed.counts is None else max(packed.counts, start, key=values.dot)
-    bound, finished = packed.bound, packed.finished and packed.counts is not None
+    bound = packed.bound
+    finished = packed.finished and packed.counts is not None
     if not finished or values @ program.upper <= _LARGEST_EXACT_OBJECTIVE:
         return Packed(best, bound, finished)
     for _ in range(_IMPROVING_ROUNDS):
@@ -75,7 +76,8 @@ def row_prices(values: Floats, upper: Ints, shares: Floats, budget: Budget) -> F
     Column generation keeps the LP as small as the rows are few: each column is all that pays at
     the last prices. It ends early after many rounds, with the prices that gave the lowest bound.
     """
-    scale, count = float(values @ upper), len(shares)
+    scale = float(values @ upper)
+    count = len(shares)
     master = LP(sense="maximize")
     for _ in range(count + 1):
         master.addRow([], lhs=-master.infinity(), rhs=1.0)
@@ -85,7 +87,8 @@ def row_prices(values: Floats, upper: Ints, shares: Floats, budget: Budget) -> F
         gains = values - prices @ shares
         taken = upper * (gains > 0)
         if (bound := prices.sum() + gains @ taken) < lowest:
-            best, lowest = prices, bound
+            best = prices
+            lowest = bound
         entries = list(enumerate([*(shares @ taken).tolist(), 1.0]))
         master.addCol([entry for entry in entries if entry[1]], obj=1e6 * (values @ taken) / scale)
         if master.solve(dual=False) * scale / 1e6 >= lowest * (1 - 1e-10) or budget.exhausted:
@@ -98,7 +101,8 @@ def _solve_exactly(
     program: PackingProgram, extra: Row | None, nodes: int, budget: Budget
 ) -> Packed:
     """Rows are cut to their leading digits, or given in full if that lets too much in."""
-    bound, rows = math.inf, [*program.rows, *([extra] if extra else [])]
+    bound = math.inf
+    rows = [*program.rows, *([extra] if extra else [])]
     for add_row in (_add_leading_digits, _add_every_digit):
         packed = _solve(program, extra, add_row, nodes, budget)
         bound = min(bound, packed.bound)
@@ -142,10 +146,13 @@ def _add_leading_digits(model: Any, variables: list[Any], row: Row) -> None:
 
 def _add_every_digit(model: Any, variables: list[Any], row: Row) -> None:
     """Long addition: a constraint for each digit in `_BASE`, with a whole carry to the next."""
-    numbers, most, carry = row.coefficients, row.most, 0
+    numbers = row.coefficients
+    most = row.most
+    carry = 0
     while max(abs(most), *map(abs, numbers)) >= _BASE:
         total = carry + quicksum(n % _BASE * x for n, x in zip(numbers, variables, strict=True))
         carry = model.addVar("", "I", 0, None)
         model.addCons(total - _BASE * carry <= most % _BASE)
-        numbers, most = [number // _BASE for number in numbers], most // _BASE
+        numbers = [number // _BASE for number in numbers]
+        most = most // _BASE
     model.addCons(carry + quicksum(n * x for n, x in zip(numbers, variables, strict=True)) <= most)

@@ -80,7 +80,8 @@ def include_node_selection(model: Model, select: Callable[[], Any], guard: Guard
             return {"selnode": guard(select, None) or model.getBestNode()}
 
         def nodecomp(self, first: Any, second: Any) -> int:
-            ours, theirs = first.getEstimate(), second.getEstimate()
+            ours = first.getEstimate()
+            theirs = second.getEstimate()
             return int(ours > theirs) - int(ours < theirs)
 
     # When memory runs short, SCIP's depth-first selector takes over.
@@ -141,7 +142,8 @@ def _usual_cuts(model: Model, count: int, forced: int, most: int) -> list[int]:
     # The store holds the forced cuts, then those that the selector was given.
     stored = _STORED_CUTS(("SCIPgetCuts", c_library()))(scip)
     offered = stored[forced : forced + count]
-    ranked, selected = (ctypes.c_void_p * count)(*offered), ctypes.c_int()
+    ranked = (ctypes.c_void_p * count)(*offered)
+    selected = ctypes.c_int()
     _SELECT_HYBRID(("SCIPselectCutsHybrid", c_library()))(
         scip, ranked, stored, None, *_HYBRID, count, forced, most, ctypes.byref(selected)
     )

@@ -18,7 +18,11 @@ from learnopt.nn.bipartite import Matrix
 # The fields of `Relaxation.columns`. Those after UPPER are read only for unfixed columns.
 VALUE, LOWER, UPPER, FRACTION, COST, REDUCED_COST, INTEGRAL, INCUMBENT = range(8)
 # The fields of `Relaxation.history`. Each of the first three is a pair: down, then up.
-PSEUDO_GAIN, BRANCHINGS, INFERENCES, MEAN_VALUE, ROOT_VALUE = 0, 2, 4, 6, 7
+PSEUDO_GAIN = 0
+BRANCHINGS = 2
+INFERENCES = 4
+MEAN_VALUE = 6
+ROOT_VALUE = 7
 # The fields of `Relaxation.node`. GAP is from this LP to the cutoff, and RISE from the root's LP.
 DEPTH, NODES, GAP, RISE = range(4)
 
@@ -111,10 +115,12 @@ class RelaxationReader:
 
     def _read_matrix(self) -> Relaxation:
         rows, columns, entries = _sizes(self.scip)
-        sources, scales = np.empty(2 * rows, np.int32), np.empty(2 * rows)
+        sources = np.empty(2 * rows, np.int32)
+        scales = np.empty(2 * rows)
         firsts = np.empty(rows + 1, np.int32)
         count = _split_rows(self.scip, firsts, sources, scales)
-        starts, room = np.empty(columns + 1, np.int32), 2 * entries
+        starts = np.empty(columns + 1, np.int32)
+        room = 2 * entries
         matrix = Matrix(starts, np.empty(room, np.int32), np.empty(room, np.float32))
         used = _fill_matrix(self.scip, firsts, scales, matrix)
         return Relaxation(
@@ -132,7 +138,9 @@ class RelaxationReader:
 
 @kernel
 def _signature(scip: int) -> int:
-    signature, rows, columns = 0, _rows(scip), _columns(scip)
+    signature = 0
+    rows = _rows(scip)
+    columns = _columns(scip)
     for position in range(_row_count(scip)):
         signature = signature * 1_000_003 + _row_index(pointer_at(rows, position)) + 1
     for position in range(_column_count(scip)):
@@ -156,7 +164,8 @@ def _split_rows(scip: int, firsts: Ints, sources: Ints, scales: Floats) -> int:
         row = pointer_at(_rows(scip), position)
         for sign, side in ((1.0, _row_rhs(row)), (-1.0, _row_lhs(row))):
             if abs(side) < INFINITY:
-                sources[count], scales[count] = position, sign / max(_row_norm(row), 1e-12)
+                sources[count] = position
+                scales[count] = sign / max(_row_norm(row), 1e-12)
                 count += 1
         firsts[position + 1] = count
     return count
@@ -167,7 +176,8 @@ def _fill_matrix(scip: int, firsts: Ints, scales: Floats, matrix: Matrix) -> int
     used = matrix.starts[0] = 0
     for position in range(len(matrix.starts) - 1):
         column = pointer_at(_columns(scip), position)
-        rows, values = _column_rows(column), _column_values(column)
+        rows = _column_rows(column)
+        values = _column_values(column)
         for entry in range(_column_length(column)):
             source = _row_position(pointer_at(rows, entry))
             if source >= 0:
@@ -184,14 +194,16 @@ def _read_solution(scip: int, lp: Relaxation, scratch: Ints) -> int:
     if _lp_status(scip) != _LP_OPTIMAL:
         return 0
     objective = _objective(scip)
-    lp.node[DEPTH], lp.node[NODES] = _depth(scip), _nodes(scip)
+    lp.node[DEPTH] = _depth(scip)
+    lp.node[NODES] = _nodes(scip)
     lp.node[GAP] = _cutoff(scip) - objective
     # Until the root is left, SCIP gives a huge number for its objective.
     lp.node[RISE] = max(0.0, objective - _root_objective(scip))
     _read_rows(scip, lp)
     _read_columns(scip, lp.columns)
     # SCIP writes a pointer to the first word, and an int to the second.
-    variables, count = address(scratch), address(scratch) + scratch.itemsize
+    variables = address(scratch)
+    count = address(scratch) + scratch.itemsize
     if _candidates(scip, variables, 0, 0, 0, count, 0) != OKAY:
         return 0
     for candidate in range(scratch[1]):
@@ -211,11 +223,14 @@ def _read_rows(scip: int, lp: Relaxation) -> None:
 
 @subroutine
 def _read_columns(scip: int, table: Floats) -> None:
-    columns, incumbent = _columns(scip), _best_solution(scip)
+    columns = _columns(scip)
+    incumbent = _best_solution(scip)
     for index in range(len(table)):
-        column, fields = pointer_at(columns, index), table[index]
+        column = pointer_at(columns, index)
+        fields = table[index]
         fields[VALUE] = _column_value(column)
-        fields[LOWER], fields[UPPER] = _column_lower(column), _column_upper(column)
+        fields[LOWER] = _column_lower(column)
+        fields[UPPER] = _column_upper(column)
         if fields[LOWER] < fields[UPPER]:
             fields[COST] = _column_cost(column)
             fields[REDUCED_COST] = _column_reduced_cost(scip, column)
@@ -229,12 +244,14 @@ def _read_columns(scip: int, table: Floats) -> None:
 @inlined
 def _read_candidate(scip: int, variable: int, lp: Relaxation, candidate: int) -> None:
     column = lp.candidates[candidate] = _column_position(_variable_column(variable))
-    fraction, history = lp.columns[column, FRACTION], lp.history[candidate]
+    fraction = lp.columns[column, FRACTION]
+    history = lp.history[candidate]
     for up in range(2):
         history[PSEUDO_GAIN + up] = _pseudo_gain(scip, variable, up - fraction)
         history[BRANCHINGS + up] = _branchings(scip, variable, up)
         history[INFERENCES + up] = _inferences(scip, variable, up)
-    history[MEAN_VALUE], history[ROOT_VALUE] = _mean_value(variable), _root_value(variable)
+    history[MEAN_VALUE] = _mean_value(variable)
+    history[ROOT_VALUE] = _root_value(variable)
 
 
 @kernel

@@ -70,7 +70,8 @@ def write_instance(instance: MILP, path: Path) -> None:
 
 def summary(instance: MILP, result: Result) -> list[str]:
     assert result.objective is not None
-    values, outline = result.solution, instance.outline
+    values = result.solution
+    outline = instance.outline
     way = "maximised" if outline.maximise else "minimised"
     lines = [
         f"objective {rounded(result.objective)}, {way}; nodes: {result.nodes:,}",

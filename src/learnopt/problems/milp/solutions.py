@@ -25,7 +25,8 @@ from learnopt.problems.milp.violations import violations
 _HEADINGS = re.compile(r"(objective value|solution status):|=obj=|#|$", re.I)
 """Of SCIP, MIPLIB and Gurobi."""
 _COST = re.compile(r"(?<=\S)\s+\(obj:[^()]*\)$")
-_NAME_COLUMNS, _VALUE_COLUMNS = ("variable", "name", "var", "column"), ("value", "val", "level")
+_NAME_COLUMNS = ("variable", "name", "var", "column")
+_VALUE_COLUMNS = ("value", "val", "level")
 _PYOMO_CONSTANT = "ONE_VAR_CONSTANT"
 """It carries the objective's constant. In MPS, Pyomo fixes it by a row and not by its bounds."""
 _SCIPS_HELPER = re.compile(r"indslack_|quadobjvar$|qmatrixvar$")
@@ -64,7 +65,8 @@ def read_solution(instance: MILP, source: Source) -> dict[str, float]:
 
 def check_solution(instance: MILP, solution: object) -> Check:
     given, unknown = placed(instance, solution)
-    values, names = completed(instance, given), instance.linear_part.names
+    values = completed(instance, given)
+    names = instance.linear_part.names
     strangers = [
         f"{shown(name, 80)} is not one of the variables."
         + (did_you_mean(name, names) if count < _MOST_HINTS else "")
@@ -99,7 +101,8 @@ def placed(instance: MILP, solution: object) -> Placed:
     """A name is also known as MPS has it, and with the quote that keeps it from being a formula."""
     if not isinstance(solution, Mapping):
         raise InputError("A solution of an integer program is a dict of values by variable name.")
-    names, places = instance.linear_part.names, instance.linear_part.places
+    names = instance.linear_part.names
+    places = instance.linear_part.places
     if set(map(type, solution)) != {str}:
         solution = dict(_by_name(solution, places))
     if not solution.keys() <= places.keys():
@@ -111,7 +114,8 @@ def placed(instance: MILP, solution: object) -> Placed:
         if not (isinstance(value, (float, Real, np.bool_)) and math.isfinite(value)):
             raise InputError(f"The value of {name} must be a finite number, not {value!r}.")
     # The last place takes the values of all unknown names.
-    values, at = np.full(len(names) + 1, np.nan), list(map(places.get, solution, repeat(-1)))
+    values = np.full(len(names) + 1, np.nan)
+    at = list(map(places.get, solution, repeat(-1)))
     values[at] = list(solution.values())
     unknown = list(map(str, filterfalse(places.__contains__, solution)))
     if not instance.is_linear:
@@ -145,7 +149,9 @@ def _from_json(source: Source) -> dict[str, float]:
 
 
 def _lines(source: Source) -> _Listed:
-    numbers, names, values = list[int](), [], []
+    numbers = list[int]()
+    names = []
+    values = []
 
     def error(row: int, message: str) -> InputError:
         return InputError(f"{source.path}, line {numbers[row]}: {message}")
@@ -175,12 +181,14 @@ def _rows(source: Source) -> _Listed:
             for names in (_NAME_COLUMNS, _VALUE_COLUMNS)
         ]
         if found[0] is not None and found[1] is not None:
-            table, (names, numbers) = table.below(top + 1).under(table.cells(top)), found
+            table = table.below(top + 1).under(table.cells(top))
+            (names, numbers) = found
             break
     else:
         if table.width != 2 or not is_number(table.row(0)[1]):
             raise table.error(None, "it needs a header with the columns variable and value.")
-        names, numbers = 0, 1
+        names = 0
+        numbers = 1
     assert names is not None
     assert numbers is not None
     if "constraint" in (header := table.header or ()):

@@ -34,7 +34,8 @@ def variable_violations(program: LinearProgram, values: Floats) -> Iterator[str]
     for column in np.flatnonzero(broken_variables(program, values, TOLERANCE)).tolist():
         name = program.names[column]
         value = float(values[column])
-        lower, upper = program.lower[column], program.upper[column]
+        lower = program.lower[column]
+        upper = program.upper[column]
         if not lower - TOLERANCE <= value <= upper + TOLERANCE:
             yield f"{name} {_excess(value, lower, upper, 'bound')}"
         if program.integer[column] and abs(value - round(value)) > TOLERANCE:

@@ -19,6 +19,9 @@ def test_a_model_that_was_built_row_by_row():
     assert (result.objective, result.solution) == (16, {"x": 3})
     highs.changeRowBounds(0, 0, 5.5)
     assert learnopt.solve(highs).solution == {"x": 3, "c1": 2.5}
+    highs.setOptionValue("objective_bound", 3.0)
+    with pytest.raises(learnopt.InputError, match="objective_bound"):
+        learnopt.solve(highs)
 
 
 @pytest.mark.parametrize("name", ["miqp-gap.lp", "pulp3-maximise.mps", "tolerance.lp"])

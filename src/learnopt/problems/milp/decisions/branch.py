@@ -23,7 +23,8 @@ class Branching:
     FEATURES: ClassVar[int] = branch_features.FEATURES
 
     def __init__(self, scip: Any, choose: Chooser, guard: Guard) -> None:
-        self.scip, self._choose = scip, choose
+        self.scip = scip
+        self._choose = choose
         self._reader = RelaxationReader(scip)
         self._rows = np.empty((0, ROW_FIELDS))
         self._count = 0
@@ -48,7 +49,8 @@ class Branching:
     def advise(self, candidates: Ints) -> Floats:
         """The product of what the two children's LPs gain, which SCIP counts up to its cutoff."""
         scip = self.scip
-        variables, objective = self.candidates(), scip.getLPObjVal()
+        variables = self.candidates()
+        objective = scip.getLPObjVal()
         scip.startStrongbranch()
         try:
             bounds = [

@@ -13,7 +13,8 @@ from learnopt.problems.milp.decisions import rows as r
 MEASURES = 32
 """These come first: sizes, each given against its mean over the node's candidates."""
 FEATURES = MEASURES + 16
-_OWN, _PER_SIDE = 12, 10
+_OWN = 12
+_PER_SIDE = 10
 
 
 @kernel
@@ -40,19 +41,24 @@ def describe_candidates(lp: Relaxation, rows: Floats, features: Floats) -> float
 def _measure(lp: Relaxation, rows: Floats, candidate: int, sizes: Floats) -> float:
     """Write the candidate's measures, and return the value that flows through it."""
     column = lp.candidates[candidate]
-    fields, history, matrix = lp.columns[column], lp.history[candidate], lp.matrix
+    fields = lp.columns[column]
+    history = lp.history[candidate]
+    matrix = lp.matrix
     fraction = fields[x.FRACTION]
     flow = flow_squares = largest_flow = 0.0
     for entry in range(matrix.starts[column], matrix.starts[column + 1]):
-        row, value = rows[matrix.rows[entry]], matrix.values[entry]
+        row = rows[matrix.rows[entry]]
+        value = matrix.values[entry]
         if r.is_live(row):
-            up, dual = int(value > 0), lp.duals[matrix.rows[entry]]
+            up = int(value > 0)
+            dual = lp.duals[matrix.rows[entry]]
             side = sizes[_OWN + up * _PER_SIDE :]
             _press(row, dual, abs(value), abs(up - fraction), side)
             flow += dual * abs(value)
             flow_squares += (dual * value) ** 2
             largest_flow = max(largest_flow, dual * abs(value))
-    down_gain, up_gain = history[x.PSEUDO_GAIN], history[x.PSEUDO_GAIN + 1]
+    down_gain = history[x.PSEUDO_GAIN]
+    up_gain = history[x.PSEUDO_GAIN + 1]
     own = (
         fraction * (1 - fraction),
         down_gain,
@@ -98,8 +104,11 @@ def _locate(
     lp: Relaxation, candidate: int, count: int, unit: float, mean_gain: float, features: Floats
 ) -> None:
     """Where the candidate and the node stand in the search."""
-    fields, history, node = lp.columns[lp.candidates[candidate]], lp.history[candidate], lp.node
-    value, gap = fields[x.VALUE], max(node[x.GAP], 1e-30)
+    fields = lp.columns[lp.candidates[candidate]]
+    history = lp.history[candidate]
+    node = lp.node
+    value = fields[x.VALUE]
+    gap = max(node[x.GAP], 1e-30)
     values = (
         2 * fields[x.FRACTION] - 1,
         squash(fields[x.COST], unit),

@@ -13,11 +13,13 @@ from learnopt.nn.activations import squash
 from learnopt.nn.bipartite import DEAD, Graph
 from learnopt.problems.milp.decisions import rows as r
 
-COLUMN_FEATURES, ROW_FEATURES = 9, 8
+COLUMN_FEATURES = 9
+ROW_FEATURES = 8
 
 
 def live_graph(lp: Relaxation, rows: Floats, candidates: int, unit: float) -> Graph:
-    columns, places = np.empty(len(lp.columns), np.int32), np.full(len(rows), DEAD, np.int32)
+    columns = np.empty(len(lp.columns), np.int32)
+    places = np.full(len(rows), DEAD, np.int32)
     taken = np.zeros(len(columns), np.bool_)
     column_count, row_count = _find_live(lp, rows, candidates, taken, columns, places)
     graph = Graph(
@@ -35,7 +37,9 @@ def live_graph(lp: Relaxation, rows: Floats, candidates: int, unit: float) -> Gr
 def _find_live(
     lp: Relaxation, rows: Floats, candidates: int, taken: Bools, columns: Ints, places: Ints
 ) -> tuple[int, int]:
-    matrix, row_count, column_count = lp.matrix, 0, candidates
+    matrix = lp.matrix
+    row_count = 0
+    column_count = candidates
     for candidate in range(candidates):
         column = columns[candidate] = lp.candidates[candidate]
         taken[column] = True

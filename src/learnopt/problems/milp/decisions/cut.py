@@ -22,7 +22,8 @@ class CutSelection:
     FEATURES: ClassVar[int] = 16
 
     def __init__(self, scip: Any, choose: Chooser, guard: Guard) -> None:
-        self.scip, self._choose = scip, choose
+        self.scip = scip
+        self._choose = choose
         self._cuts: list[Any] = []
         self._bundles: list[Ints] = []
         self._objectives: list[float] = []
@@ -30,16 +31,20 @@ class CutSelection:
         include_cut_selection(scip, self._select, guard)
 
     def observe(self, graph: bool) -> Observation | None:
-        scip, cuts = self.scip, self._cuts
+        scip = self.scip
+        cuts = self._cuts
         lengths = np.array([cut.getNNonz() for cut in cuts])
         efficacies = np.abs([scip.getCutEfficacy(cut) for cut in cuts])
         alignments = np.array([scip.getRowObjParallelism(cut) for cut in cuts])
-        best, sparsest = np.arange(len(cuts)), lengths.argsort(kind="stable")
+        best = np.arange(len(cuts))
+        sparsest = lengths.argsort(kind="stable")
         counts = sorted({math.ceil(share * len(cuts)) for share in _SHARES} - {len(cuts)})
         self._bundles = [best, best[:0], *(order[:n] for order in (best, sparsest) for n in counts)]
 
-        rows, columns = max(1, scip.getNLPRows()), max(1, scip.getNLPCols())
-        first, now = self._objectives[0], self._objectives[-1]
+        rows = max(1, scip.getNLPRows())
+        columns = max(1, scip.getNLPCols())
+        first = self._objectives[0]
+        now = self._objectives[-1]
         before = self._objectives[max(0, len(self._objectives) - 2)]
         gap = scip.getCutoffbound() - now
         search = (

@@ -20,7 +20,8 @@ class NodeSelection:
     FEATURES: ClassVar[int] = len(_ROLES) + 11
 
     def __init__(self, scip: Any, choose: Chooser, guard: Guard) -> None:
-        self.scip, self._choose = scip, choose
+        self.scip = scip
+        self._choose = choose
         self._nodes: list[Any] = []
         self._incumbents = self._nodes_at_incumbent = 0
         self._advice: list[tuple[list[int], Floats]] = []
@@ -29,8 +30,11 @@ class NodeSelection:
     def observe(self, graph: bool) -> Observation | None:
         if len(self._nodes) < 2:
             return None
-        scip, nodes, last = self.scip, self._nodes, self.scip.getDepth()
-        lowest, cutoff = min(node.getLowerbound() for node in nodes), scip.getCutoffbound()
+        scip = self.scip
+        nodes = self._nodes
+        last = self.scip.getDepth()
+        lowest = min(node.getLowerbound() for node in nodes)
+        cutoff = scip.getCutoffbound()
         estimates = [node.getEstimate() - lowest for node in nodes]
         span = max(min(cutoff - lowest, 2 * max(estimates)), 1e-9)
         search = (
@@ -75,7 +79,8 @@ class NodeSelection:
         return None if choice is None else self._nodes[choice]
 
     def _revise_advice(self) -> None:
-        path, node = set(), self.scip.getCurrentNode() if self._advice else None
+        path = set()
+        node = self.scip.getCurrentNode() if self._advice else None
         while node is not None:
             path.add(node.getNumber())
             node = node.getParent()

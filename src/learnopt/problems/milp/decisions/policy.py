@@ -79,8 +79,10 @@ class Policy:
         return scorer
 
     def install(self, scip: Any, guard: Guard) -> None:
-        scorer, graph = self.scorer(), self.scorer_config.graph_width > 0
-        depth, nodes = self.scorer_config.handover_depth, self.scorer_config.handover_nodes
+        scorer = self.scorer()
+        graph = self.scorer_config.graph_width > 0
+        depth = self.scorer_config.handover_depth
+        nodes = self.scorer_config.handover_nodes
 
         def choose(decision: Decision) -> int | None:
             if (depth and scip.getDepth() >= depth) or (nodes and scip.getNTotalNodes() > nodes):
@@ -96,7 +98,8 @@ def policies_of(model: Model) -> list[Policy]:
     try:
         for decision, description in model.architecture["decisions"].items():
             network = _network_of(model) if description["width"] == 0 else None
-            scorer_config, prefix = ScorerConfig(**description, network=network), f"{decision}."
+            scorer_config = ScorerConfig(**description, network=network)
+            prefix = f"{decision}."
             shapes = scorer_config.shape(decision).weight_shapes()
             if network is None:
                 model.check_shapes({prefix + name: shape for name, shape in shapes.items()})

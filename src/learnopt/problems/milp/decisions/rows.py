@@ -27,7 +27,8 @@ def summarise_rows(lp: Relaxation, summary: Floats) -> None:
     for row in range(len(summary)):
         for field in range(ROW_FIELDS):
             summary[row, field] = 0
-        summary[row, SLACK], summary[row, PRICE] = lp.limits[row], 1e30
+        summary[row, SLACK] = lp.limits[row]
+        summary[row, PRICE] = 1e30
     for column in range(len(lp.columns)):
         fields = lp.columns[column]
         entries = range(matrix.starts[column], matrix.starts[column + 1])
@@ -35,11 +36,13 @@ def summarise_rows(lp: Relaxation, summary: Floats) -> None:
             for entry in entries:
                 summary[matrix.rows[entry], SLACK] -= matrix.values[entry] * fields[VALUE]
         if fields[LOWER] < fields[UPPER]:
-            above, below = fields[UPPER] - fields[VALUE], fields[VALUE] - fields[LOWER]
+            above = fields[UPPER] - fields[VALUE]
+            below = fields[VALUE] - fields[LOWER]
             distance = fractionality(fields)
             reduced_cost = abs(fields[REDUCED_COST]) if min(above, below) < TOLERANCE else 1e30
             for entry in entries:
-                value, sums = matrix.values[entry], summary[matrix.rows[entry]]
+                value = matrix.values[entry]
+                sums = summary[matrix.rows[entry]]
                 adds, relieves = (above, below) if value > 0 else (below, above)
                 sums[REACH] += abs(value) * adds
                 sums[UNFIXED] += 1

@@ -9,7 +9,8 @@ from learnopt.core.arrays import Floats
 from learnopt.problems.milp.formats.rows import Rows
 
 BIDS_PER_ITEM = 5
-LOWEST_VALUE, HIGHEST_VALUE = 1, 100
+LOWEST_VALUE = 1
+HIGHEST_VALUE = 100
 DEVIATION = 0.5
 ADD_ITEM_PROBABILITY = 0.7
 MOST_SUBSTITUTES = 5

@@ -60,7 +60,8 @@ def generate(size: int, plant: np.random.Generator, day: np.random.Generator) ->
 
 def _unit(kind: _Technology, fuel: float, plant: np.random.Generator) -> dict[str, Any]:
     most = int(plant.integers(*kind.megawatts))
-    least, ramp = round(kind.least_share * most), round(kind.ramp_share * most)
+    least = round(kind.least_share * most)
+    ramp = round(kind.ramp_share * most)
     up, down = plant.integers(*kind.hours_up, 2).tolist()
     rate = fuel * kind.cost_per_mwh * plant.uniform(0.85, 1.15)
     start = kind.start_cost_per_mw * most * plant.uniform(0.7, 1.3)

@@ -22,7 +22,8 @@ class _Unit(NamedTuple):
 
 def commitment_program(day: Mapping[str, Any], hours: int, imbalance_cost: float) -> LinearProgram:
     """Each MWh of shortfall or surplus has a cost, so that the balance can always be kept."""
-    model, thermal = Builder(), day["thermal_generators"]
+    model = Builder()
+    thermal = day["thermal_generators"]
     units = {name: _add_unit(model, name, data, hours) for name, data in thermal.items()}
     for t in range(hours):
         supply: dict[int, float] = {
@@ -30,7 +31,8 @@ def commitment_program(day: Mapping[str, Any], hours: int, imbalance_cost: float
             model.variable(f"surplus({t})", imbalance_cost): -1,
         }
         for name, data in day["renewable_generators"].items():
-            least, most = data["power_output_minimum"][t], data["power_output_maximum"][t]
+            least = data["power_output_minimum"][t]
+            most = data["power_output_maximum"][t]
             supply[model.variable(f"renewable({name},{t})", 0, least, most)] = 1
         for name, unit in units.items():
             supply |= {unit.above_minimum[t]: 1, unit.on[t]: thermal[name]["power_output_minimum"]}
@@ -41,7 +43,8 @@ def commitment_program(day: Mapping[str, Any], hours: int, imbalance_cost: float
 
 
 def _add_unit(model: Builder, name: str, data: Mapping[str, Any], hours: int) -> _Unit:
-    was_on, idle_cost = data["unit_on_t0"], data["piecewise_production"][0]["cost"]
+    was_on = data["unit_on_t0"]
+    idle_cost = data["piecewise_production"][0]["cost"]
     must_stay_on = data["time_up_minimum"] - data["time_up_t0"] if was_on else 0
     must_stay_off = 0 if was_on else data["time_down_minimum"] - data["time_down_t0"]
     bounds = [(data["must_run"] or t < must_stay_on, t >= must_stay_off) for t in range(hours)]
@@ -62,7 +65,8 @@ def _add_unit(model: Builder, name: str, data: Mapping[str, Any], hours: int) ->
 
 
 def _add_switching(model: Builder, key: str, data: Mapping[str, Any], unit: _Unit, t: int) -> None:
-    on, before = unit.on[t], {unit.on[t - 1]: -1} if t else {}
+    on = unit.on[t]
+    before = {unit.on[t - 1]: -1} if t else {}
     change = {on: 1, unit.start[t]: -1, unit.stop[t]: 1, **before}
     model.equal(f"switch({key})", change, 0 if t else data["unit_on_t0"])
     starts = unit.start[: t + 1][-max(1, data["time_up_minimum"]) :]
@@ -88,7 +92,8 @@ def _add_start_costs(
 def _add_output_limits(
     model: Builder, key: str, data: Mapping[str, Any], unit: _Unit, t: int
 ) -> None:
-    least, most = data["power_output_minimum"], data["power_output_maximum"]
+    least = data["power_output_minimum"]
+    most = data["power_output_maximum"]
     at_start, at_stop = (max(0, most - data[f"ramp_{x}_limit"]) for x in ("startup", "shutdown"))
     room = {unit.above_minimum[t]: 1, unit.reserve[t]: 1, unit.on[t]: least - most}
     stopping = dict.fromkeys(unit.stop[t + 1 : t + 2], at_stop)
@@ -100,8 +105,10 @@ def _add_output_limits(
 
 
 def _add_ramps(model: Builder, key: str, data: Mapping[str, Any], unit: _Unit, t: int) -> None:
-    least, power = data["power_output_minimum"], unit.above_minimum
-    up, down = data["ramp_up_limit"], data["ramp_down_limit"]
+    least = data["power_output_minimum"]
+    power = unit.above_minimum
+    up = data["ramp_up_limit"]
+    down = data["ramp_down_limit"]
     if t and min(up, down) >= data["power_output_maximum"] - least:
         return
     slower_start = max(0, up + least - data["ramp_startup_limit"])

@@ -12,7 +12,8 @@ CAPACITY_TO_DEMAND = 5
 def generate(size: int, rng: np.random.Generator) -> Rows:
     """`size` customers. The variables are each customer's share at each facility, then openings."""
     count = min(size, MOST_FACILITIES)
-    customers, facilities = rng.random((size, 1, 2)), rng.random((1, count, 2))
+    customers = rng.random((size, 1, 2))
+    facilities = rng.random((1, count, 2))
     demands = rng.integers(5, 36, size)
     capacities = rng.integers(10, 161, count)
     fixed = np.floor(rng.integers(100, 111, count) * capacities**0.5 + rng.integers(0, 91, count))

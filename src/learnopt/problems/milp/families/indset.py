@@ -27,7 +27,8 @@ def generate(size: int, rng: np.random.Generator) -> Rows:
 
 def _clique_partition(graph: Any) -> list[list[int]]:
     """Grow a clique around each vertex that is still free, the best connected first."""
-    cliques, taken = [], set()
+    cliques = []
+    taken = set()
     for centre in sorted(graph, key=graph.degree, reverse=True):
         if centre not in taken:
             clique = [centre]

@@ -28,17 +28,21 @@ def generate(size: int, plant: np.random.Generator, day: np.random.Generator) ->
     tonnes = (usual * day.uniform(0.95, 1.05) * day.uniform(0.85, 1.15, len(ends))).round(1)
     rates = (distances * day.uniform(0.95, 1.05)).round(2)
 
-    model, labels = Builder(), [f"d{a + 1},d{b + 1}" for a, b in lanes]
+    model = Builder()
+    labels = [f"d{a + 1},d{b + 1}" for a, b in lanes]
     runs = [model.binary(f"run({x})", round(cost)) for x, cost in zip(labels, fixed, strict=True)]
     loads = [{run: -float(capacity)} for run, capacity in zip(runs, capacities, strict=True)]
     for number, ((origin, destination), weight) in enumerate(zip(ends, tonnes, strict=True), 1):
         leaving: list[dict[int, float]] = [{} for _ in range(size)]
         price = CARRIER_MARKUP * rates[origin, destination]
         carrier = model.variable(f"carrier(s{number})", price)
-        leaving[origin][carrier], leaving[destination][carrier] = 1, -1
+        leaving[origin][carrier] = 1
+        leaving[destination][carrier] = -1
         for (a, b), label, run, load in zip(lanes, labels, runs, loads, strict=True):
             flow = model.variable(f"flow(s{number},{label})", rates[a, b])
-            leaving[a][flow], leaving[b][flow], load[flow] = 1, -1, 1
+            leaving[a][flow] = 1
+            leaving[b][flow] = -1
+            load[flow] = 1
             model.at_most(f"only_if_run(s{number},{label})", {flow: 1, run: -weight}, 0)
         for depot, terms in enumerate(leaving):
             supply = weight if depot == origin else -weight if depot == destination else 0

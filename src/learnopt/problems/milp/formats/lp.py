@@ -123,7 +123,8 @@ def _split(text: str) -> tuple[str, dict[str, list[Section]]]:
     sections: dict[str, list[Section]] = defaultdict(list)
     line = text.count("\n", 0, headings[0].end())
     for heading, following in zip(headings, [*headings[1:], None], strict=True):
-        kind, word = str(heading.lastgroup), heading[0].strip()
+        kind = str(heading.lastgroup)
+        word = heading[0].strip()
         section = Section(text[heading.end() : following and following.start() + 1], line)
         if kind == "Unsupported":
             raise Unreadable(f"the section {word!r} is not supported. Write it as rows.", line)
@@ -250,7 +251,8 @@ def _sides(before: str, first: str, second: str, after: str, free: str) -> list[
     sides = [("lower", -math.inf)] if free else []
     for value, relation, below in ((before, first, "<="), (after, second, ">=")):
         if value:
-            number, relation = float("".join(value.split())), relation_of(relation)
+            number = float("".join(value.split()))
+            relation = relation_of(relation)
             sides += [("lower", number)] * (relation in (below, "="))
             sides += [("upper", number)] * (relation != below)
     return sides

@@ -78,7 +78,9 @@ class Section:
     """A section's text, and a place in it that moves forward."""
 
     def __init__(self, text: str, first_line: int) -> None:
-        self.text, self.first_line, self.place = text, first_line, 0
+        self.text = text
+        self.first_line = first_line
+        self.place = 0
         self.on_the_right: dict[str, int] = {}
         """The places of the variables that follow a relation."""
 
@@ -138,7 +140,8 @@ class Section:
         return rows
 
     def _comparison(self) -> list[Comparison]:
-        left, relation = self._sum(), self._relation()
+        left = self._sum()
+        relation = self._relation()
         start = self.place
         middle = self._sum(to_line_end=left.has_variables or not self._is_range())
         if self.place == start:
@@ -150,7 +153,8 @@ class Section:
             raise self.expected("the end of the row")
         if self._relation() != relation:
             raise self.error("both signs of a range must point the same way.")
-        start, right = self.place, self._sum(to_line_end=True)
+        start = self.place
+        right = self._sum(to_line_end=True)
         if self.place == start or right.has_variables or not _LINE_END.match(self.text, self.place):
             raise self.error("a range ends with a number, as in 1 <= x + y <= 5.", start)
         return [_row(left, relation, middle), _row(middle, relation, right)]
@@ -166,7 +170,8 @@ class Section:
         raise self.expected("+, -, <=, >= or =")
 
     def _sum(self, to_line_end: bool = False, halved: bool = False, inside: bool = False) -> Sum:
-        total, start = Sum(), self.place
+        total = Sum()
+        start = self.place
         while term := _TERM.match(self.text, self.place):
             first = self.place == start
             if not (term["bracket"] or term["number"] or term["name"]):
@@ -175,9 +180,11 @@ class Section:
                 break
             if to_line_end and not first and _LINE_END.match(self.text, self.place):
                 break
-            name, self.place = term["name"], term.end()
+            name = term["name"]
+            self.place = term.end()
             if to_line_end and term["number"] and _LINE_END.match(self.text, term.end("number")):
-                name, self.place = None, term.end("number")
+                name = None
+                self.place = term.end("number")
             factor = (-1.0) ** term["signs"].count("-") * float(term["number"] or 1)
             other = name and (name if term["square"] else term["other"])
             if inside != bool(other):

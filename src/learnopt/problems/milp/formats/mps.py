@@ -81,7 +81,8 @@ def _fixed_fields(line: str, words: list[str]) -> list[str]:
 
 def _pieces(text: str) -> Iterator[str]:
     """Runs of whole lines, without the last line end. One that may be a heading stands alone."""
-    text, start = f"\n{text}", 0
+    text = f"\n{text}"
+    start = 0
     for heading in [*_LIKE_A_HEADING.finditer(text), None]:
         stop = heading.start() if heading else len(text)
         while start < stop:
@@ -211,7 +212,9 @@ class _Reader:
         self.stated.row_kinds.append(kind)
 
     def _coefficients(self, piece: str, fields_of: Fields) -> None:
-        first, lines, fault = self.line + 1, [piece], None
+        first = self.line + 1
+        lines = [piece]
+        fault = None
         self.line += piece.count("\n") + 1
         if fields_of is not _free_fields or "$" in piece:
             lines = []
@@ -271,7 +274,8 @@ class _Reader:
         number = math.nan
         if kind in _SIDES:
             self._count(words, 3, 4)
-            number, words = self.numbers[words[-1]], words[:-1]
+            number = self.numbers[words[-1]]
+            words = words[:-1]
         elif kind not in _BOUNDS_WITHOUT_VALUE:
             kinds = ", ".join([*_SIDES, *_BOUNDS_WITHOUT_VALUE])
             raise Unreadable(f"a bound's kind is one of {kinds}, not {shown(words[0])}.")

@@ -63,7 +63,9 @@ class Columns:
         line_of = np.repeat(np.arange(len(starts)), pairs)
         earlier_on_line = np.arange(len(line_of)) - (np.cumsum(pairs) - pairs)[line_of]
         places = starts[line_of] + 1 + 2 * earlier_on_line
-        columns, rows, numbers = words[starts], words[places], words[places + 1]
+        columns = words[starts]
+        rows = words[places]
+        numbers = words[places + 1]
         codes = np.fromiter(
             map(self._rows.get, rows.tolist(), repeat(_UNKNOWN)), np.int64, len(rows)
         )
@@ -93,7 +95,8 @@ class Columns:
     def _well_formed(self, words: Words, ends: Ints) -> tuple[Ints, Ints]:
         """Each line's first place and its number of words, as far as a line that is not."""
         counts = np.diff(ends, prepend=-1) - 1
-        starts, counts = (ends - counts)[counts > 0], counts[counts > 0]
+        starts = (ends - counts)[counts > 0]
+        counts = counts[counts > 0]
         for line in np.flatnonzero((counts < 3) | (counts % 2 == 0))[:1].tolist():
             found = " ".join(words[starts[line] : starts[line] + counts[line]])
             self._add(starts[line], (unknown_section if found.isalpha() else no_entries)(found))

@@ -26,7 +26,8 @@ def mps_text(program: LinearProgram, special: SpecialParts) -> str:
     program = program.restricted(rows=special_rows)
     names = writable(program.names)
     *row_names, objective = writable([*program.row_names, "cost"])
-    lows, highs = program.row_lower.tolist(), program.row_upper.tolist()
+    lows = program.row_lower.tolist()
+    highs = program.row_upper.tolist()
     rows = list(zip(row_names, lows, highs, strict=True))
     sides = [(name, high if math.isinf(low) else low) for name, low, high in rows]
     sides.append((objective, -program.offset))
@@ -88,7 +89,8 @@ def _symmetric_matrix(products: Products, factor: float, names: list[str]) -> It
 
 def writable(names: Sequence[str]) -> list[str]:
     """Distinct names that MPS can hold. Those that it could already are kept."""
-    joined, lengths = "".join(names), set(map(len, names))
+    joined = "".join(names)
+    lengths = set(map(len, names))
     is_plain = joined.isascii() and joined.isprintable() and not any(c in joined for c in " $*'")
     if is_plain and all(0 < length <= _LONGEST_NAME for length in lengths):
         return list(distinct(names))
@@ -112,7 +114,8 @@ def _columns(
     program: LinearProgram, names: list[str], row_names: list[str], objective: str
 ) -> Iterator[str]:
     order = np.argsort(program.rows.columns, kind="stable")
-    owners, values = program.rows.owners[order].tolist(), program.rows.values[order].tolist()
+    owners = program.rows.owners[order].tolist()
+    values = program.rows.values[order].tolist()
     spans = pairwise(np.searchsorted(program.rows.columns[order], range(len(names) + 1)).tolist())
     columns = zip(names, program.costs.tolist(), program.integer.tolist(), spans, strict=True)
     for integer, group in groupby(columns, key=lambda column: column[2]):

@@ -6,7 +6,8 @@ While the text is read, their signs and first digits are characters of Unicode's
 import re
 
 _PRIVATE = 0xF700
-_SIGNS, _DIGITS = "[]+-*^:<>=", "0123456789."
+_SIGNS = "[]+-*^:<>="
+_DIGITS = "0123456789."
 _HIDE_SIGNS = {ord(sign): _PRIVATE + ord(sign) for sign in _SIGNS}
 _HIDE = {ord(character): _PRIVATE + ord(character) for character in _SIGNS + _DIGITS}
 _SHOW = {hidden: character for character, hidden in _HIDE.items()}

@@ -26,9 +26,11 @@ def parse(text: str) -> Rows:
     numbers = _numbers(text)
     if len(numbers) < 2 or (numbers[:2] < 1).any() or (numbers[:2] % 1).any():
         raise Unreadable("a set cover file begins with the counts of its rows and its columns.")
-    rows, columns = int(numbers[0]), int(numbers[1])
+    rows = int(numbers[0])
+    columns = int(numbers[1])
     first = place = 2 + columns
-    counts_at, fault = list[int](), None
+    counts_at = list[int]()
+    fault = None
     for row in range(1, rows + 1):
         if place >= len(numbers) or place + (count := numbers.item(place)) >= len(numbers):
             fault = f"it ends before row {row:,} of {rows:,} is whole. Is it truncated?"

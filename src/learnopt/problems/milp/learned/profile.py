@@ -52,7 +52,8 @@ def is_like(model: Model, program: LinearProgram) -> bool:
     """A model with no profile is for any program."""
     if "profile" not in model.architecture:
         return True
-    known, shares = model.architecture["profile"], profile_of(program)
+    known = model.architecture["profile"]
+    shares = profile_of(program)
     try:
         return any(_within(one, shares) for one in (known if isinstance(known, list) else [known]))
     except (LookupError, TypeError) as error:

@@ -27,14 +27,17 @@ def translate(data: Mapping[str, Any], labels: Mapping[int, str], maximise: bool
 
     With `maximise`, CVXPY has negated the user's objective, and that is undone.
     """
-    problem, width = data[settings.PARAM_PROB], len(data[settings.C])
+    problem = data[settings.PARAM_PROB]
+    width = len(data[settings.C])
     lower, upper = (
         np.full(width, default) if data[key] is None else np.array(data[key], float)
         for key, default in ((settings.LOWER_BOUNDS, -np.inf), (settings.UPPER_BOUNDS, np.inf))
     )
-    integer, binary = np.zeros(width, bool), _places(problem.x.boolean_idx)
+    integer = np.zeros(width, bool)
+    binary = _places(problem.x.boolean_idx)
     integer[binary] = integer[_places(problem.x.integer_idx)] = True
-    lower[binary], upper[binary] = np.maximum(lower[binary], 0), np.minimum(upper[binary], 1)
+    lower[binary] = np.maximum(lower[binary], 0)
+    upper[binary] = np.minimum(upper[binary], 1)
     sides = data[settings.B]
     sign = sign_of(maximise)
     program = LinearProgram.of(
@@ -67,7 +70,8 @@ def _places(indices: list[tuple[int]]) -> Any:
 
 def _variable_names(problem: Any) -> EntryNames:
     """CVXPY numbers unnamed variables through the whole process, so they are numbered anew."""
-    arrays, numbers = [], count(1)
+    arrays = []
+    numbers = count(1)
     for variable in sorted(problem.variables, key=lambda each: problem.var_id_to_col[each.id]):
         name = f"var{next(numbers)}" if _UNNAMED.fullmatch(variable.name()) else variable.name()
         arrays.append((name, variable.shape))
@@ -76,7 +80,8 @@ def _variable_names(problem: Any) -> EntryNames:
 
 def _row_names(problem: Any, labels: Mapping[int, str]) -> EntryNames:
     """The rows that are not the user's define a function such as `abs` or `max`."""
-    arrays, numbers = [], count(1)
+    arrays = []
+    numbers = count(1)
     for constraint in problem.constraints:
         name = labels.get(constraint.id) or f"auxiliary{next(numbers)}"
         arrays.append((name, constraint.shape))

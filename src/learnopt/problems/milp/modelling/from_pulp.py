@@ -26,9 +26,11 @@ def translate(problem: Any, integers: bool = True) -> Translation:
     variables, columns, terms = (_columns_of_pulp_4 if IS_PULP_4 else _columns_of_pulp_3)(problem)
     if not integers:
         columns = columns._replace(integer=[False] * len(variables))
-    constraints, rows = _named_constraints(problem), Rows()
+    constraints = _named_constraints(problem)
+    rows = Rows()
     for name, constraint in constraints:
-        side, sense = -float(constraint.constant), constraint.sense
+        side = -float(constraint.constant)
+        sense = constraint.sense
         lower = -math.inf if sense == pulp.LpConstraintLE else side
         upper = math.inf if sense == pulp.LpConstraintGE else side
         rows.add(name, *terms(constraint), lower, upper)
@@ -78,7 +80,8 @@ def _columns_of_pulp_3(problem: Any) -> tuple[list[Any], Columns, _Terms]:
 
 def _columns_of_pulp_4(problem: Any) -> tuple[list[Any], Columns, _Terms]:
     """Its public classes wrap each variable anew at every look-up, which takes twice as long."""
-    variables, continuous = problem._model.list_variables(), pulp._rustcore.Category.Continuous
+    variables = problem._model.list_variables()
+    continuous = pulp._rustcore.Category.Continuous
     columns = Columns(
         [variable.name for variable in variables],
         [variable.lb for variable in variables],

@@ -48,13 +48,21 @@ class _GapIntegral(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
 
 def cpsat(instance: MILP, job: Job) -> Answer:
     instance.check_linear("CP-SAT")
-    program, budget, gap = instance.linear_part, job.budget, ProgramOptions.among(job.options).gap
-    model, solver = _model_of(program, instance.name), cp_model.CpSolver()
-    budget.started, integral = clock.now(), _GapIntegral()
-    solver.best_bound_callback, settings = integral.on_bound, solver.parameters
-    settings.num_workers, settings.catch_sigint_signal = 1, False
-    settings.max_time_in_seconds, settings.random_seed = budget.remaining, job.seed % SEEDS
-    settings.relative_gap_limit, settings.absolute_gap_limit = gap or 0, 0
+    program = instance.linear_part
+    budget = job.budget
+    gap = ProgramOptions.among(job.options).gap
+    model = _model_of(program, instance.name)
+    solver = cp_model.CpSolver()
+    budget.started = clock.now()
+    integral = _GapIntegral()
+    solver.best_bound_callback = integral.on_bound
+    settings = solver.parameters
+    settings.num_workers = 1
+    settings.catch_sigint_signal = False
+    settings.max_time_in_seconds = budget.remaining
+    settings.random_seed = job.seed % SEEDS
+    settings.relative_gap_limit = gap or 0
+    settings.absolute_gap_limit = 0
     # A lone worker would leave clauses out of its LP, and never prove a set cover.
     settings.linearization_level = 2
     with ThreadPoolExecutor(1) as pool:
@@ -62,7 +70,8 @@ def cpsat(instance: MILP, job: Job) -> Answer:
         while wait([solving], LISTEN_SECONDS).not_done:
             if budget.stop.is_set():
                 solver.stop_search()
-    status, seconds = solving.result(), budget.elapsed
+    status = solving.result()
+    seconds = budget.elapsed
     if status == cp_model.MODEL_INVALID:
         raise Crashed(f"CP-SAT gave up ({solver.solution_info()})")
     finished = status in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
@@ -85,7 +94,8 @@ def _model_of(program: LinearProgram, name: str) -> Any:
             f"CP-SAT takes only integers with bounds, and {first!r} in "
             f"{name} is not one. Leave cpsat out of --against."
         )
-    model, total = cp_model.CpModel(), cp_model.LinearExpr.weighted_sum
+    model = cp_model.CpModel()
+    total = cp_model.LinearExpr.weighted_sum
     limits = zip(map(math.ceil, program.lower), map(math.floor, program.upper), strict=True)
     variables = [model.new_int_var(low, high, "") for low, high in limits]
     for row, (start, stop) in enumerate(pairwise(program.rows.starts.tolist())):
@@ -100,7 +110,8 @@ def _model_of(program: LinearProgram, name: str) -> Any:
                 f"{name} cannot be scaled to them. Leave cpsat out of --against."
             )
         members = [variables[column] for column in program.rows.columns[start:stop].tolist()]
-        low, high = scale * program.row_lower[row], scale * program.row_upper[row]
+        low = scale * program.row_lower[row]
+        high = scale * program.row_upper[row]
         model.add_linear_constraint(
             total(members, [int(scale * ratio) for ratio in ratios]),
             math.ceil(low - 1e-6) if math.isfinite(low) else cp_model.INT_MIN,

@@ -30,5 +30,6 @@ PEERS = {name: partial(scip, preset=preset) for name, preset in _PRESETS.items()
 def warm_up_program() -> MILP:
     """Tiny, yet it takes cuts and branching, so that every learned decision runs."""
     weights = np.random.default_rng(0).integers(10, 100, (5, 25)).astype(float)
-    values, limits = weights.sum(axis=0) + np.arange(25), weights.sum(axis=1) // 2
+    values = weights.sum(axis=0) + np.arange(25)
+    limits = weights.sum(axis=1) // 2
     return Rows(values, csc_array(weights), limits, False, maximise=True).as_instance("warm-up")

@@ -60,8 +60,10 @@ SOLVERS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 """The back ends and settings for what is left of a program. Model files hold these names."""
 MOST_NODES = 10**9
-_SHORT_ROW, _HOPS = 4, 6
-_LEAST_CHANGES, _CHANGED_SHARE = 10, 0.05
+_SHORT_ROW = 4
+_HOPS = 6
+_LEAST_CHANGES = 10
+_CHANGED_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -152,7 +154,8 @@ def best_of(program: LinearProgram, *predictions: Prediction) -> Prediction:
 
 def _rounded(instance: MILP, relaxation: Relaxation) -> Prediction | None:
     """Rounding up solves a covering program at once, and rounding down a packing one."""
-    program, values = instance.linear_part, relaxation.values
+    program = instance.linear_part
+    values = relaxation.values
     for whole in (np.ceil(values - TOLERANCE), np.floor(values + TOLERANCE)):
         rounded = np.where(program.integer, whole, values)
         if instance.holds(rounded):
@@ -164,7 +167,8 @@ def _sure(
     program: LinearProgram, guess: Guess, rule: FixingRule, relaxation: Relaxation | None
 ) -> tuple[Floats, Bools]:
     """A value for each variable, and whether it is to be fixed there."""
-    values, sure = guess.values, guess.doubts <= rule.doubt
+    values = guess.values
+    sure = guess.doubts <= rule.doubt
     if rule.asks_relaxation and relaxation is not None:
         if rule.core:
             values = relaxation.values.round()
@@ -176,7 +180,8 @@ def _sure(
 def _core(program: LinearProgram, guess: Guess, relaxation: Relaxation, size: float) -> Bools:
     """The integers that the relaxation is least sure of, by reduced cost and by the guess."""
     columns = np.flatnonzero(program.integer)
-    values, doubts = relaxation.values[columns], guess.doubts[columns]
+    values = relaxation.values[columns]
+    doubts = guess.doubts[columns]
     fractional = np.abs(values - values.round()) > TOLERANCE
     dissent = np.where(guess.values[columns] == values.round(), doubts, 1 - doubts)
     dissent = np.where(np.isinf(doubts), 0, dissent.clip(0, 1))
@@ -244,10 +249,13 @@ def _substituted(program: LinearProgram, values: Floats, free: Bools) -> LinearP
 
     `values` is zero at those. None if a row that has none of them is broken.
     """
-    rows, taken = program.rows, program.activities(values)
+    rows = program.rows
+    taken = program.activities(values)
     entries = free[rows.columns]
     lengths = rows.sums(entries.astype(float)).astype(np.int32)
-    live, lower, upper = lengths > 0, program.row_lower - taken, program.row_upper - taken
+    live = lengths > 0
+    lower = program.row_lower - taken
+    upper = program.row_upper - taken
     if ((lower > TOLERANCE) | (upper < -TOLERANCE))[~live].any():
         return None
     matrix = SparseRows(
@@ -283,7 +291,8 @@ def _must_move(program: LinearProgram, values: Floats, sure: Bools, budget: Budg
 def _around(program: LinearProgram, reached: Bools) -> Bools:
     """With the variables that a few short rows link to them, such as a unit's next hours."""
     rows = program.rows
-    owners, short = rows.owners, np.diff(rows.starts) <= _SHORT_ROW
+    owners = rows.owners
+    short = np.diff(rows.starts) <= _SHORT_ROW
     reached = reached.copy()
     for _ in range(_HOPS):
         touched = short & (rows.sums(reached[rows.columns].astype(float)) > 0)

@@ -46,11 +46,15 @@ class GraphPredictor:
 
 def observe(program: LinearProgram, relaxation: Relaxation) -> Observation:
     """The integer variables are the candidates. Rows get length 1, and costs are minimised."""
-    rows, width, values = program.rows, len(program.costs), relaxation.values
-    owners, sign = rows.owners, program.sign
+    rows = program.rows
+    width = len(program.costs)
+    values = relaxation.values
+    owners = rows.owners
+    sign = program.sign
     norms = np.sqrt(rows.sums(rows.values**2)).clip(1e-12)
     turned = np.where(np.isfinite(program.row_upper), 1, -1) / norms
-    costs, reduced = sign * program.costs, sign * relaxation.reduced_costs
+    costs = sign * program.costs
+    reduced = sign * relaxation.reduced_costs
     fraction = np.abs(values - values.round()) * program.integer
     degrees = np.bincount(rows.columns, minlength=width)
     unit = _typical(costs[np.abs(values) > _TOLERANCE])
@@ -66,7 +70,8 @@ def observe(program: LinearProgram, relaxation: Relaxation) -> Observation:
         values > values.round(),
         _squashed(degrees.astype(float), float(degrees.mean()) or 1),
     ]
-    activities, duals = program.activities(values), sign * relaxation.duals / turned
+    activities = program.activities(values)
+    duals = sign * relaxation.duals / turned
     slack = np.minimum(activities - program.row_lower, program.row_upper - activities) / norms
     of_rows = [
         _squashed(duals, _typical(duals)),

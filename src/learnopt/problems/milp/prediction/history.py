@@ -174,7 +174,8 @@ class History:
 
     def _vote(self, today: Floats) -> tuple[Floats, Floats]:
         """Each key's value and doubt. Only a value that never varied has no doubt at all."""
-        weights, seen = self._weights_of_days(today), ~np.isnan(self.values)
+        weights = self._weights_of_days(today)
+        seen = ~np.isnan(self.values)
         filled = _filled(self.values)
         values = (weights @ filled).clip(filled.min(axis=0), filled.max(axis=0)).round()
         dissent = _filled(np.where(seen, self.values != values, np.nan))
@@ -191,7 +192,8 @@ class History:
 
     def _error_left_out(self) -> float:
         """The squared error of each day's values, predicted from the other days."""
-        past, days = _standardised(self.features)[2], len(self.values)
+        past = _standardised(self.features)[2]
+        days = len(self.values)
         kernel = past @ past.T
         hat = kernel @ np.linalg.inv(kernel + self.ridge * np.eye(days)) + 1 / days
         filled = _filled(self.values)
@@ -223,7 +225,8 @@ def _filled(table: Floats) -> Floats:
 def _standardised(features: Floats) -> tuple[Floats, Floats, Floats]:
     """The mean, the spread and the result, in which a day's length is about 1."""
     filled = _filled(features)
-    mean, spread = filled.mean(axis=0), filled.std(axis=0)
+    mean = filled.mean(axis=0)
+    spread = filled.std(axis=0)
     varies = spread > 1e-6 * np.abs(mean)
     spread = np.where(varies, spread * np.sqrt(varies.sum()), np.inf)
     return mean, spread, (filled - mean) / spread

@@ -15,12 +15,15 @@ class Standing:
         self._sign = sign_of(maximise)
         self.best = self._sign * math.inf
         self.bound: float | None = None
-        self._gap, self._integral, self._until = 1.0, 0.0, 0.0
+        self._gap = 1.0
+        self._integral = 0.0
+        self._until = 0.0
 
     def note(self, objective: float | None) -> None:
         """Call it with every objective that is found, and after a change of `bound`."""
         now = self._budget.elapsed
-        self._integral, self._until = self._integral + (now - self._until) * self._gap, now
+        self._integral = self._integral + (now - self._until) * self._gap
+        self._until = now
         if objective is not None and self._sign * objective < self._sign * self.best:
             self.best = objective
         self._gap = 1.0 if self.bound is None else relative_gap(self.best, self.bound)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
-from learnopt.io.text import rounded
 from learnopt.problems.milp.prediction.day import FEATURES, Day
 
 USUAL_GAP = 1e-3
@@ -72,7 +71,7 @@ class UsualRanges(NamedTuple):
             return None
         place, feature = outside[outside[:, 1].argmin()]
         name = names[int(np.argmax(day.keys == self.keys[place]))]
-        change = _CHANGES[feature].format(name=name, value=rounded(today[place, feature]))
+        change = _CHANGES[feature].format(name=name, value=f"{today[place, feature]:.6g}")
         return f"{change}, unlike on the days that were learned from"
 
 
@@ -81,8 +80,10 @@ def _margins(past: Floats, families: Ints, noise: Floats) -> Floats:
     ordered = np.sort(past, axis=0)
     seen = np.count_nonzero(~np.isnan(past), axis=0)
     every = np.arange(len(seen))
-    lowest, next_lowest = ordered[0], ordered[np.minimum(1, seen - 1), every]
-    highest, next_highest = ordered[seen - 1, every], ordered[np.maximum(0, seen - 2), every]
+    lowest = ordered[0]
+    next_lowest = ordered[np.minimum(1, seen - 1), every]
+    highest = ordered[seen - 1, every]
+    next_highest = ordered[np.maximum(0, seen - 2), every]
     width = highest - lowest
     width_of_others = np.minimum(next_highest - lowest, highest - next_lowest)
     varies = width_of_others > noise

@@ -63,15 +63,19 @@ def _by_scip(instance: MILP, budget: Budget) -> Conflict:
 
 def _needed(instance: MILP, names: list[str], budget: Budget) -> Conflict:
     """The deletion filter: drop what it stays infeasible without, more at once while that works."""
-    needed, count, irreducible = list[str](), 1, True
+    needed = list[str]()
+    count = 1
+    irreducible = True
     while names and not budget.exhausted:
         ending = _ending_with(instance, {*needed, *names[count:]}, budget)
         if ending == "infeasible":
-            names, count = names[count:], 2 * count
+            names = names[count:]
+            count = 2 * count
         elif count > 1:
             count //= 2
         else:
-            needed, names = [*needed, names[0]], names[1:]
+            needed = [*needed, names[0]]
+            names = names[1:]
             irreducible &= ending != "stopped"
     return Conflict(needed + names, irreducible and not names)
 

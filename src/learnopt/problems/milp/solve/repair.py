@@ -31,7 +31,8 @@ class Repaired(NamedTuple):
 
 def repaired(instance: MILP, run: Run, complete: Callable[[Floats], Floats | None]) -> Repaired:
     """The best solution that holds. `complete` keeps the integers, and solves for the rest."""
-    program, factor = instance.linear_part, instance.scaled.objective_factor
+    program = instance.linear_part
+    factor = instance.scaled.objective_factor
     tolerance = max(TOLERANCE, min(10 * run.feasibility_tolerance, _LOOSEST_TOLERANCE))
     # Ten times 1e-6 is not quite 1e-5.
     tolerance = TOLERANCE if math.isclose(tolerance, TOLERANCE) else tolerance

@@ -13,7 +13,8 @@ from learnopt.core.arrays import Floats
 from learnopt.core.budget import Budget
 from learnopt.problems.milp.instance import MILP
 
-_FIRST_WAIT_SECONDS, _WAIT_SECONDS_PER_ENTRY = 0.5, 5e-4
+_FIRST_WAIT_SECONDS = 0.5
+_WAIT_SECONDS_PER_ENTRY = 5e-4
 
 
 def optimize(instance: MILP, session: Session, tick: Callable[[], None]) -> Ending:
@@ -21,7 +22,9 @@ def optimize(instance: MILP, session: Session, tick: Callable[[], None]) -> Endi
 
     `tick` is called many times a second.
     """
-    budget, program, unbounded = session.budget, instance.linear_part, False
+    budget = session.budget
+    program = instance.linear_part
+    unbounded = False
     wait = _FIRST_WAIT_SECONDS + _WAIT_SECONDS_PER_ENTRY * (
         len(program.rows.values) + len(program.names)
     )

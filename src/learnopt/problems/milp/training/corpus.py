@@ -14,7 +14,8 @@ from learnopt.problems.milp.instance import MILP
 from learnopt.problems.milp.learned.profile import Profile, Range, range_of
 
 _ENDLESS = 2**40
-_PROFILED_FILES, _PROFILED_RECIPES = 24, 4
+_PROFILED_FILES = 24
+_PROFILED_RECIPES = 4
 
 
 class Recipe(NamedTuple):

@@ -21,7 +21,8 @@ FEWEST_SOLVES = 40
 """The solves by a default solver that a budget should pay for."""
 FEWEST_NODES = 5
 _FEWEST_RUNS = LEAST_TO_COMPARE + 1
-_FEWEST_SECONDS, _FEWEST_GRAPH_SECONDS = 4, 20
+_FEWEST_SECONDS = 4
+_FEWEST_GRAPH_SECONDS = 20
 _LEAST_BUDGET = 15
 _VALIDATION_WITH_STARTS = SETTINGS_SHARE / 8
 
@@ -33,7 +34,8 @@ def solve_limit(seconds: float, workers: int) -> float:
 
 def check_budget(evaluator: Evaluator) -> None:
     """Time the default solvers on a few instances, and say so if the budget is too small."""
-    pipeline, asked = evaluator.pipeline, evaluator.rule.get("limits/time")
+    pipeline = evaluator.pipeline
+    asked = evaluator.rule.get("limits/time")
     probed, cut_off = evaluator.probe(pipeline.seconds / 15)
     pipeline.check_stop()
     faster = min(probed, key=lambda backend: (probed[backend], backend != "scip"))
@@ -45,9 +47,11 @@ def check_budget(evaluator: Evaluator) -> None:
     why = f"default {BACKENDS[faster]} takes {takes} {seconds:.3g} s an instance"
     pipeline.tell(f"{why[0].upper()}{why[1:]}.")
     if cut_off and asked:
-        seconds, why = asked, f"each solve may take {asked:g} s"
+        seconds = asked
+        why = f"each solve may take {asked:g} s"
     elif cut_off:
-        seconds, why = 2 * seconds, f"{why}, so give --instance-time-limit if you stop it sooner"
+        seconds = 2 * seconds
+        why = f"{why}, so give --instance-time-limit if you stop it sooner"
     pipeline.warn_if_short(
         max(_LEAST_BUDGET, seconds / solve_limit(1, evaluator.executor.workers)), why
     )
@@ -70,7 +74,8 @@ class BudgetAllocation:
         validations = self.scip_validation()
         validations += 0 if self.start_goes_first() else self.settings_validation()
         if self.tuner.starts:
-            whole, spent = whole - spent - validations - self.start_validation(), 0.0
+            whole = whole - spent - validations - self.start_validation()
+            spent = 0.0
             validations = 0.0
         share = pipeline.seconds * BRANCHING_SHARE
         if self.tuner.incumbent["back end"] == "scip" and not self._why_not(
@@ -165,7 +170,8 @@ class BudgetAllocation:
         return max(0.0, self.evaluator.pipeline.remaining - self._for_test() - self.for_graph())
 
     def _for_test(self) -> float:
-        seconds, default = self.evaluator.pipeline.seconds, self.evaluator.default_seconds
+        seconds = self.evaluator.pipeline.seconds
+        default = self.evaluator.default_seconds
         needed = self._fewest_runs((3 if self.tuner.starts else 1) * default + self.usual_solve())
         most = 0.2 if self.tuner.starts and not self.evaluator.is_hard else 0.3
         return min(max(TEST_SHARE * seconds, needed), most * seconds)

@@ -27,7 +27,8 @@ PATIENCE = 4.0
 """Cutting a solve off at this many times the fastest hides only how great a win is."""
 FAR_WORSE = 1.5
 """A part is not kept if it makes one instance take this many times as long, and a second more."""
-_PROBES, _PROBE_PATIENCE = 4, 2.5
+_PROBES = 4
+_PROBE_PATIENCE = 2.5
 _FEW = 2 * LEAST_TO_COMPARE
 
 
@@ -66,7 +67,8 @@ class Evaluator:
 
     def probe(self, seconds: float) -> tuple[dict[str, float], bool]:
         """The usual seconds of each back end's defaults, and whether all were cut off."""
-        workers, time_left = self.executor.workers, self.pipeline.deadline(seconds)
+        workers = self.executor.workers
+        time_left = self.pipeline.deadline(seconds)
         how = {"seconds": min(self.limit, seconds * workers / 3), "patience": _PROBE_PATIENCE}
         models = [default_model(backend) for backend in self.backends]
         runs = (
@@ -111,7 +113,8 @@ class Evaluator:
         summarise: Callable[[list[list[Solve]]], Costs],
         **how: Any,
     ) -> Comparison[list[Solve]]:
-        entries, time_left = entries[:MOST_INSTANCES], self.pipeline.deadline(seconds)
+        entries = entries[:MOST_INSTANCES]
+        time_left = self.pipeline.deadline(seconds)
 
         def prepare(number: int, seed: int) -> Callable[[], list[Solve] | None]:
             own = {"seed": seed, "total_seconds": time_left(), **how}

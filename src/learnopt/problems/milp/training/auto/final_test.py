@@ -25,7 +25,9 @@ _CLEARLY_SLOWER, _CLEARLY_WIDER = 2.0, 1.25
 
 The second is for integrals, which vary less than seconds.
 """
-_RIVAL, _UNLEARNED, _PREDICT = "the other default", "no learned parts", "predict"
+_RIVAL = "the other default"
+_UNLEARNED = "no learned parts"
+_PREDICT = "predict"
 
 
 def final_test(evaluator: Evaluator, final: Model) -> tuple[EvaluationReport, str | None]:
@@ -95,7 +97,8 @@ class _Runs:
 
     @classmethod
     def of(cls, evaluator: Evaluator, models: dict[str, Model]) -> "_Runs":
-        entries, seconds = evaluator.corpus.test, evaluator.pipeline.remaining
+        entries = evaluator.corpus.test
+        seconds = evaluator.pipeline.remaining
         comparison = evaluator.comparison(
             entries, [*models.values()], seconds, lambda _: Costs(()), predicts=_PREDICT in models
         )

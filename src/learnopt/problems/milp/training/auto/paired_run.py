@@ -66,7 +66,8 @@ class PairedRun:
             budget = Budget(min(limit, left), stop)
             job = Job(options, () if model is None else (model,), budget)
             answer = self._answer(instance, job, is_last=len(solves) == len(self.models) - 1)
-            stats, found = answer.effort, answer.solution
+            stats = answer.effort
+            found = answer.solution
             assert stats is not None
             if not stats.finished and (left < limit or stop.is_set()):
                 break

@@ -60,7 +60,8 @@ class AutoConfig:
 
 
 def auto(run: Run) -> Model:
-    config, rule = run.configure(AutoConfig()), stopping_rule(run)
+    config = run.configure(AutoConfig())
+    rule = stopping_rule(run)
     corpus = corpus_of(run.source, run.test, config.size, run.seed, LEAST_TO_COMPARE)
     start = first_model(run, lambda: load_model("milp") if config.warm_start else model_of([]))
     policies_of(start)
@@ -125,7 +126,8 @@ class _Plan:
         self.allocation = BudgetAllocation(evaluator, self.tuner, wants_graph)
 
     def learn(self, start: Model) -> None:
-        outcomes, allocation = self.pipeline.outcomes, self.allocation
+        outcomes = self.pipeline.outcomes
+        allocation = self.allocation
         if "settings" not in outcomes and not (self.tuner.starts and "solution" in outcomes):
             self._race()
             if not allocation.start_goes_first():
@@ -189,7 +191,8 @@ class _Plan:
         return Tuner(evaluator, self.notes.setdefault("tuning", {}), self.pipeline.run.seed, starts)
 
     def _race(self) -> None:
-        pipeline, tuner = self.pipeline, self.tuner
+        pipeline = self.pipeline
+        tuner = self.tuner
         pipeline.tell("Racing settings.")
         with progress_bar("Tuning") as show:
 
@@ -203,7 +206,8 @@ class _Plan:
         pipeline.check_stop()
 
     def _learn_settings(self) -> None:
-        pipeline, allocation = self.pipeline, self.allocation
+        pipeline = self.pipeline
+        allocation = self.allocation
         found = map(self._on_its_own, self.tuner.finalists())
         if not (finalists := [one for one in found if one != self.tuner.default]):
             pipeline.conclude("settings", "not kept: no trial beat the defaults")
@@ -218,10 +222,8 @@ class _Plan:
 
     def _learn_settings_for_scip(self) -> None:
         """`model.attach` and `model.settings` serve SCIP, even where HiGHS is the faster."""
-        best, seconds = (
-            self._on_its_own(self.tuner.best_of("scip")),
-            self.allocation.scip_validation(),
-        )
+        best = self._on_its_own(self.tuner.best_of("scip"))
+        seconds = self.allocation.scip_validation()
         wins = False
         if seconds and best != DEFAULT:
             candidate = configured(model_of([]), best)
@@ -231,7 +233,8 @@ class _Plan:
         self.notes["scip"] = {"described": described(best), "settings": settings_for(best)}
 
     def _learn_graph(self) -> None:
-        pipeline, allocation = self.pipeline, self.allocation
+        pipeline = self.pipeline
+        allocation = self.allocation
         if not (seconds := allocation.for_graph()):
             why = allocation.why_no_graph()
             pipeline.conclude(
@@ -251,7 +254,8 @@ class _Plan:
         self._validate_start([configuration], max(time_left(), 0.3 * seconds))
 
     def _validate_start(self, finalists: list[Configuration], seconds: float) -> None:
-        learned, present = self.learner.learned, self.pipeline.models()[-1]
+        learned = self.learner.learned
+        present = self.pipeline.models()[-1]
         assert learned is not None
         finalists = finalists or [self.tuner.default]
         finalists = finalists if self.allocation.can_compare(4, seconds) else finalists[-1:]

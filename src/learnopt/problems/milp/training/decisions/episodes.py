@@ -85,15 +85,18 @@ def recording(
 
 
 def play(spec: EpisodeSpec) -> Episode:
-    player, policy = _Player(spec), spec.policy
+    player = _Player(spec)
+    policy = spec.policy
     settings = {"randomization/randomseedshift": spec.seed % 2**31, **spec.settings}
-    graph, stop = policy.scorer_config.graph_width > 0, spec.stop or Event()
+    graph = policy.scorer_config.graph_width > 0
+    stop = spec.stop or Event()
     with recording(spec.entry, settings, policy.decision, graph, player.act, stop) as recorder:
         session, trajectory = recorder
         for other in spec.others:
             other.install(session.model, session.guard)
         session.optimize()
-        unfinished, growth = trajectory.end(), _growth(session)
+        unfinished = trajectory.end()
+        growth = _growth(session)
     labelled = [(state, merits) for state, merits in player.labelled if np.ptp(merits) > 0]
     return Episode(
         trajectory.marks,
@@ -117,7 +120,8 @@ def _growth(session: Session) -> float:
 
 class _Player:
     def __init__(self, spec: EpisodeSpec) -> None:
-        self.spec, self.scorer = spec, spec.policy.scorer()
+        self.spec = spec
+        self.scorer = spec.policy.scorer()
         self.rng = np.random.default_rng(spec.seed)
         self.states: list[Observation] = []
         self.summaries: list[Floats] = []

@@ -135,7 +135,8 @@ class ScipExperience:
 
     def test(self, weights: Weights) -> dict[str, Any]:
         """Against the same model without this decision, on the instances that time allows."""
-        model, budget = self.export(weights), Budget(self.test_seconds, self.budget.stop)
+        model = self.export(weights)
+        budget = Budget(self.test_seconds, self.budget.stop)
         if self.decision not in model.architecture["decisions"]:
             return {"learned": f"nothing: no episode had a {self.decision} decision to learn from"}
         models = model, with_policies(self.base, list(self._others))
@@ -177,11 +178,13 @@ class ScipExperience:
         """Workers play ahead, and episodes are taken in order, so a seed fixes the run."""
         if self.budget.exhausted:
             raise StopTraining
-        train, workers = self.corpus.train, self.executor.workers
+        train = self.corpus.train
+        workers = self.executor.workers
         limits = self._limits(self.config.episode_nodes, 0.1)
         limits["limits/time"] = min(limits["limits/time"], self.budget.remaining)
         while len(self._playing) < (1 if workers == 1 else 3 * workers):
-            entry, seed = train[int(rng.integers(len(train)))], int(rng.integers(2**31))
+            entry = train[int(rng.integers(len(train)))]
+            seed = int(rng.integers(2**31))
             spec = self._spec(entry, weights, seed, limits, stop=self.budget.stop, **how)
             self._playing.append((entry, self.executor.submit(play, spec)))
         return _unless_crashed(*self._playing.popleft())

@@ -92,7 +92,8 @@ class DecisionTrainer:
         self, method: str, decision: str, config: Settings, run: Run, reward: Reward | None = None
     ) -> Model:
         """The model keeps the settings and the other decisions of `run.init`."""
-        init, rule = run.init or model_of([]), stopping_rule(run)
+        init = run.init or model_of([])
+        rule = stopping_rule(run)
         base = with_profile(model_of(policies_of(init), init.settings), self.profile)
         scorer_config = _scorer_config(
             config, decision, base, ProgramTrainOptions.among(run.options).network
@@ -100,7 +101,8 @@ class DecisionTrainer:
         if not checked_settings(base) and config.lean:
             rule = lean_settings(decision) | rule
         warm_up(scorer_config.graph_width > 0)
-        whole, share = run.options.time_limit, _TEST_SHARE * bool(config.test_instances)
+        whole = run.options.time_limit
+        share = _TEST_SHARE * bool(config.test_instances)
         limit = whole and whole * (1 - share)
         source = ScipExperience(
             *(self.corpus, decision, scorer_config, base, rule, config, self.executor),
@@ -117,7 +119,8 @@ class DecisionTrainer:
 
 def train_decision(run: Run) -> Model:
     options = ProgramTrainOptions.among(run.options)
-    method, decision = str(options.method), options.decision or "branch"
+    method = str(options.method)
+    decision = options.decision or "branch"
     check_choice("--decision", decision, DECISIONS)
     if method == "imitation" and options.reward is not None:
         raise InputError("--reward does not apply to imitation, which copies an expert.")

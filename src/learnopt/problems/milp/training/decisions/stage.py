@@ -18,7 +18,8 @@ _FEWEST_AGENT_SECONDS = 8
 def learn_branching(allocation: BudgetAllocation, start: Model) -> None:
     """`start` has the weights that imitation starts from, if any."""
     evaluator = allocation.evaluator
-    pipeline, present = evaluator.pipeline, evaluator.pipeline.models()[-1]
+    pipeline = evaluator.pipeline
+    present = evaluator.pipeline.models()[-1]
     training, validation = allocation.for_branching()
     if reason := allocation.why_no_branching(training, present):
         pipeline.conclude("branch", f"not tried: {reason}")

@@ -32,7 +32,10 @@ class Trajectory:
         """For each decision, the owner of its node."""
         self._child_owners: dict[int, int] = {}
         """For each node's number, the owner of its children."""
-        self._owner, self._number, self._depth, self._nodes = NOBODY, 0, 0, 0
+        self._owner = NOBODY
+        self._number = 0
+        self._depth = 0
+        self._nodes = 0
         self._restarted = 0
         on_each_node(session.model, self._enter, session.guard)
 
@@ -45,7 +48,8 @@ class Trajectory:
     def end(self) -> set[int]:
         """Close the last stretch. Returns the decisions with a child that was never finished."""
         self._mark()
-        model, unfinished = self.session.model, set(range(self._restarted))
+        model = self.session.model
+        unfinished = set(range(self._restarted))
         if model.getStageName() == "SOLVING":
             waiting = (node.getParent() for group in model.getOpenNodes() for node in group)
             unfinished |= {
@@ -62,13 +66,16 @@ class Trajectory:
         if parent is None:
             self._restarted = len(self.parents)
         self._owner = NOBODY if parent is None else self._child_owners[parent.getNumber()]
-        self._number, self._depth = node.getNumber(), node.getDepth()
+        self._number = node.getNumber()
+        self._depth = node.getDepth()
         self._child_owners[self._number] = self._owner
         self._nodes += 1
 
     def _mark(self) -> None:
-        model, seconds = self.session.model, self.session.model.getSolvingTime()
-        primal, dual = self.session.best, self.session.bound
+        model = self.session.model
+        seconds = self.session.model.getSolvingTime()
+        primal = self.session.best
+        dual = self.session.bound
         gap = 0.0 if primal == dual else relative_gap(primal, dual)
         iterations = model.getNLPIterations() if self._nodes else 0
         counters = Counters(self._nodes, iterations, seconds, primal, dual, gap, self._depth)

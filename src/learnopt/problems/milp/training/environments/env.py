@@ -73,7 +73,8 @@ class _Solve:
 
     def _run(self, entry: Entry, settings: Mapping[str, Any], decision: str) -> None:
         def news() -> list[Mark]:
-            marks, trajectory.marks = trajectory.marks, trajectory.marks[-1:]
+            marks = trajectory.marks
+            trajectory.marks = trajectory.marks[-1:]
             return marks
 
         def act(asking: Decision, state: Observation) -> int | None:
@@ -124,7 +125,8 @@ class _DecisionEnv(gymnasium.Env[Arrays, Any]):
         self._observer = (
             Tables(self.decision) if observation is None else OwnObservation(observation)
         )
-        self._entries, self._reward = _entries_of(source, size), find_reward(reward)
+        self._entries = _entries_of(source, size)
+        self._reward = find_reward(reward)
         self._settings = lean_settings(self.decision)
         self._settings |= settings_of(ProgramOptions(set=set, gap=gap))
         self._settings |= {"limits/time": time_limit} if time_limit else {}
@@ -152,7 +154,8 @@ class _DecisionEnv(gymnasium.Env[Arrays, Any]):
     def step(self, action: Any) -> tuple[Arrays, float, bool, bool, dict[str, Any]]:
         if self._solve is None or self._turn is None:
             raise gymnasium.error.ResetNeeded("Call reset() to begin an episode.")
-        candidate, turn = candidate_of(action, self._turn.candidates), self._turn
+        candidate = candidate_of(action, self._turn.candidates)
+        turn = self._turn
         if turn.state is not None:
             self._solve.actions.put(candidate)
             turn = self._listen()

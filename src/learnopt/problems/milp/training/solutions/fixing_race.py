@@ -72,13 +72,15 @@ class FixingRace:
         self.run(rules, seconds)
         if not (rules := [rule for rule in rules if self.trials.get(rule)]):
             return None
-        start, predict = min(rules, key=self._start_cost), min(rules, key=self._predict_cost)
+        start = min(rules, key=self._start_cost)
+        predict = min(rules, key=self._predict_cost)
         return (start, predict) if self._start_cost(start) < 0.9 * self.solve_seconds else None
 
     def run(self, rules: list[FixingRule], seconds: float) -> None:
         """Only the best are left in `rules`."""
         evaluator = self.evaluator
-        time_left, stop = evaluator.pipeline.deadline(seconds), evaluator.pipeline.stop
+        time_left = evaluator.pipeline.deadline(seconds)
+        stop = evaluator.pipeline.stop
         each = max(_PATIENCE * self.solve_seconds, _LEAST_PATIENCE_SECONDS)
         runs = (
             (entry, partial(_try, entry, best, self.predictor_for(entry), (*rules,), each, stop))

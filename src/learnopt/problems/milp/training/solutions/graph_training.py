@@ -51,7 +51,10 @@ class GraphTraining:
         config: GraphConfig,
         device: torch.device,
     ) -> None:
-        self.examples, self.held_out, self.config, self.device = examples, held_out, config, device
+        self.examples = examples
+        self.held_out = held_out
+        self.config = config
+        self.device = device
         self.scorer = ScorerNetwork(SHAPE).to(device)
         self.networks = {"scorer": self.scorer}
 

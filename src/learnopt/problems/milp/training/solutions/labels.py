@@ -63,7 +63,8 @@ def solved(
     The run's folder keeps those that are found, for --resume. The note `unproven` gets the places
     of the instances whose solutions are from no solve that finished.
     """
-    pipeline, run = evaluator.pipeline, evaluator.pipeline.run
+    pipeline = evaluator.pipeline
+    run = evaluator.pipeline.run
     time_left = pipeline.deadline(seconds)
     files: Mapping[Entry, str | None] = dict(zip(run.source, run.files, strict=False))
     paths = {entry: pipeline.parts / f"solution-{n}.npy" for n, entry in enumerate(entries)}
@@ -99,7 +100,8 @@ def solved(
 
 def _solution(run: PairedRun, history: History | None, hard: bool, hurried: bool) -> _Label | None:
     """A `hard` solve may be cut off before it has a fair solution. The relaxation leads to one."""
-    instance, seconds = opened(run.entry), _START_SHARE * run.seconds
+    instance = opened(run.entry)
+    seconds = _START_SHARE * run.seconds
     budget = Budget(seconds, run.stop or Event())
     guess = history.guess(instance.linear_part) if history else None
     rules = [FixingRule(0.1, False, "highs-brief", USUAL_GAP, seconds)]

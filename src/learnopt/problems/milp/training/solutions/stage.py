@@ -32,7 +32,8 @@ MOST_DAYS = 120
 MOST_GRAPH_STEPS = 600
 _FEWEST_SOLVED = FEWEST_DAYS + 2
 _COMPARED_DAYS = 6
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.25, 12
+_HELD_OUT_SHARE = 0.25
+_MOST_HELD_OUT = 12
 
 
 class NothingLearned(Exception):
@@ -72,7 +73,8 @@ class SolutionLearner:
     """`learned` is the result so far, which a resumed run finds in the run's folder."""
 
     def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator, self.pipeline = evaluator, evaluator.pipeline
+        self.evaluator = evaluator
+        self.pipeline = evaluator.pipeline
         self._path = self.pipeline.parts / f"kept-predictor{SUFFIX}"
         stored = self._path.exists()
         self.learned = LearnedSolution.in_model(load_model(self._path)) if stored else None
@@ -137,7 +139,7 @@ class SolutionLearner:
         self, predictor: Predictor, days: Mapping[Entry, Floats], seconds: float, usual: float
     ) -> None:
         self._race = FixingRace(self.evaluator, days, partial(self._without, predictor), usual)
-        if self.learned is None:
+        if self.learned is None or "excesses" not in self.pipeline.notes:
             self.learned = self._raced(self._race, predictor, seconds)
         self.learned = replace(self.learned, predictor=predictor)
         self.learned.added_to(model_of([])).save(self._path)

@@ -55,7 +55,9 @@ class Tuner:
         starts: Mapping[Entry, Prediction] | None = None,
     ) -> None:
         """With `starts`, it races on those instances, and every solve has its start."""
-        self.evaluator, self.notes, self.starts = evaluator, notes, starts or {}
+        self.evaluator = evaluator
+        self.notes = notes
+        self.starts = starts or {}
         self.default = default_of(evaluator.backends[0])
         # A checkpoint may be from before a parameter was added.
         self.rounds: list[Round] = [
@@ -137,7 +139,8 @@ class Tuner:
         If all are too hard, many short rounds tell more than a few whole ones, provided that
         the bounds come early enough for the integrals to differ.
         """
-        limit, recent = self.evaluator.limit, self.recent_solves()
+        limit = self.evaluator.limit
+        recent = self.recent_solves()
         if (recent or self.evaluator.is_hard) and not self.notes["any_finished"]:
             mean_gap = median([stats.integral / stats.counted_seconds for stats in recent] or [0])
             short = _SHORT_ROUND / (2 if self._bounding else 1)
@@ -180,7 +183,8 @@ class Tuner:
         for challenger in list(self.challengers):
             if not (differences := self._differences(challenger)):
                 continue
-            behind, doubt = fmean(differences), _doubt(differences, self.surrogate.noise)
+            behind = fmean(differences)
+            doubt = _doubt(differences, self.surrogate.noise)
             if len(differences) >= 2 and behind < -1.5 * doubt:
                 winners.append((behind, challenger))
             elif behind > 0.5 * doubt or len(differences) >= _MOST_ROUNDS_OF_A_CHALLENGER:

@@ -19,7 +19,8 @@ from learnopt.problems.milp.training.tuning.parameter_space import (
 
 NOISE = 0.25
 """The usual spread of the logarithm of one solve's time."""
-_PRIOR, _PRIOR_OF_A_BACK_END = 0.15, 0.7
+_PRIOR = 0.15
+_PRIOR_OF_A_BACK_END = 0.7
 _MOST_CHANGES = 4
 _COLUMNS = [(parameter, level) for parameter, levels in PARAMETER_SPACE.items() for level in levels]
 
