@@ -49,16 +49,17 @@ def broken_special(
 ) -> Iterator[QuadraticRow | Indicator | OrderedSet | SemiContinuous]:
     """As in SCIP, the tolerance of these is relative for numbers above 1. A NaN breaks nothing."""
 
-    def breaks(row: Row, activity: float) -> bool:
-        slack = tolerance * max(1, abs(activity))
+    def breaks(row: Row, activity: float, factor: float) -> bool:
+        slack = tolerance * max(1 / factor, abs(activity))
         return activity < row.lower - slack or activity > row.upper + slack
 
     for quadratic in special.quadratic_rows:
-        if breaks(quadratic.row, quadratic.row.activity(values) + quadratic.products.at(values)):
+        activity = quadratic.row.activity(values) + quadratic.products.at(values)
+        if breaks(quadratic.row, activity, quadratic.factor):
             yield quadratic
     for indicator in special.indicators:
         applies = abs(values[indicator.column] - indicator.value) < 0.5
-        if applies and breaks(indicator.row, indicator.row.activity(values)):
+        if applies and breaks(indicator.row, indicator.row.activity(values), indicator.factor):
             yield indicator
     for ordered_set in special.ordered_sets:
         used = np.flatnonzero(np.abs(values[ordered_set.columns]) > tolerance)

@@ -53,6 +53,11 @@ class Row(NamedTuple):
     upper: float = math.inf
     name: str = "extra"
 
+    def times(self, factor: float) -> "Row":
+        """`factor` is positive."""
+        limits = factor * self.lower, factor * self.upper
+        return Row(self.columns, factor * self.values, *limits, self.name)
+
     def activity(self, values: Floats) -> float:
         return float(self.values @ values[self.columns])
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnopt.backends.linear import INFINITY, LinearProgram
+from learnopt.backends.linear import INFINITY, LinearProgram, Row
 from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
 
@@ -51,6 +51,17 @@ def scaled(program: LinearProgram, quadratic_costs: Floats | None = None) -> Sca
         row_upper=program.row_upper * factors,
     )
     return Scaled(changed, factor, factors)
+
+
+def row_factor(program: LinearProgram, row: Row, quadratic: Floats | None = None) -> float:
+    """For a row that is not among the linear ones. It may have `quadratic` coefficients too."""
+    quadratic = np.zeros(0) if quadratic is None else quadratic
+    reaches = np.maximum(-program.lower[row.columns], program.upper[row.columns])
+    return _factor_for(
+        np.append(row.values, quadratic),
+        np.append(reaches, np.ones(len(quadratic))),
+        f"the row {row.name!r}",
+    )
 
 
 def _factor_for(coefficients: Floats, reaches: Floats, what: str) -> float:

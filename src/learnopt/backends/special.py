@@ -32,6 +32,9 @@ class Products(NamedTuple):
             raise InputError("A quadratic coefficient is not a number, or is 1e20 or more in size.")
         return cls(np.array(first), np.array(second), np.array(values, float))
 
+    def times(self, factor: float) -> "Products":
+        return self._replace(values=factor * self.values)
+
     def at(self, values: Floats) -> float:
         return float(self.values @ (values[self.first] * values[self.second]))
 
@@ -41,6 +44,8 @@ class QuadraticRow(NamedTuple):
 
     row: Row
     products: Products
+    factor: float = 1.0
+    """What the row is multiplied by for solving and checking, as `scaling.py` says."""
 
 
 class Indicator(NamedTuple):
@@ -49,6 +54,8 @@ class Indicator(NamedTuple):
     row: Row
     column: int
     value: int
+    factor: float = 1.0
+    """What the row is multiplied by for solving and checking, as `scaling.py` says."""
 
 
 class OrderedSet(NamedTuple):

@@ -100,6 +100,13 @@ def test_what_is_broken_is_named(caplog):
     ]
 
 
+@pytest.mark.parametrize("row", ["[ 1e-10 x ^ 2 ] <= 4e-10", "b = 1 -> 1e-10 x <= 2e-10"])
+def test_a_row_in_tiny_units_holds(row):
+    program = parse_program(f"Max\n x\nST\n r: {row}\n b = 1\n x <= 9\nEnd", "lp")
+    assert learnopt.solve(program).objective == pytest.approx(2, abs=1e-4)
+    assert len(learnopt.check(program, {"x": 3, "b": 1}).violations) == 1
+
+
 def test_a_conflict_names_an_indicator_once():
     text = "Min\n x\nST\n rule: b = 1 -> x <= 1\n on: b >= 1\n need: x >= 2\nEnd"
     conflict = learnopt.solve(parse_program(text, "lp"), explain=True).conflict

@@ -25,10 +25,10 @@ def load(model: Model, special: SpecialParts, objective_factor: float) -> list[H
         return []
     loader = _Loader(model)
     if special.objective is not None:
-        values = objective_factor * special.objective.values
-        loader.add_objective(special.objective._replace(values=values))
-    for row, products in special.quadratic_rows:
-        total = weighted_sum(loader.variables, row) + loader.sum_of(products)
+        loader.add_objective(special.objective.times(objective_factor))
+    for row, products, factor in special.quadratic_rows:
+        row = row.times(factor)
+        total = weighted_sum(loader.variables, row) + loader.sum_of(products.times(factor))
         model.addCons(limited(total, row), row.name)
     for indicator in special.indicators:
         loader.add_indicator(indicator)
@@ -70,7 +70,7 @@ class _Loader:
 
     def add_indicator(self, indicator: Indicator) -> None:
         """SCIP takes one limit at a time, and gives each a slack variable."""
-        row = indicator.row
+        row = indicator.row.times(indicator.factor)
         at_most = row._replace(lower=-math.inf)
         at_least = Row(row.columns, -row.values, upper=-row.lower, name=row.name)
         for side in (at_most, at_least):

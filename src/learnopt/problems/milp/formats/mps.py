@@ -313,6 +313,8 @@ class _Reader:
         self.stated.conditions[self._place_of_row(words[1])] = condition
 
     def _begin_products(self, rest: list[str]) -> None:
+        if not rest and not self.objective:
+            raise Unreadable(f"{self.section} needs an objective. Add a row of kind N.")
         row = self.quadratic_row = rest[0] if rest else self.objective
         is_right = not self._is_free(row) if self.section == "QCMATRIX" else row == self.objective
         if not is_right:

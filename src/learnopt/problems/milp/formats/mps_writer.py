@@ -69,12 +69,12 @@ def _special_sections(
     if special.objective is not None:
         yield "QMATRIX"
         yield from _symmetric_matrix(special.objective, 2, names)
-    for _, products in special.quadratic_rows:
+    for _, products, _ in special.quadratic_rows:
         yield f"QCMATRIX {next(row_names)}"
         yield from _symmetric_matrix(products, 1, names)
     if special.indicators:
         yield "INDICATORS"
-    for _, column, value in special.indicators:
+    for _, column, value, _ in special.indicators:
         yield f" IF {next(row_names)} {names[column]} {value}"
 
 

@@ -110,15 +110,16 @@ def _products(matrix: Any, scales: Floats, objective_scale: float) -> Products |
 
 
 def _ordered_sets(model: Any) -> Iterator[OrderedSet]:
-    """The coordinates along a set's dimension are its weights."""
+    """linopy orders a set as its members were declared, whatever their coordinates are."""
     column_of = model.variables.label_index.label_to_pos
     for name, variable in model.variables.sos.items():
         dimension = variable.attrs[constants.SOS_DIM_ATTR]
         kind = int(variable.attrs[constants.SOS_TYPE_ATTR])
-        weights = variable.labels.get_index(dimension).tolist()
-        sets = variable.labels.transpose(..., dimension).values.reshape(-1, len(weights))
+        size = variable.labels.sizes[dimension]
+        sets = variable.labels.transpose(..., dimension).values.reshape(-1, size)
         for number, labels in enumerate(sets.tolist()):
-            pairs = zip(labels, weights, strict=True)
-            members = [(column_of[label], weight) for label, weight in pairs if label != -1]
+            members = [
+                (column_of[label], place) for place, label in enumerate(labels) if label != -1
+            ]
             if members:
                 yield OrderedSet.of(f"{name}[{number}]", kind, members)
