@@ -43,6 +43,8 @@ def test_commands_and_examples(page, tmp_path, monkeypatch, capsys):
         (tmp_path / name).write_text(content)
     monkeypatch.chdir(tmp_path)
     commands = re.findall(r"(?:^|bin/)learnopt (.*)", "".join(blocks(page, "sh")), re.M)
+    # These need Python 3.12, and tests/routing/roads runs them.
+    commands = [command for command in commands if "--roads" not in command]
     assert commands
     printed = []
     for command in commands:

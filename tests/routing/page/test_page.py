@@ -2,6 +2,8 @@ import datetime as dt
 import re
 import shutil
 import subprocess
+from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from learnopt.routing.locations import Locations
 from learnopt.routing.metrics import Metric
 from learnopt.routing.page.content import Line, Page, Period, Sheet
 from learnopt.routing.page.write import MAX_STOPS, check_page, write_page
+from learnopt.routing.roads.streets import Streets
 
 POINTS = np.array([[50, 8], [50.1, 8], [50.1, 8.2], [49.9, 8], [49.9, 7.8], [50, 8.3]])
 LABELS = ("Depot", "Bakery", "Café", "Dairy", "Florist", "Grocer")
@@ -346,3 +349,24 @@ def test_late_done_and_held_stops_are_marked_and_a_date_can_be_chosen(opened):
     assert tab.locator(".entry").last.text_content() == "Grocerheldit must leave by 11:00"
     tab.get_by_text("Tue 2").click()
     assert [sheet.is_visible() for sheet in tab.locator(".sheet").all()] == [False, True]
+
+
+def test_roads_and_their_streets_are_drawn_and_credited_with_no_network(opened):
+    def round_a_corner(places, profile):
+        return np.insert(places, 1, [places[0, 0], places[0, 1] + 0.05], axis=0)
+
+    name = "<b>Mill</b> Lane"
+    along = np.array([[50.001, 7.99], [50.001, 8.01]])
+    streets = Streets(along, np.array([2]), np.array([2]), np.array([name], object))
+    roads = SimpleNamespace(shape=round_a_corner, streets=lambda: streets)
+    page = two_routes()
+    tab = opened(page._replace(locations=replace(page.locations, roads=roads)))
+    assert "OpenStreetMap contributors" in tab.inner_text(".leaflet-control-attribution")
+    assert tab.evaluate("shapeOf(data, 0)[1]") == {"lat": 50, "lng": 8.05}
+    assert not tab.locator(".street").count()
+    tab.evaluate("void routeMap.map.setView([50, 8], 16, {animate: false})")
+    assert tab.locator(".street").all_text_contents() == [name]
+    tab.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert tab.locator(".sketch .credit").count() == 3
+    assert len(tab.locator(".sketch polyline").first.get_attribute("points").split()) == 5
+    assert not tab.asked

@@ -28,7 +28,7 @@ class Area(NamedTuple):
         return Area(self.south - up, self.west - across, self.north + up, self.east + across)
 
     def holds(self, other: "Area") -> bool:
-        return bool((self.km_to(np.reshape(other, (2, 2))) == 0).all())
+        return not self.km_to(np.reshape(other, (2, 2))).any()
 
     def km_to(self, places: Floats) -> Floats:
         """0 for each place inside."""

@@ -1,12 +1,12 @@
 """Reading a map with pyosmium: its streets, and the roads of one area as a map of their own.
 
-It runs as a program, so that Ctrl-C ends it at once and its memory is given back:
+It runs as a program, so that Ctrl-C ends it at once and its memory is given back. It writes to
+the current folder:
 
-    python -m learnopt.routing.roads.cut MAP FOLDER [SOUTH WEST NORTH EAST]
+    python -m learnopt.routing.roads.cut MAP [SOUTH WEST NORTH EAST]
 """
 
 import json
-import os
 import sys
 from array import array
 from collections import deque
@@ -140,11 +140,9 @@ def _write_nodes(source: Path, nodes: Ints, writer: osmium.SimpleWriter) -> None
 
 
 if __name__ == "__main__":
-    source, folder, *box = sys.argv[1:]
-    path = Path(source).absolute()
-    os.chdir(folder)
+    source, *box = sys.argv[1:]
     try:
-        read_map(path, Area(*map(float, box)) if box else None)
+        read_map(Path(source), Area(*map(float, box)) if box else None)
     except (RuntimeError, OSError, ValueError) as error:
         sys.exit(str(error))
     Path(_INDEX).unlink(missing_ok=True)

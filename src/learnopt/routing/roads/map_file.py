@@ -1,12 +1,12 @@
 """A map file, prepared for OSRM once and then asked through its bindings."""
 
 import json
-import math
 import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from importlib.metadata import version
@@ -28,13 +28,16 @@ from learnopt.routing.roads.streets import Streets
 CUT, EXTENT, STREETS = "roads.osm.pbf", "extent.json", "streets.npz"
 LARGE_BYTES = 8 << 20
 """Of a larger map, only the area around the stops is prepared."""
-MARGIN_KM = 10.0
+MARGIN_KM = 5.0
+_LEAST_MARGIN = 0.6
+"""An earlier cut serves other stops if it leaves this share of the margin around them."""
 _LAYOUT = 1
 """Raise it when the cut, the streets' file or the truck changes, so that maps are prepared anew."""
 _SUFFIXES = (".pbf", ".osm", ".osm.bz2", ".osm.gz")
-_LUA = {"car": "car.lua", "bike": "bicycle.lua", "foot": "foot.lua"}
+_LUA = {"car": "car", "truck": "truck", "bike": "bicycle", "foot": "foot"}
 _LEGS_AT_ONCE = 500_000
 """OSRM's reply takes about 200 bytes a leg."""
+_NO_ROOM = re.compile("No space left|[Qq]uota exceeded|File too large|File size limit")
 _NEARLY_FULL_BYTES = 16 << 20
 
 
@@ -52,9 +55,12 @@ class MapFile(Router):
         """Read the part of the map that these places need, unless that is in the cache."""
         super().__init__(profile)
         self.name, self._path = str(path), path.absolute()
+        if not path.name.endswith(_SUFFIXES):
+            raise self.error(
+                "--roads takes an OpenStreetMap file, named like NAME.osm.pbf, or a server's "
+                "address, which starts with http:// or https://."
+            )
         try:
-            if not path.name.endswith(_SUFFIXES) and path.exists():
-                raise self.error("--roads takes an OpenStreetMap file, named like NAME.osm.pbf.")
             is_large = path.stat().st_size > LARGE_BYTES
             for package in ("osrm", "osmium", "platformdirs"):
                 require(package)
@@ -94,15 +100,12 @@ class MapFile(Router):
             places = _near(bounds, places)
             if not places.size:
                 raise OffTheMapError(bounds)
-        needed = Area.around(places).widened(MARGIN_KM)
+        stops = Area.around(places)
         for entry in sorted(cache.root().glob(f"{self._key}@*")):
-            area = Area(*(int(edge) / 20 for edge in entry.name.partition("@")[2].split("_")))
-            if area.holds(needed) and cache.is_whole(entry):
+            area = Area(*map(float, entry.name.partition("@")[2].split("_")))
+            if area.holds(stops.widened(_LEAST_MARGIN * MARGIN_KM)) and cache.is_whole(entry):
                 return area
-        return Area(
-            *(math.floor(edge * 20) / 20 for edge in needed[:2]),
-            *(math.ceil(edge * 20) / 20 for edge in needed[2:]),
-        )
+        return Area(*(round(edge, 3) for edge in stops.widened(MARGIN_KM)))
 
     def _stated_bounds(self) -> Area | None:
         import osmium
@@ -115,16 +118,17 @@ class MapFile(Router):
         return Area(low.lat, low.lon, high.lat, high.lon) if box.valid() else None
 
     def _entry(self, kind: str = "") -> Path:
-        edges = "_".join(str(round(edge * 20)) for edge in self._area or ())
+        edges = "_".join(map(str, self._area or ()))
         return cache.root() / f"{self._key}{kind}{'@' * bool(edges)}{edges}"
 
     def _read(self) -> Path:
         """The folder with the streets, and with the cut of a large map."""
         if not cache.is_whole(entry := self._entry()):
             with progress_bar("Reading the map") as show, cache.making(entry) as folder:
-                program = [sys.executable, "-P", "-m", f"{__package__}.cut"]
-                command = [*program, *map(str, (self._path, folder, *(self._area or ())))]
-                if failure := _run(command, folder, show):
+                program = [sys.executable, "-m", f"{__package__}.cut"]
+                command = [*program, str(self._path), *map(str, self._area or ())]
+                modules = os.pathsep.join(str(Path(each).absolute()) for each in sys.path)
+                if failure := _run(command, folder, show, PYTHONPATH=modules):
                     raise self._damaged(failure)
         return entry
 
@@ -133,24 +137,26 @@ class MapFile(Router):
         if cache.is_whole(entry := self._entry(f"-{profile}-{version('osrm-bindings')}")):
             return entry
         source = self._path if self._area is None else self._read() / CUT
-        programs, profiles = (Path(str(files("osrm") / part)) for part in ("bin", "share/profiles"))
-        lua = profiles / _LUA[profile] if profile in _LUA else Path(__file__).with_name("truck.lua")
-        with (
-            progress_bar(f"Preparing the map for {profile}") as show,
-            cache.making(entry) as folder,
-        ):
-            steps: list[list[str | Path]] = [
-                [programs / "osrm-extract", "--profile", lua, "--output", folder / "map", source],
-                [programs / "osrm-partition", folder / "map"],
-                [programs / "osrm-customize", folder / "map"],
-            ]
-            for command in steps:
-                quiet = [*command, "--verbosity", "ERROR"]
-                if failure := _run(quiet, folder, show, LUA_PATH=f"{profiles}/?.lua"):
+        package = Path(str(files("osrm")))
+        lua_path = f"{package}/share/profiles/?.lua;{Path(__file__).parent}/?.lua"
+        label = f"Preparing the map for {profile}"
+        with progress_bar(label) as show, cache.making(entry) as folder:
+            # OSRM's programs refuse a path with a space, so all that they read is put beside them.
+            name = "map" + next(suffix for suffix in _SUFFIXES if source.name.endswith(suffix))
+            shutil.copyfile(source, folder / name)
+            (folder / "profile.lua").write_text(f'return require("{_LUA[profile]}")')
+            for program, *arguments in (
+                ("osrm-extract", "--profile", "profile.lua", "--output", "map", name),
+                ("osrm-partition", "map"),
+                ("osrm-customize", "map"),
+            ):
+                command = [str(package / "bin" / program), *arguments, "--verbosity", "ERROR"]
+                if failure := _run(command, folder, show, LUA_PATH=lua_path):
                     raise self.error(
                         f"OSRM could not prepare it for the profile {profile}: {failure}. "
                         "Does the map have such roads around the stops?"
                     )
+            (folder / name).unlink()
         return entry
 
     def _damaged(self, cause: str) -> Exception:
@@ -165,10 +171,11 @@ def _near(area: Area, places: Floats) -> Floats:
     return np.asarray(places[area.km_to(places) <= MARGIN_KM])
 
 
-def _run(command: Sequence[str | Path], folder: Path, show: Show, **environment: str) -> str | None:
-    """Run a program that writes to the folder. If it fails, its last words are returned."""
+def _run(command: list[str], folder: Path, show: Show, **environment: str) -> str | None:
+    """Run a program in a folder. If it fails, its last words are returned."""
     with subprocess.Popen(
         command,
+        cwd=folder,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -187,12 +194,13 @@ def _run(command: Sequence[str | Path], folder: Path, show: Show, **environment:
             process.wait()
     if process.returncode == 0:
         return None
-    if "No space left" in output or shutil.disk_usage(folder).free < _NEARLY_FULL_BYTES:
+    if process.returncode < 0 and not output.strip():
+        output = f"it was ended by a signal: {signal.strsignal(-process.returncode)}"
+    if _NO_ROOM.search(output) or shutil.disk_usage(folder).free < _NEARLY_FULL_BYTES:
         raise cache.unwritable("the disk is full")
     lines = [line.rpartition("] ")[2].replace("\x1b[0m", "") for line in output.splitlines()]
     last = next((line.strip(" .") for line in reversed(lines) if line.strip()), "")
-    ending = f"it ended with the status {process.returncode}, perhaps for lack of memory"
-    return printable(last.removeprefix("what():").strip()) or ending
+    return printable(last.removeprefix("what():").strip()) or "it failed"
 
 
 @lru_cache(maxsize=4)

@@ -3,12 +3,13 @@
 import json
 import time
 from base64 import b64encode
+from functools import cache
 from http import HTTPStatus
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import unquote, urlsplit
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from urllib.request import HTTPRedirectHandler, OpenerDirector, ProxyHandler, Request, build_opener
 
 from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
@@ -37,6 +38,12 @@ class _NoRedirects(HTTPRedirectHandler):
         return None
 
 
+@cache
+def _opener(is_local: bool) -> OpenerDirector:
+    """A proxy could not reach a server on this machine."""
+    return build_opener(_NoRedirects, ProxyHandler({} if is_local else None))
+
+
 class Server(Router):
     def __init__(self, url: str, profile: str) -> None:
         super().__init__(profile)
@@ -53,6 +60,7 @@ class Server(Router):
         # A plan is handed on, so it names no password and no key.
         self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
         self._base, self._query = self.name + parts.path.rstrip("/"), parts.query
+        self._is_local = parts.hostname in ("localhost", "127.0.0.1", "::1")
         self._headers = {"User-Agent": "learnopt"}
         if parts.username is not None:
             login = unquote(f"{parts.username}:{parts.password or ''}")
@@ -116,7 +124,7 @@ class Server(Router):
         try:
             try:
                 request = Request(url, headers=self._headers)
-                response = build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS)
+                response = _opener(self._is_local).open(request, timeout=TIMEOUT_SECONDS)
             except HTTPError as refusal:
                 response = refusal
             with response:
