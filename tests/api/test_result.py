@@ -78,7 +78,7 @@ def test_frames_are_solved_as_their_files_are(library, stops):
 
 @pytest.mark.parametrize(
     ("kind", "size", "model"),
-    [("tsp", 12, None), ("tsp", 30, "guide"), ("vrp", 8, None), ("vrp", 20, "vrp-guide")],
+    [("tsp", 12, None), ("tsp", 30, "guide"), ("vrp", 8, None)],
 )
 def test_a_model_is_named_only_if_it_was_used(kind, size, model):
     instance = next(generate(kind, size=size))

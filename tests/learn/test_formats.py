@@ -39,3 +39,9 @@ def test_a_stored_auto_run_resumes_from_its_node_stage(stored):
     assert resumed.results["parts"]["settings"].startswith("kept: 5.00x")
     assert list(resumed.results["parts"]) == ["settings", "branch", "solution"]
     assert (stored / "auto.run/report.html").exists()
+
+
+def test_a_stored_guide_for_fleets_still_opens_whole(stored):
+    guide = learnopt.load_model(stored / "fleet-guide.safetensors")
+    assert (guide.problem, guide.kind) == ("vrp", "guide")
+    assert sum(weights.size for weights in guide.weights.values()) > 10_000

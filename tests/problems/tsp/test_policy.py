@@ -112,7 +112,7 @@ def test_training_swaps_a_policys_guide_and_a_resumed_run_keeps_it(tmp_path):
     few = {"validation_instances": 2, "test_instances": 2, "instances": 2}
     run = {"method": "actor-critic", "size": 12, "output": tmp_path / "mine.safetensors"}
     with pytest.raises(InputError, match="must name a guide for tours"):
-        learnopt.train("tsp", config={"guide": "vrp-guide"}, **run)
+        learnopt.train("tsp", config={"guide": "local-vrp"}, **run)
     learnopt.train("tsp", init="local-tsp", steps=1, config=few | {"guide": "guide"}, **run)
     resumed = learnopt.train("tsp", resume=True, steps=2, **run)
     guide = learnopt.load_model("guide")

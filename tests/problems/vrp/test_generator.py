@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from learnopt.core.errors import InputError
-from learnopt.problems.vrp.check.violations import check_plan
+from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.generator import SHAPES, generate
 from learnopt.problems.vrp.read.formats import vrplib
 from learnopt.problems.vrp.read.formats.vrplib_writer import instance_text

@@ -83,3 +83,4 @@ class PlanOptions(WaveOptions, PolicyOptions):
     balance: str | None = option(
         "duration|stops", "Even this out between the routes.", check=_one_of("duration", "stops")
     )
+    fewest_vehicles: bool | None = option("", "Vehicles count first, and cost second.", bool)

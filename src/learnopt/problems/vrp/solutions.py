@@ -63,15 +63,8 @@ def check_solution(instance: VRP, solution: Any) -> Check:
 
 
 def starting_plan(instance: VRP, solution: Any) -> Routes:
-    """Without cancelled orders, depots and second visits. It may still break rules."""
-    seen: set[int] = set()
-    routes = {}
-    for vehicle, stops in _as_read(instance, solution).routes.items():
-        kept = [s for s in dict.fromkeys(stops) if s not in seen and not instance.is_depot[s]]
-        seen.update(kept)
-        if kept:
-            routes[vehicle] = kept
-    return routes
+    """Without cancelled orders and vehicles that are gone. It may still break rules."""
+    return _as_read(instance, solution).routes
 
 
 def changes_since(instance: VRP, solution: Any, plan: Routes) -> list[Change]:

@@ -74,7 +74,7 @@ def _has_waves(options: object) -> bool:
 def _usual_peers(model: Model | None) -> list[str]:
     if model and model.kind == "waves":
         return ["all", "none", "hindsight"]
-    return [*(["none"] if model and model.kind == "guide" else []), *_PEERS]
+    return list(_PEERS)
 
 
 def _method(name: str) -> spec.Solver[VRP]:
@@ -94,7 +94,7 @@ def _policy(name: str) -> spec.Solver[VRP]:
 
 
 def _default_iterations(instance: VRP) -> int:
-    from learnopt.problems.vrp.search.tuning import default_iterations
+    from learnopt.problems.vrp.engine.drive.tuning import default_iterations
 
     return default_iterations(instance)
 
@@ -116,10 +116,9 @@ def _peer(name: str) -> spec.Solver[VRP]:
 
 
 def _trainer(name: str) -> spec.Fit:
-    from learnopt.problems.vrp.training import auto, guide, policy
+    from learnopt.problems.vrp.training import policy
 
-    policies = {"actor-critic": policy.actor_critic, "supervised": policy.supervised}
-    return {"guide": guide.guide, **policies, "auto": auto.auto}[name]
+    return {"actor-critic": policy.actor_critic, "supervised": policy.supervised}[name]
 
 
 def _waves_trainer(name: str) -> spec.Fit:
@@ -180,9 +179,7 @@ SPEC: spec.ProblemSpec[VRP] = spec.ProblemSpec(
     methods={
         "search": Method(
             _method,
-            ("model", "seed", "iterations", "initial", "balance"),
-            "vrp-guide",
-            ("guide",),
+            ("seed", "iterations", "initial", "balance", "fewest_vehicles"),
             default_iterations=_default_iterations,
         ),
         "savings": Method(_method),
@@ -207,12 +204,10 @@ SPEC: spec.ProblemSpec[VRP] = spec.ProblemSpec(
     training=FleetTrainOptions,
     trainer_for=lambda options: "waves" if _has_waves(options) else None,
     trainers={
-        "guide": Trainer(_trainer, ("steps",)),
         **policy_trainers(_trainer),
         "waves": Trainer(
             _waves_trainer, ("steps", "test", "every", "until", "cluster"), takes_folder=True
         ),
-        "auto": Trainer(_trainer, ("test", "instance_time_limit"), takes_folder=True),
     },
     benchmark=spec.Benchmark(
         peers={"all": Method(_waves, _OF_WAVES), "hindsight": Method(_waves, _OF_WAVES)},

@@ -8,7 +8,7 @@ import numpy as np
 
 from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.problems.vrp.check.bounds import DISTANCE, TIME, DirectTravel
-from learnopt.problems.vrp.check.timing import TOLERANCE
+from learnopt.problems.vrp.check.schedule import TOLERANCE
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.stops import NO_STOP

@@ -22,10 +22,11 @@ def sound_plan(instance: VRP, routes: Routes) -> Plan:
     return plan
 
 
-def outcome_of(instance: VRP, solution: Routes | Outcome) -> Outcome:
+def outcome_of(instance: VRP, solution: Routes | Plan | Outcome) -> Outcome:
+    """A plan is one that the checker has already passed."""
     if isinstance(solution, Outcome):
         return solution
-    plan = sound_plan(instance, solution)
+    plan = solution if isinstance(solution, Plan) else sound_plan(instance, solution)
     if not plan.unserved:
         return Outcome(plan, {})
     from learnopt.problems.vrp.check.reasons import why_unserved

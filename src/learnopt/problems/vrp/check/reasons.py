@@ -11,8 +11,8 @@ from learnopt.problems.vrp.check.bounds import Work
 from learnopt.problems.vrp.check.kinds import kinds_of
 from learnopt.problems.vrp.check.proofs import proofs_for
 from learnopt.problems.vrp.check.route import follow_route
-from learnopt.problems.vrp.check.rules import broken_rules
-from learnopt.problems.vrp.check.timing import excess
+from learnopt.problems.vrp.check.schedule import excess
+from learnopt.problems.vrp.check.violations import broken_rules
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Plan
 from learnopt.problems.vrp.model.stops import NO_STOP

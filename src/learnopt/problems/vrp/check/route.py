@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from learnopt.core.arrays import Floats
-from learnopt.problems.vrp.check.timing import Schedule, Visit, best_schedule, excess, time_cost
+from learnopt.problems.vrp.check.schedule import Schedule, Visit, best_schedule, excess, time_cost
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Activity, Kind, Route
@@ -125,12 +125,14 @@ def _activities(path: _Path, visits: list[Visit], schedule: Schedule) -> Iterato
     loads = list(map(tuple, path.loads.tolist()))
     now = schedule.departure
     yield Activity("start", path.stops[0], now, now, now, load=loads[0])
-    index, driven = 1, 0.0
+    index = 1
+    driven = planned = 0.0
     for start, window, rest, driving in schedule.events:
         if rest is not None:
             # A timed break on the road stays at its latest time when the departure moves.
             start = max(now, min(start, rest.latest))
-            driving = min(driving, start - now)
+            planned += driving
+            driving = min(planned - driven, start - now)
             end = start + rest.duration
             late = excess(start, rest.latest)
             load = loads[index - 1]
@@ -153,4 +155,6 @@ def _activities(path: _Path, visits: list[Visit], schedule: Schedule) -> Iterato
             late=excess(start, window[1]),
             collects=path.collects.get(index, ()),
         )
-        now, index, driven = start + visit.service, index + 1, 0.0
+        now = start + visit.service
+        index += 1
+        driven = planned = 0.0

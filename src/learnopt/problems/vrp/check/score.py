@@ -2,13 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 import numpy as np
 
 from learnopt.problems.vrp.check.route import follow_route
-from learnopt.problems.vrp.check.rules import broken_rules
+from learnopt.problems.vrp.check.violations import broken_rules
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Plan, Routes
 from learnopt.problems.vrp.model.stops import Window
@@ -46,3 +46,13 @@ def check_plan(instance: VRP, plan: Routes, departures: Mapping[int, Window] | N
     lost = [prizes[stop] for stop in unserved if prizes[stop] < math.inf]
     objective = math.fsum([*(route.cost for route in routes), *lost])
     return Plan(routes, unserved, missing, objective, violations)
+
+
+def first_sound_plan(instance: VRP, plans: Sequence[Routes]) -> Plan:
+    """The first of these that keeps every rule, or else the last without its broken routes."""
+    for routes in plans:
+        plan = check_plan(instance, routes)
+        if not plan.violations:
+            return plan
+    sound = [route for route in plan.routes if not any(broken_rules(instance, route))]
+    return check_plan(instance, {route.vehicle: route.calls for route in sound})

@@ -107,7 +107,7 @@ class Routing:
 
     def expert(self, customers: Customers) -> Ints:
         """The choices that build the plan of the product's own search."""
-        from learnopt.problems.vrp.search.method import search_plan
+        from learnopt.problems.vrp.engine.search import search_plan
 
         iterations = _EXPERT_ITERATIONS_PER_STOP * (len(customers) - 1)
         routes = search_plan(customers.instance, Budget(), iterations=iterations).plan.values()

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from learnopt.problems.vrp.check.route import follow_route
-from learnopt.problems.vrp.check.timing import excess
+from learnopt.problems.vrp.check.schedule import excess
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Activity, Routes
 from learnopt.problems.vrp.model.stops import Window

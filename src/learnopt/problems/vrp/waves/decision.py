@@ -9,7 +9,7 @@ import numpy as np
 from learnopt.core.arrays import Bools, Floats
 from learnopt.problems.vrp.check.kinds import Kind
 from learnopt.problems.vrp.check.route import follow_route
-from learnopt.problems.vrp.check.rules import broken_rules
+from learnopt.problems.vrp.check.violations import broken_rules
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Route
 from learnopt.problems.vrp.waves.part import Effort, Part

@@ -14,7 +14,7 @@ from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Route, Routes
 from learnopt.problems.vrp.model.rows import with_rows
 from learnopt.problems.vrp.model.stops import NO_STOP
-from learnopt.problems.vrp.search.method import search_plan
+from learnopt.problems.vrp.engine.search import search_plan
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from learnopt.core.arrays import Bools, Floats
 from learnopt.learn.loop.trainer import Figures
 from learnopt.parallel import Executor
 from learnopt.problems.vrp.check.route import follow_route
-from learnopt.problems.vrp.check.rules import broken_rules
+from learnopt.problems.vrp.check.violations import broken_rules
 from learnopt.problems.vrp.model.plan import Route
 from learnopt.problems.vrp.training.waves.cases import Case
 from learnopt.problems.vrp.training.waves.network import PriceNetwork

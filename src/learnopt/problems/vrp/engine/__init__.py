@@ -1,0 +1,1 @@
+"""The search for a fleet's plan: ruin and recreate, under simulated annealing."""

@@ -1,0 +1,107 @@
+"""Doing with fewer routes, as in SISR's fleet minimisation.
+
+One route is emptied, and its stops are left out. Each iteration adds to the weight of every stop
+that is still absent, so the hard ones go in at last, and push easier ones out.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from learnopt.compiled.jit import kernel
+from learnopt.compiled.random import random_below
+from learnopt.core.arrays import Ints
+from learnopt.problems.vrp.engine.data import RELOADS, SHIPMENTS, Data
+from learnopt.problems.vrp.engine.drive.anneal import anneal
+from learnopt.problems.vrp.engine.drive.effort import Effort
+from learnopt.problems.vrp.engine.drive.epochs import Epoch
+from learnopt.problems.vrp.engine.drive.prepare import Prepared
+from learnopt.problems.vrp.engine.drive.run import Annealer, Scored
+from learnopt.problems.vrp.engine.drive.schedule import Schedule
+from learnopt.problems.vrp.engine.drive.solution import Solution, current, load
+from learnopt.problems.vrp.engine.moves.settings import Settings
+from learnopt.problems.vrp.engine.route.nodes import UNSERVED, State, happens
+
+_ANYWHERE = 512
+"""The chance that an iteration begins at any stop, to make room, and not at an absent one."""
+
+
+def with_fewest_routes(
+    annealer: Annealer, start: Scored, schedule: Schedule, effort: Effort
+) -> Scored:
+    """A plan for the same required stops. The annealer is left unable to open more routes."""
+    prepared, state = annealer.prepared, annealer.state()
+    stops = prepared.data.stops.copy()
+    data = prepared.data._replace(stops=stops)
+    left_out = np.setdiff1d(np.flatnonzero(stops["weight"]), start.plan.stops)
+    clients = np.setdiff1d(prepared.clients, prepared.with_partners(left_out)).astype(np.uint32)
+    is_required = np.isin(np.arange(len(stops)), clients) & (stops["weight"] > 0)
+    stops["level"] = 0
+    plan, absent, count = start.plan, np.zeros(len(stops), np.uint32), 0
+    stops["weight"] = is_required
+    least = _fewest_by_load(prepared, is_required)
+    steps = Epoch(schedule, 0, 1, soft=False).steps(effort)
+    while len(plan.sizes) > least:
+        fewer = _without_easiest_route(plan, stops["weight"])
+        load(data, state, fewer, clients, prepared.fleet._replace(most_routes=len(fewer.sizes)))
+        missing = np.flatnonzero(is_required & (state.nodes["route"][: len(stops)] == UNSERVED))
+        count = len(missing)
+        absent[:count] = missing
+        while count and (step := next(steps, None)):
+            settings = schedule.at(0, soft=False)
+            count = _serve(data, state, settings, clients, absent, count, step[2] - step[1])
+            effort.budget.report(None)
+        if count:
+            break
+        plan = current(data, state)
+    fleet = prepared.fleet._replace(most_routes=len(plan.sizes))
+    annealer.prepared = replace(prepared, fleet=fleet)
+    return annealer.mended(plan)
+
+
+def _fewest_by_load(prepared: Prepared, is_required: Ints) -> int:
+    """No plan has fewer routes."""
+    data = prepared.data
+    if prepared.has(SHIPMENTS | RELOADS):
+        return int(is_required.any())
+    goods = np.maximum(data.deliveries[is_required].sum(0), data.pickups[is_required].sum(0))
+    return int(max(is_required.any(), np.ceil(goods / data.capacities.max(axis=0) - 1e-9).max()))
+
+
+def _without_easiest_route(plan: Solution, weights: Ints) -> Solution:
+    """That whose stops have been absent least."""
+    by_route = np.add.reduceat(weights[plan.stops], np.cumsum(plan.sizes) - plan.sizes)
+    return plan.only(np.delete(np.arange(len(by_route)), by_route.argmin()))
+
+
+@kernel
+def _serve(
+    data: Data,
+    state: State,
+    settings: Settings,
+    clients: Ints,
+    absent: Ints,
+    count: int,
+    iterations: int,
+) -> int:
+    """The first `count` of `absent` are the required stops left out. Returns their new number."""
+    for _ in range(iterations):
+        if count == 0:
+            break
+        if happens(state, _ANYWHERE):
+            first = random_below(state.random, len(clients))
+            anneal(data, state, settings, clients, first, first + 1)
+        else:
+            first = random_below(state.random, count)
+            anneal(data, state, settings, absent[:count], first, first + 1)
+        state.totals.stamp += 1
+        candidates, count = count, 0
+        for slot in range(candidates + state.totals.removed):
+            stop = absent[slot] if slot < candidates else state.removed[slot - candidates]
+            is_absent = state.nodes[stop].route == UNSERVED and data.stops[stop].weight > 0
+            if is_absent and state.stamps[stop] != state.totals.stamp:
+                state.stamps[stop] = state.totals.stamp
+                data.stops[stop].weight += 1
+                absent[count] = stop
+                count += 1
+    return count

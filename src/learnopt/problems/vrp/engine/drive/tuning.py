@@ -1,0 +1,97 @@
+"""The search's parameters, and their values for each kind of instance.
+
+They were fitted on generated instances.
+"""
+
+from dataclasses import dataclass, replace
+
+from learnopt.problems.vrp.engine.data import MIXED_FLEET, WALK
+from learnopt.problems.vrp.engine.drive.neighbours import is_timed
+from learnopt.problems.vrp.engine.drive.prepare import Prepared
+from learnopt.problems.vrp.model.features import Feature, features_of
+from learnopt.problems.vrp.model.instance import VRP
+
+TINY = 12
+"""With fewer stops, the search is hot enough to try nearly every plan."""
+_BRIEF = 50
+"""With fewer iterations for each stop, there is no time to mend routes that break a rule."""
+_LARGE, _FEWEST_ITERATIONS = 1000, 10_000
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Temperatures and penalties are in usual costs of a leg. Chances are from 0 to 1.
+
+    A field that has no text here is explained in `Settings`.
+    """
+
+    first_temperature: float = 0.6
+    last_temperature: float = 0.035
+    removed: float = 9
+    """How many stops a ruin removes, on average."""
+    longest_string: float = 7
+    width: int = 12
+    spread: int = 200
+    recalled: int = 10
+    split: float = 0.5
+    blink: float = 0.08
+    depot_legs: float = 0.25
+    wide: float = 0.015
+    tails: float = 0.3
+    vehicle: float = 0.25
+    trip: float = 0.15
+    opening: float = 0.03
+    closing: float = 0.0
+    at_a_loss: float = 0.3
+    force: float = 0.125
+    doubt: float = 0.3
+    first_penalty: float = 5.0
+    least_penalty: float = 0.4
+    stuck_penalty: float = 30.0
+    penalty_step: float = 0.005
+    violated_share: float = 0.1
+    """How much of the time a route should break a rule, at first. It falls to nothing."""
+    soft_until: float = 0.9
+    """The share of the run after which no route breaks a rule."""
+
+
+_TINY = Tuning(first_temperature=5, last_temperature=0.5, blink=0.5, closing=0.1)
+_WINDOWS = Tuning(
+    first_temperature=2.3,
+    last_temperature=0.06,
+    removed=7.5,
+    width=20,
+    depot_legs=0.11,
+    wide=0.01,
+    tails=0.9,
+    doubt=0.5,
+    least_penalty=0.25,
+    soft_until=0.85,
+)
+
+
+def tuning_for(prepared: Prepared, iterations: float) -> Tuning:
+    if len(prepared.clients) < TINY:
+        return _TINY
+    timed = is_timed(prepared.instance)
+    tuning = _WINDOWS if timed else Tuning()
+    if prepared.has(MIXED_FLEET):
+        tuning = replace(tuning, vehicle=0.1) if timed else replace(tuning, first_temperature=1.2)
+    if prepared.data.stops["prize"].any():
+        tuning = replace(tuning, recalled=16, at_a_loss=0.4, closing=0.002)
+    # A route would rather break a rule than pay for lateness that is only a last resort.
+    if iterations < _BRIEF * len(prepared.clients) or prepared.data.timings["late_fee"].any():
+        tuning = replace(tuning, soft_until=0)
+    # Among very many routes, one that is picked at random is seldom near.
+    near = min(1.0, max(0.1, _LARGE / len(prepared.clients)))
+    return replace(tuning, depot_legs=near * tuning.depot_legs, wide=near * tuning.wide)
+
+
+def default_iterations(instance: VRP) -> int:
+    """Some milliseconds for each stop, whatever the rules. Past 1,000 stops it grows slowly."""
+    stops = len(instance.clients)
+    if features_of(instance) & (WALK | Feature.COSTS_OF_DURATION):
+        for_each = 250
+    else:
+        for_each = 1000 if is_timed(instance) else 2000
+    return max(_FEWEST_ITERATIONS, for_each * min(stops, _LARGE + stops // 250))

@@ -1,0 +1,1 @@
+"""The plan being searched: its nodes and routes, changing them, and undoing a change."""

@@ -1,0 +1,1 @@
+"""Each rule and cost of a route, written once. `evaluate` puts them together."""

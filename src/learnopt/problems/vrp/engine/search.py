@@ -1,0 +1,151 @@
+"""The default method: a plan by savings, improved by ruin and recreate."""
+
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from learnopt.core.arrays import Ints
+from learnopt.core.budget import Budget
+from learnopt.parallel.thread_pool import ThreadPool
+from learnopt.problems.vrp.check.reasons import unservable
+from learnopt.problems.vrp.engine.drive.balance import balanced
+from learnopt.problems.vrp.engine.drive.effort import Effort
+from learnopt.problems.vrp.engine.drive.fewest import with_fewest_routes
+from learnopt.problems.vrp.engine.drive.grace import Grace
+from learnopt.problems.vrp.engine.drive.prepare import Prepared, prepare
+from learnopt.problems.vrp.engine.drive.run import Annealer, Scored, better
+from learnopt.problems.vrp.engine.drive.schedule import schedule_for
+from learnopt.problems.vrp.engine.drive.solution import Solution
+from learnopt.problems.vrp.engine.drive.start import fit_to_fleet, savings_plan
+from learnopt.problems.vrp.engine.drive.tuning import default_iterations
+from learnopt.problems.vrp.engine.drive.vehicle_types import surcharges_of
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.plan import Routes
+
+_MOVING_COST = 1.0
+"""For a stop that leaves its vehicle of --initial, in usual costs of a leg."""
+_ON_TIME_SHARE = 0.15
+"""Of the effort, to find out whether every stop can be served without lateness that has no cost."""
+_FREEING_SHARE = 0.7
+_UNBALANCED_SHARE = 0.4
+
+
+class Found(NamedTuple):
+    plan: Routes
+    earlier: tuple[Routes, ...] = ()
+    """Plans that it went through, the latest first."""
+    unbalanced: Routes | None = None
+    """With balance, the plan that was found without it."""
+
+
+class _Request(NamedTuple):
+    seed: int
+    threads: int
+    initial: Routes | None
+    balance: str | None
+    fewest_vehicles: bool
+    grace: Grace
+
+
+def search_plan(
+    instance: VRP,
+    budget: Budget,
+    *,
+    iterations: int | None = None,
+    seed: int = 0,
+    threads: int = 1,
+    initial: Routes | None = None,
+    start: Routes | None = None,
+    balance: str | None = None,
+    fewest_vehicles: bool = False,
+) -> Found:
+    """A plan that keeps every rule. It leaves out the stops for which it finds no place.
+
+    It begins from `start`, or from `initial`, whose stops keep their vehicle but for a real saving.
+    """
+    if not len(instance.clients):
+        return Found({})
+    if iterations is None and budget.time_limit is None:
+        iterations = default_iterations(instance)
+    effort = Effort(iterations, budget)
+    request = _Request(
+        seed, threads, initial, balance, fewest_vehicles, Grace(budget, instance.size)
+    )
+    start = initial or start
+    stops = instance.stops
+    is_last_resort = (stops.max_late > 0) & (stops.late_cost == 0)
+    if is_last_resort.any():
+        max_late = np.where(is_last_resort, 0.0, stops.max_late)
+        on_time = replace(instance, stops=stops._replace(max_late=max_late))
+        plain = request._replace(balance=None, fewest_vehicles=False)
+        start = _search(on_time, start, plain, effort.part(_ON_TIME_SHARE)).plan
+        served = [stop for calls in start.values() for stop in calls]
+        if np.isin(np.flatnonzero(instance.is_required), served).all():
+            instance = on_time
+    return _search(instance, start, request, effort)
+
+
+def _search(instance: VRP, given: Routes | None, request: _Request, effort: Effort) -> Found:
+    homes = _homes(instance, request.initial or {})
+    prepared = prepare(instance, homes, request.balance is not None)
+    with closing(ThreadPool(request.threads)) as pool:
+        annealer = Annealer(prepared, pool, np.random.default_rng(request.seed), request.grace)
+        first, hopeless = _first_plan(annealer, given)
+        schedule = schedule_for(prepared, annealer.state(), effort)
+        best = first
+        if homes:
+            schedule = schedule.cooler()
+            surcharges = surcharges_of(prepared.types, _MOVING_COST * schedule.leg)
+            data = prepared.data._replace(surcharges=surcharges)
+            annealer.prepared = replace(prepared, data=data)
+            best = annealer.mended(best.plan)
+        if effort.iterations == 0 or effort.budget.exhausted:
+            return Found(prepared.plan_of(best.plan))
+        if request.fewest_vehicles:
+            if any(best.missing):
+                best = annealer.improve(best, hopeless, schedule, effort.part(_ON_TIME_SHARE))
+            best = with_fewest_routes(annealer, best, schedule, effort.part(_FREEING_SHARE))
+        share = 1 if request.balance is None else _UNBALANCED_SHARE
+        best = annealer.improve(best, hopeless, schedule, effort.share(share))
+        plan, earlier = prepared.plan_of(best.plan), (prepared.plan_of(first.plan),)
+        if request.balance is None:
+            return Found(plan, earlier)
+        even = balanced(annealer, best, request.balance, schedule, effort.share(1))
+    return Found(prepared.plan_of(even.plan), (plan, *earlier), unbalanced=plan)
+
+
+def _homes(instance: VRP, initial: Routes) -> dict[int, int]:
+    """The vehicle that each stop has, if it may keep it."""
+    is_placed = ~(instance.is_depot | instance.is_only_source)
+    return {
+        stop: vehicle
+        for vehicle, calls in reversed(list(initial.items()))
+        for stop in calls
+        if is_placed[stop] and instance.may_serve(vehicle, stop)
+    }
+
+
+def _first_plan(annealer: Annealer, given: Routes | None) -> tuple[Scored, Ints]:
+    """With those of its missing stops that are proven to have no place in any plan."""
+    prepared = annealer.prepared
+    if given:
+        plan = prepared.solution_of(given)
+    else:
+        plan = savings_plan(prepared, annealer.rng, annealer.grace)
+    first = annealer.mended(fit_to_fleet(prepared, plan))
+    if any(first.missing[:-1]) and not given:
+        # Savings know no priorities, and insertion takes the highest first.
+        first = better(first, annealer.mended(Solution.of([], [])))
+        first = annealer.mended(first.plan)
+    return first, _hopeless(prepared, plan, first.plan)
+
+
+def _hopeless(prepared: Prepared, *plans: Solution) -> Ints:
+    is_missing = prepared.data.stops["weight"] > 0
+    for plan in plans:
+        is_missing[plan.stops] = False
+    rows = prepared.rows[is_missing].tolist()
+    proven = unservable(prepared.instance, rows) if rows else []
+    return prepared.with_partners(prepared.rank[proven])

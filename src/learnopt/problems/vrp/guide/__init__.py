@@ -1,1 +1,0 @@
-"""The guide for fleets: each likely leg gets its odds of being in the best plan."""

@@ -1,1 +1,0 @@
-"""Ruin and recreate under simulated annealing, after Christiaens and Vanden Berghe's SISR."""
