@@ -10,7 +10,6 @@ from learnopt import VRP, InputError, Vehicle
 from learnopt.bench.contenders import line_up
 from learnopt.bench.race import race, shortfalls, standings
 from learnopt.problems.vrp.output import summary
-from learnopt.problems.vrp.solutions import starting_plan
 
 LINE = [[0, 0], [10, 0], [20, 0], [-5, 0]]
 
@@ -69,7 +68,8 @@ def test_check_lists_what_a_stale_plan_breaks_and_a_start_drops_it(tmp_path):
         "'C' is not served",
     ):
         assert broken in violations
-    assert starting_plan(instance, path) == {0: [1, 2]}
+    (route,) = learnopt.solve(instance, initial=path, iterations=200).solution
+    assert sorted(route["stops"]) == [1, 2, 3]
 
 
 def test_check_lists_the_unknown_stops_and_vehicles_of_a_sol_file(tmp_path):

@@ -10,11 +10,11 @@ from learnopt.core.arrays import Ints
 from learnopt.core.budget import Budget
 from learnopt.problems.vrp.check.kinds import Kind
 from learnopt.problems.vrp.check.outcome import sound_plan
+from learnopt.problems.vrp.engine.search import search_plan
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Route, Routes
 from learnopt.problems.vrp.model.rows import with_rows
 from learnopt.problems.vrp.model.stops import NO_STOP
-from learnopt.problems.vrp.engine.search import search_plan
 
 
 @dataclass(frozen=True)

@@ -188,7 +188,7 @@ def _stands_alone(instance: VRP, neighbours: Neighbours) -> Bools:
     """By row: no neighbour and no depot is at the same place."""
     alone = neighbours.remoteness[0] > 0
     alone[instance.clients] &= (neighbours.distances[:, 0] > 0).all(axis=1)
-    return alone
+    return np.asarray(alone)
 
 
 def _dearest_stop(

@@ -61,7 +61,8 @@ def _legs_by_saving(prepared: Prepared) -> Ints:
     savings = near.remoteness[1, ends[0]] + near.remoteness[0, ends[1]] - near.proximities[:, 1]
     worthwhile = savings > 0
     legs = np.column_stack([end[worthwhile] for end in ends])
-    return prepared.rank[legs[np.argsort(-savings[worthwhile], kind="stable")]].astype(np.uint32)
+    order = np.argsort(-savings[worthwhile], kind="stable")
+    return np.asarray(prepared.rank[legs[order]], np.uint32)
 
 
 def _legs_between(plan: Solution) -> Ints:

@@ -104,4 +104,4 @@ def longest_leg(instance: VRP, travel: Travel, unusable: float) -> tuple[float, 
 
 def _more_than_any_route(distances: Floats) -> float:
     """A route may leave a depot once for each stop, and a pickup's stop as often."""
-    return 8 * float(distances.max()) * distances.shape[1] + 1
+    return float(8 * distances.max() * distances.shape[1] + 1)
