@@ -94,6 +94,7 @@ class Task:
             file=origin_of(self.instance).file,
             unit=getattr(self.instance, "unit", None) or None,
             stopped_by=stopped_by,
+            columns=getattr(self.instance, "columns", None) or None,
             extras={**answer.extras, **(found.extras or {})},
             interrupted=budget.stop.is_set(),
             effort=effort,

@@ -130,6 +130,8 @@ class Result:
     file: str | None = None
     unit: str | None = None
     stopped_by: StoppedBy | None = None
+    columns: Mapping[str, Mapping[str, str]] | None = None
+    """For each sheet that was read, the role of each of its columns."""
     extras: Mapping[str, Any] = field(default_factory=dict)
     """The keys that only some problems have. Each is an attribute too."""
     interrupted: bool = False

@@ -8,7 +8,13 @@ from typing import Any
 
 from learnopt.core.options import refuse_others
 from learnopt.io.tables.frames import FRAME_PATH, is_frame, table_of
-from learnopt.io.tables.reader import is_workbook, parse_table, read_table
+from learnopt.io.tables.reader import (
+    are_records,
+    is_workbook,
+    parse_table,
+    read_table,
+    table_of_records,
+)
 from learnopt.io.tables.table import Table
 from learnopt.io.text import read_text, suffix_of
 
@@ -16,12 +22,12 @@ _WORKBOOK_OPTIONS = {"sheet", "hidden_rows"}
 
 
 class Source:
-    """A file, a frame, or some other object, with the reading options that were given."""
+    """A file, a frame, records or some other object, with the reading options that were given."""
 
     def __init__(self, value: Any, options: Mapping[str, Any] | None = None) -> None:
         self.value, self.options = value, options or {}
         self.is_file = isinstance(value, str | PathLike)
-        self.is_object = not (self.is_file or is_frame(value))
+        self.is_object = not (self.is_file or is_frame(value) or are_records(value))
         other = Path(type(value).__name__) if self.is_object else FRAME_PATH
         self.path = Path(value) if self.is_file else other
         """What messages call it."""
@@ -42,4 +48,8 @@ class Source:
         if self.is_file:
             return read_table(self.path, self.options.get("sheet"), self.options.get("hidden_rows"))
         refuse_others(self.options, self.options.keys() - _WORKBOOK_OPTIONS, "a frame")
-        return table_of(self.value)
+        return (
+            table_of(self.value)
+            if is_frame(self.value)
+            else table_of_records(self.path, self.value)
+        )

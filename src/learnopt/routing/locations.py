@@ -13,7 +13,7 @@ from learnopt.io.tables.table import Table
 from learnopt.io.text import shown
 from learnopt.routing import checks
 from learnopt.routing.metrics import GLOBE, Metric, distances, radians
-from learnopt.routing.sparse import CostMatrix, is_symmetric
+from learnopt.routing.sparse import CostMatrix, among, is_symmetric
 
 if TYPE_CHECKING:
     from learnopt.routing.roads.router import Router
@@ -53,6 +53,8 @@ class Locations:
     """The user's own rows, one for each stop."""
     roads: "Router | None" = field(default=None, repr=False, kw_only=True)
     """What measured the legs, if they follow real roads."""
+    columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False, kw_only=True)
+    """Under `stops`, the role of each column of the source."""
 
     @classmethod
     def of(cls, locations: "Locations") -> Self:
@@ -71,6 +73,21 @@ class Locations:
         """The same stops, with this one of the `measures` as their costs."""
         costs, unit = self.measures[cost]
         return replace(self, costs=costs, unit=unit)
+
+    def among(self, stops: list[int]) -> Self:
+        """These of the stops, in this order. One may come several times."""
+        measures = {
+            name: Measure(among(values, stops), unit)
+            for name, (values, unit) in self.measures.items()
+        }
+        return replace(
+            self,
+            points=None if self.points is None else self.points[stops],
+            costs=None if self.costs is None else among(self.costs, stops),
+            labels=None if self.labels is None else self.labels_of(stops),
+            measures=measures,
+            source=self.source and self.source.only(stops),
+        )
 
     def position_of(self, label: str | int, option: str) -> int:
         """The one stop with this label. Stops that have none are known by position, from 0."""

@@ -1,11 +1,14 @@
 """The reading options that tours and fleets share."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from learnopt.core.errors import InputError, check_choice
-from learnopt.core.options import ReadOptions, check_positive, flag, option
+from learnopt.core.options import check_positive, flag, option
+from learnopt.io.tables.options import TableOptions
 
 COST_FORMATS = ("matrix", "legs", "edges", "osrm")
 FORMATS = ("points", "latlon", "geojson", "gpx", *COST_FORMATS)
@@ -15,9 +18,17 @@ ROAD_OPTIONS = ("roads", "profile", "slowdown", "max_off_road")
 
 
 @dataclass(frozen=True)
-class LocationOptions(ReadOptions):
-    matrix: Any = option("FILE", "The costs between the stops.", Path)
-    """A path, a frame or an array."""
+class LocationOptions(TableOptions):
+    matrix: Any = option(
+        "[NAME=]FILE",
+        "The costs between the stops. With NAME, for that profile of a fleet.",
+        list[str],
+    )
+    """A path, a frame or an array, or a mapping from profiles to those."""
+    places: Any = option(
+        "FILE", "Coordinates for stops that have none, by a column that both tables have.", Path
+    )
+    """A path, a frame or a list of dicts."""
     cost: str | None = option("duration|distance", "Which to use, if a file has both.")
     roads: Any = option(
         "FILE.osm.pbf|URL", "Travel on real roads: those of a map, or of your OSRM server."
@@ -35,6 +46,8 @@ class LocationOptions(ReadOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if list(self.matrices) == [None]:
+            object.__setattr__(self, "matrix", self.matrices[None])
         for name in ROAD_OPTIONS:
             if self.roads is None and getattr(self, name) is not None:
                 raise InputError(f"{flag(name)} applies only with --roads.")
@@ -42,3 +55,21 @@ class LocationOptions(ReadOptions):
             raise InputError("--roads and --matrix both give the travel. Give one of them.")
         if self.profile is not None:
             check_choice("--profile", self.profile, PROFILES)
+
+    @property
+    def matrices(self) -> dict[str | None, Any]:
+        """By profile. The one with no name is under None."""
+        given = self.matrix
+        if isinstance(given, Mapping):
+            return {name or None: each for name, each in given.items()}
+        is_list = (
+            isinstance(given, list) and given and all(isinstance(e, str | Path) for e in given)
+        )
+        found: dict[str | None, Any] = {}
+        for entry in given if is_list else [] if given is None else [given]:
+            named = re.fullmatch(r"([\w -]+)=(.+)", entry) if isinstance(entry, str) else None
+            name = named[1].strip() if named and not Path(entry).is_file() else None
+            if name in found:
+                raise InputError("--matrix is given twice. For a fleet's profiles, give NAME=FILE.")
+            found[name] = named[2] if named and name else entry
+        return found

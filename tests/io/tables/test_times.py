@@ -1,6 +1,6 @@
 import pytest
 
-from learnopt.io.tables.times import as_clock, clock_minutes, clock_range, duration_minutes
+from learnopt.io.tables.times import as_clock, clock_minutes, duration_minutes
 
 
 @pytest.mark.parametrize(
@@ -13,7 +13,6 @@ def test_half_past_nine(cell):
 def test_noon_midnight_and_the_next_day():
     assert list(map(clock_minutes, ["12am", "12 PM", "9pm", "25:00"])) == [0, 720, 1260, 1500]
     assert list(map(clock_minutes, ["9", "9:60", "13pm", "", "soon"])) == [None] * 5
-    assert (clock_range("9:00 - 12:00"), clock_range("10pm to 2am")) == ((540, 720), (1320, 1560))
 
 
 def test_durations():

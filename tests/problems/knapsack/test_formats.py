@@ -63,7 +63,7 @@ def test_coordinates_are_not_taken_for_a_knapsack(tmp_path):
         ("a.csv", TABLE.replace("6.5", "-6"), {"capacity": 1}, "line 3: the weight -6 is negative"),
         ("a.csv", TABLE.replace("6.5", ""), {"capacity": 1}, "line 3: weight is empty"),
         ("a.csv", TABLE.replace("6.5", str(2**53 + 1)), {"capacity": 1}, "line 3.*many digits"),
-        ("a.csv", TABLE + "Total,11.5,18", {"capacity": 1}, "line 5: 'Total' could be"),
+        ("a.csv", TABLE + "Total,3,4", {"capacity": 1}, "line 5: 'Total' could be"),
         ("a.csv", "7,4\n9,6", {"capacity": 1}, "--columns WEIGHT,VALUE"),
         ("plain", PLAIN, {"capacity": 5}, "--capacity does not apply"),
         ("plain", PLAIN[:-4], {}, "ends after 2 of 3 items"),

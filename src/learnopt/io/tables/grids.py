@@ -61,8 +61,10 @@ class PackedRows:
 
     @classmethod
     def of(cls, rows: Iterable[Sequence[str]]) -> "PackedRows":
-        packed = list(map(SEPARATOR.join, rows))
-        return cls(packed, np.array([row.count(SEPARATOR) + 1 for row in packed], np.int64))
+        rows = list(rows)
+        widths = np.array([len(row) or 1 for row in rows], np.int64)
+        types = [{c: cell for c, cell in enumerate(row) if type(cell) is TypedCell} for row in rows]
+        return cls(list(map(SEPARATOR.join, rows)), widths, types if any(types) else ())
 
     def below(self, rows: int) -> "PackedRows":
         return self.part(slice(rows, None))

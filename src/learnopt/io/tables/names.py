@@ -8,7 +8,6 @@ from itertools import islice
 from learnopt.io.tables.numbers import is_number
 
 _MOST_NAMES = 256
-_TOTAL = re.compile(r"(grand |sub)?total|sum|gesamt|somme", re.IGNORECASE)
 
 
 def split_columns(columns: str | Sequence[str] | None) -> list[str]:
@@ -25,10 +24,6 @@ def name_key(name: str) -> str:
 
 def has_word(name: str, names: Collection[str]) -> bool:
     return any(word in names for word in words_of(name))
-
-
-def says_total(cell: str) -> bool:
-    return _TOTAL.match(cell) is not None
 
 
 def row_of_names(rows: Iterable[list[str]], names: Collection[str]) -> int | None:

@@ -1,9 +1,9 @@
-"""The one reader of tables: CSV with any usual delimiter, columns between spaces, and xlsx."""
+"""The one reader of tables: CSV with any usual delimiter, columns between spaces, JSON, xlsx."""
 
 import csv
 import re
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain, compress, islice, pairwise, repeat
 from operator import add
 from pathlib import Path
@@ -12,7 +12,8 @@ import numpy as np
 
 from learnopt.core.arrays import Ints
 from learnopt.core.errors import InputError
-from learnopt.io.tables.cells import TypedCell
+from learnopt.io.json_text import parse_json
+from learnopt.io.tables.cells import TypedCell, cell_of
 from learnopt.io.tables.grids import Column, Columns, PackedRows
 from learnopt.io.tables.numbers import SEPARATOR, is_number, number_pair
 from learnopt.io.tables.table import MAX_CELLS, MAX_COLUMNS, SAMPLE_ROWS, Table
@@ -22,9 +23,11 @@ from learnopt.io.text import read_text, suffix_of
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", *_OTHER_WORKBOOKS)
 _LONGEST_LINE = 2**20
+_DEEPEST_RECORD = 4
 _DELIMITERS = "\t;|,"
 _ANY_DELIMITER = re.compile(f"[{_DELIMITERS}]")
 _LINE = re.compile(r"[^\n]+")
+_RECORDS = re.compile(r"\s*\[\s*\{")
 _DECLARED = re.compile(r'"?sep=([^"\w\n])"?[^\S\n]*(?![^\n])', re.IGNORECASE)
 _SPACES = " \t\n\v\f\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000"
 _SPACES += "".join(map(chr, range(0x2000, 0x200B)))
@@ -71,6 +74,13 @@ def _refuse_other_workbooks(path: Path) -> None:
 
 def parse_table(path: Path, text: str) -> Table:
     """The table in a text that `read_text` gave."""
+    if _RECORDS.match(text):
+        document = parse_json(path, text)
+        if not are_records(document):
+            raise InputError(
+                f"{path}: as a table, this JSON must be a list of objects, a row each."
+            )
+        return table_of_records(path, document)
     if text.startswith("```"):  # Pasted from Markdown.
         text = re.sub(r"(?m)^```.*", "", text)
     if declared := _DECLARED.match(text):
@@ -148,6 +158,36 @@ def table_of_columns(
     return Table(path, Columns(columns, names), lines)
 
 
+def are_records(given: object) -> bool:
+    """Whether it is a list of mappings, one for each row. A plan's routes are not rows."""
+    return (
+        isinstance(given, list | tuple)
+        and bool(given)
+        and all(isinstance(each, Mapping) for each in given)
+        and not any(isinstance(given[0].get(key), list) for key in ("stops", "labels"))
+    )
+
+
+def table_of_records(path: Path, records: Sequence[Mapping[object, object]]) -> Table:
+    """The keys are the header, and messages count the records from 0."""
+    rows = [dict(_flat("", record)) for record in records]
+    names = list(dict.fromkeys(chain.from_iterable(rows))) or [""]
+    check_size(path, np.full(len(rows), len(names)), range(len(rows)))
+    columns = [Column([row.get(name) for row in rows]) for name in names]
+    return table_of_columns(path, names, columns, range(len(rows)))
+
+
+def _flat(name: str, value: object, depth: int = 0) -> Iterator[tuple[str, object]]:
+    """A record's fields. One inside another has both names, and a list is one cell."""
+    if isinstance(value, Mapping) and depth < _DEEPEST_RECORD:
+        for key, inner in value.items():
+            yield from _flat(f"{name} {cell_of(key)}".strip(), inner, depth + 1)
+    elif isinstance(value, list | tuple | set):
+        yield name, ", ".join(map(str, value))
+    else:
+        yield name, value
+
+
 def check_size(path: Path, widths: Ints, lines: Sequence[int]) -> None:
     if not len(widths):
         raise InputError(f"{path}: the table is empty.")
@@ -223,7 +263,10 @@ def _delimiter(text: str) -> str:
         fitting[delimiter] = rows
     if len(fitting) < 2:
         return next(iter(fitting), ",")
-    return max(fitting, key=lambda each: (_numbers_in(fitting[each], each), each != ","))
+    scores = {
+        each: (_numbers_in(rows, each), len(rows), each != ",") for each, rows in fitting.items()
+    }
+    return max(scores, key=scores.__getitem__)
 
 
 def _numbers_in(rows: list[list[str]], delimiter: str) -> int:

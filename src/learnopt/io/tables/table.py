@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import chain, islice
@@ -16,7 +16,7 @@ from learnopt.core.errors import InputError
 from learnopt.io.tables.cells import Cell
 from learnopt.io.tables.faults import refuse_all
 from learnopt.io.tables.grids import Grid, PackedRows
-from learnopt.io.tables.names import has_word, name_key, row_of_names, says_total, split_columns
+from learnopt.io.tables.names import has_word, name_key, row_of_names, split_columns
 from learnopt.io.tables.numbers import (
     SEPARATOR,
     AmbiguousNumberError,
@@ -63,6 +63,8 @@ class Table:
     """By line, a frame's index of numbers, where that is not one of its columns."""
     readings: dict[int, Reading] = field(default_factory=dict, repr=False)
     """How each column has been read as numbers so far. Tables made from this one share it."""
+    roles: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Those of --role, by the column's name or its number from 1."""
 
     @classmethod
     def of_cells(cls, path: Path, header: Sequence[str], rows: Sequence[Sequence[str]]) -> "Table":
@@ -80,6 +82,24 @@ class Table:
         if self.header is not None:
             return len(self.header)
         return int(self.grid.widths.max(initial=1))
+
+    @cached_property
+    def given_roles(self) -> dict[int, str]:
+        """The role of each column that --role names."""
+        return {c: role for name, role in self.roles.items() for c in self.columns_called(name)}
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """What each column is read as: its role of --role, or else its name in the header."""
+        return tuple(self.given_roles.get(c, name) for c, name in enumerate(self.header or ()))
+
+    def columns_called(self, name: str) -> list[int]:
+        """By the whole name, or else by the number from 1, or else by the `name_key`."""
+        header = list(enumerate(self.header or ()))
+        found = [column for column, cell in header if cell.casefold() == name.casefold()]
+        if not found and name.isdecimal() and len(name) < 9 and 1 <= int(name) <= self.width:
+            return [int(name) - 1]
+        return found or [c for c, cell in header if name_key(cell) == name_key(name) != ""]
 
     def cells(self, row: int) -> list[str]:
         """A row as it is in the file, however long."""
@@ -128,8 +148,10 @@ class Table:
         return self._parts[rows]
 
     def only(self, rows: Sequence[int]) -> "Table":
-        grid = PackedRows.of(map(self.grid.row, rows))
-        return replace(self, grid=grid, lines=[self.lines[row] for row in rows])
+        return self.with_rows(list(map(self.grid.row, rows)), [self.lines[row] for row in rows])
+
+    def with_rows(self, rows: Sequence[Sequence[str]], lines: Sequence[int]) -> "Table":
+        return replace(self, grid=PackedRows.of(rows), lines=lines)
 
     @cached_property
     def _parts(self) -> dict[int | tuple[str, ...], "Table"]:
@@ -153,7 +175,7 @@ class Table:
         """
         if self.width == 1 and not is_number(self.cells(0)[0]) and len(self) > 1:
             return self.below(1).under(self.cells(0))
-        asked = [name for name in split_columns(columns) if not name.isdecimal()]
+        asked = [name for name in (*split_columns(columns), *self.roles) if not name.isdecimal()]
         sample = map(self.cells, range(min(len(self), SAMPLE_ROWS)))
         top = row_of_names(sample, {*names, *map(name_key, asked)})
         if top is None:
@@ -201,14 +223,6 @@ class Table:
             if count < min(usual, filled) or (count > usual and any(self.cells(row)[usual:]))
         )
 
-    def refuse_total(self, numbers: Floats, labels: Sequence[str] | None) -> None:
-        """Refuse a last row that adds up the others, and says so or is alone in having no label."""
-        unnamed = labels and len(labels) > 2 and not labels[-1] and all(labels[:-1])
-        if (unnamed or any(map(says_total, self.cells(-1)))) and numbers[:-1].any():
-            with np.errstate(all="ignore"):
-                if np.allclose(numbers[:-1].sum(axis=0), numbers[-1]):
-                    raise self.error(-1, "this row is the total of the others. Delete it.")
-
     def find(self, names: Collection[str]) -> int | None:
         """The one column that has one of these usual names, or else has one as a word."""
         found = self.matches(names)
@@ -223,9 +237,10 @@ class Table:
 
     def matches(self, names: Collection[str]) -> list[int]:
         """Every column that `find` would consider."""
-        header = list(enumerate(self.header or ()))
+        header = list(enumerate(self.names))
         exact = [column for column, name in header if name_key(name) in names]
-        return exact or [column for column, name in header if has_word(name, names)]
+        given = [column for column in exact if column in self.given_roles]
+        return given or exact or [column for column, name in header if has_word(name, names)]
 
     def choose(self, columns: str | Sequence[str]) -> list[int]:
         """The columns that --columns gives, each by its name or its number from 1."""
@@ -255,7 +270,9 @@ class Table:
 
         A column that groups the rows, such as their driver or their day, does not name them.
         """
-        keys = [name_key(name) for name in self.header or ()]
+        for column in (c for c, role in self.given_roles.items() if role in LABEL_NAMES):
+            return column
+        used, keys = {*used, *self.given_roles}, list(map(name_key, self.names))
         named = [c for name in (*LABEL_NAMES, *names) for c, key in enumerate(keys) if key == name]
         worded = [c for name in LABEL_NAMES for c in self.matches([name])]
         distinct = {
@@ -377,18 +394,12 @@ class Table:
         return table
 
     def _column_called(self, name: str) -> int:
-        header = list(enumerate(self.header or ()))
-        found = [column for column, cell in header if cell.casefold() == name.casefold()]
-        if not found and name.isdecimal() and len(name) < 9 and 1 <= int(name) <= self.width:
-            return int(name) - 1
-        found = found or [
-            column for column, cell in header if name_key(cell) == name_key(name) != ""
-        ]
+        found = self.columns_called(name)
         if len(found) == 1:
             return found[0]
         if found:
             raise self.error(None, f"several columns are called {shown(name)}. Give its number.")
-        known = f"Its columns are: {self.listed_header()}." if header else "It has no header."
+        known = f"Its columns are: {self.listed_header()}." if self.header else "It has no header."
         raise self.error(
             None,
             f"there is no column {shown(name)}. {known} "

@@ -7,18 +7,20 @@ MINUTES_A_DAY = 24 * 60
 _COLONS = re.compile(r"(?:(\d{1,4}) days?,? )?(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 _AMOUNT = r"(\d{1,9}(?:[.,]\d{1,2}|\.\d{4,})?)"
 _WORDS = re.compile(
-    rf"(?:{_AMOUNT} ?(?:d|days?) ?)?(?:{_AMOUNT} ?(?:h|hrs?|hours?) ?)?"
+    rf"(?:{_AMOUNT} ?(?:d|days?) ?)?"
+    rf"(?:{_AMOUNT} ?(?:h|hrs?|hours?|std\.?|stunden?|uur|heures?|horas?|or[ae]) ?)?"
     # Alone, 20m could be metres.
-    rf"(?:{_AMOUNT} ?(?:mins?|minutes?|(?(2)m?|(?!))) ?)?(?:{_AMOUNT} ?(?:s|secs?|seconds?))?",
+    rf"(?:{_AMOUNT} ?(?:mins?\.?|minut\w{{0,2}}|mn|'|分|(?(2)m?|(?!))) ?)?"
+    rf"(?:{_AMOUNT} ?(?:s|secs?|seconds?))?",
     re.IGNORECASE,
 )
 _CLOCK = re.compile(
-    r"(\d{1,2})(?:[:.h]([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?|([0-5]\d)|h|(?=\s?[ap]))"
-    r"(?:\s?(?:([ap])\.?m\.?|uhr|h))?",
+    r"(\d{1,2})(?:(?:[:.u時]| ?h ?)([0-5]\d)分?(?::([0-5]\d(?:\.\d+)?))?"
+    r"|([0-5]\d)|(?=\s?[aphu時点]))"
+    r"(?:\s?(?:([ap])\.? ?m\.?|uhr|uur|u|h|hs|時|点))?",
     re.IGNORECASE,
 )
 _DATED = re.compile(r"\d{4}-\d\d-\d\d[ T]\d")
-_DASH = re.compile(r"\s*(?:[-\u2013\u2014]|\bto\b)\s*", re.IGNORECASE)
 
 
 def duration_minutes(cell: str) -> float | None:
@@ -44,14 +46,6 @@ def clock_minutes(cell: str) -> float | None:
     if half:
         hours = hours % 12 + 12 * (half == "p")
     return hours * 60 + int(match[2] or match[4] or 0) + float(match[3] or 0) / 60
-
-
-def clock_range(cell: str) -> tuple[float, float] | None:
-    """`9:00-12:00` or `9am to 1pm`. An end before the start is on the next day."""
-    ends = [clock_minutes(part) for part in _DASH.split(cell)]
-    if len(ends) != 2 or ends[0] is None or ends[1] is None:
-        return None
-    return ends[0], ends[1] + MINUTES_A_DAY * (ends[1] < ends[0])
 
 
 def date_and_time(cell: str) -> dt.datetime | None:

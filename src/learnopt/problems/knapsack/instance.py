@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.errors import InputError
+from learnopt.io.tables.selection import roles_by_name
 from learnopt.io.tables.table import Table
 from learnopt.problems.knapsack.arguments import limits_from, numbers_from, quantities_from
 from learnopt.problems.knapsack.decimals import Decimals, coarsest_needed
@@ -163,6 +164,17 @@ class Knapsack:
             f"{self.name} has {extra}, and {subject} takes only one limit and one of each item. "
             "Solve it with the default method, exact."
         )
+
+    @cached_property
+    def columns(self) -> dict[str, dict[str, str]]:
+        """Under `items`, the role of each column of the source."""
+        if self.source is None or (read := self.source_columns) is None:
+            return {}
+        roles = {read.label: "label", read.quantity: "quantity", read.value: "value"}
+        roles |= dict.fromkeys(read.limits, "weight")
+        return {
+            "items": roles_by_name(self.source, {c: r for c, r in roles.items() if c is not None})
+        }
 
     @cached_property
     def useful_copies(self) -> Ints:

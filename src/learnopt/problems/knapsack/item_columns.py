@@ -1,7 +1,6 @@
 """Which column of a table of items is what. Of two that could be meant, neither is guessed."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Sequence
 
 from learnopt.core.capacity import Capacity
@@ -9,38 +8,32 @@ from learnopt.core.errors import InputError
 from learnopt.io.tables.names import has_word, name_key
 from learnopt.io.tables.table import Table
 from learnopt.io.tables.units import unit_in_brackets
+from learnopt.io.tables.vocabulary.cells import answer_of
+from learnopt.io.tables.vocabulary.words import plain, spellings
 from learnopt.io.text import as_argument, shown
 from learnopt.problems.knapsack.instance import Columns
 
 TAKEN = "taken"
 """The column that --output adds where there are quantities."""
-_WEIGHTS = ("weight", "weights", "wt", "mass")
-_SIZES = ("size", "volume", "kg", "w")
-_VALUES = ("value", "values", "profit", "profits")
-_BENEFITS = ("benefit", "utility", "worth", "val", "v", "p")
+_WEIGHTS, _SIZES = spellings("mass"), spellings("bulk")
+_VALUES, _BENEFITS = spellings("value"), spellings("benefit")
 # A cost is what an item is worth beside a weight, and what it uses up beside a value.
 _EITHER = ("cost", "price")
-_LABELS = ("item", "product", "sku")
+_LABELS = spellings("item")
+ROLES = ("label", "name", "weight", "value", "quantity", "note")
+"""Those that --role may give."""
 NAMES = frozenset((*_WEIGHTS, *_SIZES, *_VALUES, *_BENEFITS, *_EITHER))
 
 # These are matched against a whole `_key`.
-_QUANTITIES = (
-    "quantity|quantities|qty|qnty|quantite|quantites|qte|qtes|menge|anzahl|stuckzahl|stueckzahl|"
-    "cantidad|quantita|qta|quantidade|qtd|qtde|aantal|antal"
-)
-_COUNTS = (
-    f"{_QUANTITIES}|count|copies|stock|inventory|supply|units|pieces|pcs|available|avail|"
-    "availability|onhand|nombre|nb|nbre|unites|disponible|dispo|stuck|stueck|stk|anz|bestand|"
-    "lagerbestand|verfugbar|unidades|existencias|pezzi|stuks|voorraad"
-)
+_QUANTITIES = "|".join(spellings("copies"))
+_COUNTS = "|".join(spellings("copies", "stock"))
 _QUANTITY = re.compile(
     rf"(max|maximum|(number|num|no)(of)?)?((in|item|en|de|d)?({_COUNTS}))+(max|left)?"
 )
 _ALSO_OF_TEXT = ("stock", "units", "unites", "unidades", "supply", "nombre", "stuck", "nb")
 """A stock may be a company, units may be kg, and a nombre is a name in Spanish."""
-_OTHER_VALUES = ("valeur", "prix", "wert", "preis", "valor", "precio", "valore", "waarde")
+_OTHER_VALUES = spellings("price")
 _PERHAPS_QUANTITY = re.compile(r"amount|number(ofitems)?|num|n|q|max|maximum|limit|(upper)?bound")
-_YES_OR_NO = frozenset(("yes", "no", "y", "n", "true", "false"))
 _OTHER_RULE = re.compile(
     rf"(min|minimum)({_COUNTS}|order)?|({_COUNTS})min|required?|requires|mandatory|forced|"
     r"must(have|take|include|do)?|dependson|prerequisites?|excludes?|excluded|conflicts(with)?|"
@@ -125,9 +118,10 @@ def _by_name(table: Table, limited: Collection[int], needs_weight: bool) -> tupl
         values = prices or [c for c in table.matches(_VALUES + _BENEFITS) if c in limited]
     elif not literal and (weights or not needs_weight):
         values += called(["price"])
-    value = one("value", values)
-    if not needs_weight:
-        return None, value
+    given = {role: column for column, role in table.given_roles.items()}
+    value = given["value"] if "value" in given else one("value", values)
+    if not needs_weight or "weight" in given:
+        return given.get("weight"), value
     if not (weights and literal):
         weights = (weights or called(_SIZES)) + either
     return one("weight", [column for column in weights if column != value]), value
@@ -185,49 +179,45 @@ def _no_limit(table: Table, meant: Columns, quantity: int | None) -> InputError:
 
 def _key(name: str) -> str:
     """A `name_key` without accents."""
-    return name_key(_plain(name))
-
-
-def _plain(name: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFD", name) if not unicodedata.combining(c))
+    return plain(name_key(name))
 
 
 def _quantity(table: Table, used: Collection[int | None], ask: bool) -> int | None:
     """A column with a word such as `qty` is an error, and with `ask` any that may be a quantity."""
     numeric, sure, unsure = table.numeric_columns(), [], []
-    for column, name in enumerate(table.header or ()):
+    for column, name in enumerate(table.names):
         key, cells = _key(name), table.sample_columns[column]
         if column in used or not any(cells or table.column(column)):
             continue
         if _QUANTITY.fullmatch(key):
-            words = {cell.casefold() for cell in cells}
-            if column in numeric or words & _YES_OR_NO or key not in _ALSO_OF_TEXT:
+            has_answers = any(answer_of(cell) is not None for cell in cells)
+            if column in numeric or has_answers or key not in _ALSO_OF_TEXT:
                 sure.append(column)
         elif column in numeric and (
-            _PERHAPS_QUANTITY.fullmatch(key) or has_word(_plain(name), _COUNTS.split("|"))
+            _PERHAPS_QUANTITY.fullmatch(key) or has_word(name, _COUNTS.split("|"))
         ):
             unsure.append(column)
-    likely = [c for c in unsure if has_word(_plain(table.column_name(c)), _QUANTITIES.split("|"))]
+    likely = [c for c in unsure if has_word(table.column_name(c), _QUANTITIES.split("|"))]
     unsure = unsure if ask else likely
     if len(sure) > 1 or (unsure and not sure):
         raise table.error(
             None,
             f"{_either(table, sure or unsure)} could be how many of an item may be taken. If so, "
-            "call it 'quantity', or give --columns LABEL,WEIGHT,VALUE,QUANTITY. If not, rename it"
-            + ("." if sure or likely else ", or give --columns WEIGHT,VALUE."),
+            "call it 'quantity', or give --columns LABEL,WEIGHT,VALUE,QUANTITY. If not, give "
+            "--role COLUMN=note" + ("." if sure or likely else ", or give --columns WEIGHT,VALUE."),
         )
     return sure[0] if sure else None
 
 
 def _refuse_other_rules(table: Table, used: Collection[int | None]) -> None:
-    for column, name in enumerate(table.header or ()):
+    for column, name in enumerate(table.names):
         is_rule = column not in used and _OTHER_RULE.fullmatch(name_key(name))
         if is_rule and {c.casefold() for c in table.column(column)} - {"", "0", "no", "false"}:
             raise table.error(
                 None,
                 f"the column {shown(name)} looks like a rule, and a knapsack has only limits and "
-                "quantities. To keep the rule, write an integer program. To drop it, rename or "
-                "delete the column.",
+                "quantities. To keep the rule, write an integer program. To drop it, give "
+                f"--role {as_argument(f'{name}=note')}.",
             )
 
 

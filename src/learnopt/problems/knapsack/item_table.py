@@ -12,6 +12,7 @@ from learnopt.io.tables.faults import refuse_all
 from learnopt.io.tables.names import name_key, split_columns
 from learnopt.io.tables.notation import refuse_ambiguous
 from learnopt.io.tables.numbers import SEPARATOR, AmbiguousNumberError, in_plain_notation
+from learnopt.io.tables.selection import selected, with_roles
 from learnopt.io.tables.table import Table
 from learnopt.io.tables.units import unit_in_brackets
 from learnopt.io.tables.writer import unused_name
@@ -19,7 +20,7 @@ from learnopt.io.text import shown, stem_of
 from learnopt.problems.knapsack.arguments import bad_quantities
 from learnopt.problems.knapsack.decimals import survives_as_float
 from learnopt.problems.knapsack.instance import MAX_ITEMS, Knapsack
-from learnopt.problems.knapsack.item_columns import NAMES, find_columns, names_items
+from learnopt.problems.knapsack.item_columns import NAMES, ROLES, find_columns, names_items
 from learnopt.problems.knapsack.options import ItemOptions
 
 _UNLIMITED = ("unlimited", "no limit", "any", "∞")
@@ -37,9 +38,9 @@ def is_item_table(table: Table) -> bool:
 def read_items(table: Table, options: ItemOptions) -> Knapsack:
     capacities = split_capacities(options.capacity)
     names = NAMES.union(name_key(name) for name, _ in capacities if name and not name.isdecimal())
-    table, given = table.with_header(names, options.columns).named_by(
-        split_columns(options.columns)
-    )
+    table = with_roles(table, options).with_header(names, options.columns)
+    table, given = table.named_by(split_columns(options.columns))
+    table = selected(table, options, ROLES)
     if not capacities:
         raise table.error(None, "a table of items needs --capacity, the most they may weigh.")
     columns = find_columns(table, given, capacities)
@@ -52,10 +53,10 @@ def read_items(table: Table, options: ItemOptions) -> Knapsack:
         )
     numbers = item_numbers(table, columns.limits, columns.value, columns.quantity)
     value, quantities = len(capacities), None if columns.quantity is None else numbers[-1]
-    table.refuse_total(numbers[: value + 1].T, labels)
-    if quantities is not None and np.isfinite(quantities).all():
-        copies = np.append(quantities[:-1], 1)
-        table.refuse_total((numbers[: value + 1] * copies).T, labels)
+    if quantities is not None and labels and not labels[-1] and np.isfinite(quantities).all():
+        sums = numbers[: value + 1, :-1] @ quantities[:-1]
+        if sums.any() and np.allclose(sums, numbers[: value + 1, -1]):
+            raise table.error(-1, "this row is the total of the others. Delete it.")
     limits: list[str] = []
     for column in columns.limits:
         limits.append(unused_name(table.column_name(column) if table.header else "weight", limits))

@@ -7,7 +7,15 @@ from numbers import Real
 from typing import Any
 
 from learnopt.core.errors import InputError, check_choice
-from learnopt.core.options import Options, ValueCheck, check_count, check_positive, flag, option
+from learnopt.core.options import (
+    Options,
+    ValueCheck,
+    at_least,
+    check_count,
+    check_positive,
+    flag,
+    option,
+)
 from learnopt.decode.spec import PolicyOptions, PolicyTrainOptions
 from learnopt.routing.options import LocationOptions
 from learnopt.routing.units import METRES, SECONDS, measure_of
@@ -24,11 +32,20 @@ class FleetOptions(LocationOptions):
     capacity: float | str | Sequence[float | str] | Mapping[str, float | str] | None = option(
         "[NAME=]C", "What a vehicle takes of the demand, or of the column NAME.", list[str]
     )
-    start: str | int | None = option("LABEL", "The depot. By default, the first row.")
+    start: str | int | None = option(
+        "LABEL", "The depot, also as LAT,LON. By default, the first row."
+    )
     end: str | int | None = option("LABEL", "Where routes end. By default, where they start.")
     open: bool | None = option("", "Routes end at their last stop.", bool)
     shift: str | Sequence[object] | None = option("FROM-TO", "Working hours, such as 8:00-17:00.")
     speed: float | None = option("KM/H", "Gives times from distances.", float, check_positive)
+    date: Any = option("DATE", "Keep that day's stops and vehicles.")
+    days: Any = option("FIRST..LAST", "Plan these dates, with the same shifts on each.")
+    max_trips: int | None = option("N", "Trips that a vehicle may make.", int, at_least(1))
+    reload_minutes: float | str | None = option("MINUTES", "The time between two trips.")
+    max_late: float | str | None = option("MINUTES", "By how much service may begin late.")
+    late_cost: float | str | None = option("COST", "The cost of each minute late.")
+    split: bool | None = option("", "An order too large for every vehicle may go in parts.", bool)
     unit: str | None = option(
         "|".join([*SECONDS, *METRES]),
         "The unit of a matrix, or of x and y, that does not name its own. Two as s,m.",

@@ -10,18 +10,18 @@ from learnopt.core.arrays import Floats
 from learnopt.io.tables.faults import refuse_all
 from learnopt.io.tables.names import has_word, name_key
 from learnopt.io.tables.numbers import number_pair
-from learnopt.io.tables.table import SAMPLE_ROWS, Table
+from learnopt.io.tables.table import SAMPLE_ROWS, Table, are_mostly
 from learnopt.io.tables.units import unit_in_brackets
-from learnopt.io.text import shown
+from learnopt.io.tables.vocabulary.words import concepts_in, spellings
+from learnopt.io.text import as_argument, shown
 from learnopt.routing.units import unit_in
 
-LATITUDE = ("latitude", "lat", "breitengrad", "latitud")
-LONGITUDE = ("longitude", "lon", "lng", "long", "längengrad", "longitud")
-X = ("x", "easting", "xcoord", "xcoordinate")
-Y = ("y", "northing", "ycoord", "ycoordinate")
-Z = ("z", "zcoord", "zcoordinate")
+LATITUDE, LONGITUDE = spellings("latitude"), spellings("longitude")
+X, Y, Z = spellings("x"), spellings("y"), spellings("z")
 _HEIGHT = ("elevation", "altitude", "elev", "alt")
 _DEGREES = re.compile(r"°[NE]?|deg|degrees?", re.IGNORECASE)
+_IN_DEGREES = re.compile(r"-?1?\d?\d[.,]\d{3,}")
+_PAST_THE_POLE = re.compile(r"-?(9\d|1\d\d)[.,]")
 _PARTED = re.compile("[,; ]")
 HOW = "Give --columns [LABEL,]X,Y by name or number, with --format latlon if they are degrees."
 
@@ -31,6 +31,13 @@ class Layout(NamedTuple):
     """Latitude and longitude, or x, y and perhaps z, or the one column that holds a pair."""
     geographic: bool
     label: int | None = None
+
+    def roles(self) -> dict[int, str]:
+        names = ["latitude", "longitude"] if self.geographic else ["x", "y", "z"]
+        if len(self.coordinates) == 1:
+            names = ["location" if self.geographic else "xy"]
+        label = {} if self.label is None else {self.label: "label"}
+        return label | dict(zip(self.coordinates, names, strict=False))
 
 
 def has_named_coordinates(table: Table) -> bool:
@@ -43,7 +50,8 @@ def pair_columns(table: Table) -> list[int]:
     return [
         column
         for column, cells in enumerate(table.sample_columns)
-        if _PARTED.search("".join(cells))
+        if table.given_roles.get(column) != "note"
+        and _PARTED.search("".join(cells))
         and 2 * sum(number_pair(cell) is not None for cell in cells) > len(cells)
     ]
 
@@ -85,24 +93,56 @@ def found_layout(table: Table, kind: str | None) -> Layout:
         return _one_cell(table, pairs[0], kind)
     if table.header is None:
         return _unnamed(table, kind == "latlon")
+    if given := {role.casefold() for role in table.given_roles.values()} & {*LATITUDE, *X}:
+        kind = kind or ("latlon" if given & {*LATITUDE} else "points")
     if on_globe and on_plane and kind is None:
         raise table.error(
             None, "it has both x, y and latitude, longitude. Choose a pair with --columns."
         )
     if not (on_globe or on_plane):
-        raise table.error(
-            None,
-            "no columns are called x and y, or latitude and longitude. "
-            f"Its columns are: {table.listed_header()}. {HOW} "
-            "For costs, give --format matrix or --format legs.",
-        )
+        raise table.error(None, _why_none(table))
     names = (LATITUDE, LONGITUDE) if on_globe and not (on_plane and kind == "points") else (X, Y)
     pair = [column for column in map(table.find, names) if column is not None]
-    worded = [[c for c in table.numeric_columns() if has_word(table.header[c], n)] for n in names]
-    if min(map(len, worded)) > 1:
+    worded = [[c for c in table.numeric_columns() if has_word(table.names[c], n)] for n in names]
+    if min(map(len, worded)) > 1 and not given:
         _refuse_several(table, sorted(worded[0] + worded[1]))
     layout = _two_columns(table, pair, kind)
     return layout if layout.geographic else Layout(pair + _third(table), False)
+
+
+def likely_degrees(table: Table) -> list[int]:
+    """Two columns whose cells look like latitudes and longitudes, in that order, or none."""
+    found = [
+        column
+        for column, cells in enumerate(table.sample_columns)
+        if cells and are_mostly(_IN_DEGREES.fullmatch, cells)
+    ]
+    if len(found) != 2:
+        return []
+    is_past_the_pole = any(map(_PAST_THE_POLE.match, table.sample_columns[found[0]]))
+    return found[::-1] if is_past_the_pole else found
+
+
+def _why_none(table: Table) -> str:
+    if degrees := likely_degrees(table):
+        names = map(table.column_name, degrees)
+        roles = (
+            f"{name}={role}" for name, role in zip(names, ("latitude", "longitude"), strict=True)
+        )
+        way_out = f"Perhaps give --role {' --role '.join(map(as_argument, roles))}. Or else:"
+    elif any(concepts_in(name) & {"address", "customer"} for name in table.names):
+        way_out = (
+            "Addresses are not looked up. Give --places FILE, a table with the coordinates of your "
+            "customers or of their postcodes. A geocoder such as Nominatim or Pelias makes one. "
+            "If it does have coordinates:"
+        )
+    else:
+        way_out = ""
+    return (
+        "no columns are called x and y, or latitude and longitude. "
+        f"Its columns are: {table.listed_header()}. {f'{way_out} {HOW}'.strip()} "
+        "For costs, give --format matrix or --format legs."
+    )
 
 
 def read_points(table: Table, layout: Layout) -> Floats:
@@ -174,7 +214,7 @@ def _order_in(name: str) -> str | None:
 def _third(table: Table) -> list[int]:
     if (z := table.find(Z)) is not None and any(table.column(z)):
         return [z]
-    for column, name in enumerate(table.header or ()):
+    for column, name in enumerate(table.names):
         if name_key(name) in _HEIGHT and column in table.numeric_columns():
             raise table.error(
                 None,

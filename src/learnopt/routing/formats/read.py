@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -13,6 +14,8 @@ from learnopt.core.options import refuse_others
 from learnopt.io.json_text import parse_json
 from learnopt.io.source import Source
 from learnopt.io.tables.frames import is_frame, numbering_of, table_of
+from learnopt.io.tables.reader import are_records, table_of_records
+from learnopt.io.tables.selection import rows_of, selected, with_roles
 from learnopt.io.tables.table import Table
 from learnopt.io.text import suffix_of
 from learnopt.routing import checks
@@ -23,11 +26,17 @@ from learnopt.routing.formats.matrix import (
     is_labelled_twice,
     parse_matrix,
 )
+from learnopt.routing.formats.places import with_places
 from learnopt.routing.locations import MEASURES, Locations
 from learnopt.routing.metrics import Metric
 from learnopt.routing.options import COST_FORMATS, FORMATS, LocationOptions
 
 _JSON = re.compile(r"\{|\[\s*\{")
+_OF_GOOGLE = {
+    *("originIndex", "destinationIndex", "condition", "status", "error", "distanceMeters"),
+    *("duration", "staticDuration", "travelAdvisory", "fallbackInfo", "localizedValues"),
+}
+_STOP_OPTIONS = ("role", "where", "places")
 _TABLE_OPTIONS = ("format", "columns", "sheet", "hidden_rows")
 
 Content = Table | Locations
@@ -47,6 +56,9 @@ def parse_text(path: Path, text: str, format: str | None) -> Content | None:
         document = parse_json(path, text)
         if format == "geojson" or (format != "osrm" and maps.is_geojson(document)):
             return maps.geojson_table(path, document)
+        # Google's computeRouteMatrix is a list of records too, one for each leg.
+        if format != "osrm" and are_records(document) and not document[0].keys() <= _OF_GOOGLE:
+            return table_of_records(path, document)
         return replies.parse_reply(path, document)
     return None
 
@@ -63,12 +75,20 @@ def locations_in(
 ) -> Locations:
     if options.cost is not None:
         check_choice("--cost", options.cost, MEASURES)
+    if options.matrices.keys() - {None}:
+        raise InputError("--matrix NAME=FILE is for the profiles of a fleet's table of stops.")
+    content = with_roles(content, options) if isinstance(content, Table) else content
     if options.matrix is None:
         return _parse(path, content, options)
     kind = own_format(options)
     if isinstance(content, Table) and not is_labelled_twice(content):
         table = content.with_header(table_kind.NAMES, options.columns)
-        places = stops.parse_stops(table, kind, options.columns, need_coordinates=False)
+        if options.where is not None:
+            # A matrix that goes by order has a row for each stop, whether it is kept or not.
+            with suppress(InputError):
+                every = locations_in(path, content, replace(options, where=None), text_reader)
+                return every.among(rows_of(every.source or table, options))
+        places = _stops(table, kind, options, need_coordinates=False)
     else:
         places = _parse(path, content, replace(options, format=kind, matrix=None, cost=None))
     return with_matrix(places, path, options, text_reader)
@@ -159,9 +179,19 @@ def _parse(
         return _with_cost(path, matrix, options.cost)
     table = content.with_header(table_kind.NAMES, options.columns)
     if found in ("legs", "edges"):
+        refuse_others(options, (*_TABLE_OPTIONS, "cost"), f"{path}, a table of legs")
         return legs.parse_legs(table, kind, options.columns, options.cost)
-    refuse_others(options, _TABLE_OPTIONS, f"{path}, a table of stops")
-    return stops.parse_stops(table, kind, options.columns)
+    refuse_others(options, (*_TABLE_OPTIONS, *_STOP_OPTIONS), f"{path}, a table of stops")
+    return _stops(table, kind, options, need_coordinates=True)
+
+
+def _stops(
+    table: Table, kind: str | None, options: LocationOptions, need_coordinates: bool
+) -> Locations:
+    table = selected(table, options, stops.ROLES)
+    if options.places is not None:
+        table = with_places(table, options.places)
+    return stops.parse_stops(table, kind, options.columns, need_coordinates)
 
 
 def _with_cost(path: Path, locations: Locations, cost: str | None) -> Locations:

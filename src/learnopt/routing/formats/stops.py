@@ -8,6 +8,7 @@ import numpy as np
 from learnopt.core.arrays import Floats
 from learnopt.io.tables.faults import refuse_all
 from learnopt.io.tables.names import split_columns
+from learnopt.io.tables.selection import roles_by_name, without_totals
 from learnopt.io.tables.table import LABEL_NAMES, Table
 from learnopt.io.text import stem_of
 from learnopt.routing import checks
@@ -27,6 +28,8 @@ from learnopt.routing.metrics import Metric, distances
 
 LABELS = ("stop", "node", "code")
 NAMES = (*LATITUDE, *LONGITUDE, *X, *Y, *LABEL_NAMES, *LABELS)
+ROLES = ("label", "name", "latitude", "lat", "longitude", "lon", "x", "y", "z", "note")
+"""Those that --role may give the columns of a tour."""
 _OPEN_SEA_KM = 200
 """No land is within 500 km of latitude 0, longitude 0."""
 
@@ -36,31 +39,40 @@ def parse_stops(
     kind: str | None,
     columns: str | Sequence[str] | None,
     need_coordinates: bool = True,
-    not_labels: Sequence[int] = (),
 ) -> Locations:
     """`table` is past `with_header`, and `kind` is `points`, `latlon` or None.
 
     Stops that have no coordinates, and need none, get points of shape (stops, 0).
     """
-    checks.check_size(len(table), table.path)
     table, given = table.named_by(split_columns(columns))
+    layout = layout_of(table, kind, given, need_coordinates)
+    table = without_totals(table, layout.coordinates)
+    if layout.label is None:
+        layout = layout._replace(label=table.label_column(layout.coordinates, LABELS))
+    is_unsaid = table.header is None and kind is None and len(given) < 2
+    return stops_at(table, layout, need_coordinates, is_unsaid)
+
+
+def layout_of(table: Table, kind: str | None, given: list[str], need_coordinates: bool) -> Layout:
+    """It has a label only if --columns, which is `given`, names one."""
     chosen = table.choose(given)
-    layout = chosen_layout(table, chosen, kind)
-    unsaid = layout is None and table.header is None and kind is None
-    if layout is None:
-        has_some = kind or table.header is None or has_named_coordinates(table)
-        layout = found_layout(table, kind) if need_coordinates or has_some else Layout([], False)
-        layout = layout._replace(label=chosen[0]) if chosen else layout
-    used = [*layout.coordinates, *not_labels]
-    label = table.label_column(used, LABELS) if layout.label is None else layout.label
+    if (layout := chosen_layout(table, chosen, kind)) is not None:
+        return layout
+    has_some = kind or table.header is None or has_named_coordinates(table)
+    layout = found_layout(table, kind) if need_coordinates or has_some else Layout([], False)
+    return layout._replace(label=chosen[0]) if chosen else layout
+
+
+def stops_at(table: Table, layout: Layout, need_coordinates: bool, is_unsaid: bool) -> Locations:
+    """With `is_unsaid`, nothing has said whether the coordinates are degrees."""
+    checks.check_size(len(table), table.path)
     points = read_points(table, layout)
     checks.check_points(points, table.error)
-    labels = None if label is None else table.column(label)
-    table.refuse_total(points, labels)
+    labels = None if layout.label is None else table.column(layout.label)
     if layout.geographic:
         checks.check_degrees(points, table.error)
     if need_coordinates:
-        if unsaid and not layout.geographic and _could_be_degrees(points):
+        if is_unsaid and not layout.geographic and _could_be_degrees(points):
             raise table.error(
                 None,
                 "it has no header, and its numbers could be degrees or flat x and y. Give --format "
@@ -68,8 +80,15 @@ def parse_stops(
             )
         _refuse_failed_geocodes(table, points, layout.geographic)
     if table.header is None:
-        table = _under_roles(table, layout, label)
-    stops = Locations(Metric.EXACT, points, labels=labels, name=stem_of(table.path), source=table)
+        table = _under_roles(table, layout)
+    stops = Locations(
+        Metric.EXACT,
+        points,
+        labels=labels,
+        name=stem_of(table.path),
+        source=table,
+        columns={"stops": roles_by_name(table, layout.roles())},
+    )
     return replace(stops, metric=Metric.GREAT_CIRCLE, unit="km") if layout.geographic else stops
 
 
@@ -107,10 +126,7 @@ def _refuse_failed_geocodes(table: Table, points: Floats, geographic: bool) -> N
     )
 
 
-def _under_roles(table: Table, layout: Layout, label: int | None) -> Table:
+def _under_roles(table: Table, layout: Layout) -> Table:
     """A header for the output, under which it reads back the same."""
-    names = ["latitude", "longitude"] if layout.geographic else ["x", "y", "z"]
-    if len(layout.coordinates) == 1:
-        names = ["location" if layout.geographic else "xy"]
-    roles = dict(zip([label, *layout.coordinates], ["name", *names], strict=False))
+    roles = {c: "name" if role == "label" else role for c, role in layout.roles().items()}
     return table.under([roles.get(c, table.column_name(c)) for c in range(table.width)])

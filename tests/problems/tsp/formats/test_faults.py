@@ -160,8 +160,13 @@ def test_bad_rows_are_listed_together_up_to_ten(read):
     with pytest.raises(InputError, match=r"line 2: x is '\?'.*\n.*line 4: y is empty[^\n]*$"):
         read("x,y\n?,1\n2,2\n3,")
     with pytest.raises(InputError) as error:
-        read("lat,lon\n" + "100,1\n" * 50)
+        read("lat,lon\n" + "".join(f"{100 + row},1\n" for row in range(50)))
     assert str(error.value).split("\n")[10:] == ["There are more."]
+
+
+def test_a_fault_that_many_rows_have_is_given_once(read):
+    with pytest.raises(InputError, match=r"^[^\n]*line 2: latitude.* 49 more: 3, 4, [^\n]*$"):
+        read("lat,lon\n" + "100,1\n" * 50)
 
 
 def test_a_workbooks_types_come_back_in_its_output(tmp_path):

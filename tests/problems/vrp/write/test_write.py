@@ -206,7 +206,7 @@ def test_a_driver_is_told_what_to_collect_for_later_stops(make_day, planned, tmp
     cells = [row[rows[0].index("to collect")] for row in rows[1:]]
     assert cells == [None, "300 kg for Dairy", None, None]
     assert page_of(planned(instance)).sheets[1].lines[1].details[0] == ("collect", cells[1])
-    again = learnopt.read(path, vehicles=2)
+    again = learnopt.read(path, vehicles=2, capacity="kg=900")
     assert again.locations.source.header == instance.locations.source.header
 
 

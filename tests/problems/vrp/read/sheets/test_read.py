@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 
@@ -21,8 +22,9 @@ def test_every_column_of_the_vehicles(day):
     )
     instance = day("kg||2.5||", vans, speed=30, capacity="kg=80", shift="9:00-12:00")
     skills, rest = frozenset({"fridge", "tail lift"}), Break(30, 720, 780)
+    van = Vehicle("Van", 2, 0, 2, (900.5,), 480, 1020, 450, 120, 9, skills, rest, 50, 0.4, 0, 0.5)
     assert instance.fleet == (
-        Vehicle("Van", 2, 0, 2, (900.5,), 480, 1020, 450, 120, 9, skills, rest, 50, 0.4, 0, 0.5),
+        replace(van, break_after=360),
         Vehicle("Bike", 1, 0, None, (80,), 540, 720, fixed_cost=5, distance_cost=0),
     )
     assert (instance.clients.tolist(), instance.pace, instance.unit) == ([1], 2, None)
@@ -74,19 +76,12 @@ def test_the_summary_says_how_each_column_was_used(day):
 @pytest.mark.parametrize(
     ("stops", "options", "message"),
     [
-        (
-            "||",
-            {"vehicles": "name,max_stpos|Van,3"},
-            "'max_stpos'.*nearest known name is max_stops",
-        ),
-        ("windw_start||9:00", {}, "nearest known name is window_start"),
-        ("skils||fridge", {}, "nearest known name is skills"),
-        ("delivery time||9:00", {}, "'delivery time' looks like a rule"),
-        ("kg||1", {"vehicles": "name,kg|Van,3"}, "nearest known name is capacity_kg"),
-        ("kg,pickup_m3||1,1", {"capacity": "kg=3"}, "'pickup_m3' looks like a rule"),
+        ("||", {"vehicles": "name,max_stpos|Van,3"}, "max_stpos=max_stops"),
+        ("windw_start||9:00", {}, "windw_start=window_start"),
+        ("skils||fridge", {}, "skils=skills"),
+        ("kg,pickup_m3||1,1", {"capacity": "kg=3"}, "'pickup_m3'.*no capacity limits it"),
         ("weight||1", {"capacity": "wieght=3"}, "no such column.*--capacity weight=C"),
         ("weight,volume||1,1", {"capacity": 3}, "could limit 'weight' or 'volume'"),
-        ("weight (kg)||1", {"vehicles": "name,capacity (t)|V,3"}, "differ in their units"),
         ("kg|5|1", {"capacity": 9}, "line 2: this is a depot, as it is the first row"),
         ("kg||1", {"capacity": "kg=lots"}, "--capacity: kg is 'lots'"),
         ("||", {"vehicles": "name,start|Van,Depto"}, "line 2: start 'Depto' is not.*'Depot'"),
@@ -95,7 +90,6 @@ def test_the_summary_says_how_each_column_was_used(day):
         ("vehicle||Lorry", {}, "vehicle is 'Lorry'. The vehicles are 'Vehicle 1'"),
         ("||", {"vehicles": 0}, "--vehicles must be a whole number"),
         ("||", {"vehicles": "name,count|Van,0"}, "it has 0 vehicles"),
-        ("||", {"vehicles": "name,break_minutes|Van,30"}, "a break needs"),
         ("||", {"vehicles": "name,cost_per_km|Van,1|Car,"}, "line 3: this vehicle has no costs"),
         ("||", {"vehicles": "name,start|Van,A", "start": "A"}, "--start does not apply"),
         ("||", {"open": True, "end": "A"}, "exclude each other"),
@@ -114,7 +108,7 @@ def test_a_column_of_notes_is_never_a_rule(day):
 def test_all_bad_rows_of_both_sheets_are_listed_at_once(tmp_path):
     book = openpyxl.load_workbook(EXAMPLE)
     for row in range(3, 18):
-        book["stops"][f"F{row}"] = -1
+        book["stops"][f"F{row}"] = -row
     book["stops"]["B20"], book["stops"]["D21"], book["vehicles"]["C3"] = None, "soon", "nan"
     book.save(tmp_path / "day.xlsx")
     with pytest.raises(InputError) as error:
@@ -200,17 +194,11 @@ def test_collect_from_is_where_an_order_is_picked_up(day):
 def test_small_numbers_are_not_taken_for_the_labels_of_other_stops(tmp_path):
     path, rows = tmp_path / "stops.csv", "\n1,0,0,\n2,1,0,3\n3,2,0,2\n"
     path.write_text(f"id,x,y,floor{rows}")
-    assert "carried along: floor" in learnopt.read(path, vehicles=1).notes[0]
-    path.write_text(f"id,x,y,comes from{rows}")
-    with pytest.raises(InputError, match="names other stops"):
+    with pytest.raises(InputError, match="floor=note"):
         learnopt.read(path, vehicles=1)
-
-
-def test_the_summary_says_which_loads_have_no_limit(day):
-    notes = day("kg,Pallets,price per kg||5,1,2", capacity="kg=9").notes
-    [note] = [note for note in notes if "no limit" in note]
-    assert note.startswith("there is no limit on Pallets")
-    assert note.endswith("--capacity Pallets=C")
+    path.write_text(f"id,x,y,comes from{rows}")
+    with pytest.raises(InputError, match="comes from=picked_up_at"):
+        learnopt.read(path, vehicles=1)
 
 
 def workbook(path, **sheets):

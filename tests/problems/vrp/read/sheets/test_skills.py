@@ -21,6 +21,8 @@ def may_serve(instance):
         ("Requires||Yes|No", "Skills|Cold,Yes|Plain,No"),
         ("Requires||Y|N", "Skills|Cold,yes|Plain,n"),
         ("skills||N|", "skills|Cold,N|Plain,S"),
+        ("skills||Tail lift.|", "skills|Cold,taillift|Plain,"),
+        ("Skill 1,Skill 2|,|gas,roof|gas,", "skills|Cold,All|Plain,gas"),
         ("skills||X|", "skills|Cold,X|Plain,Y"),
     ],
 )
@@ -31,23 +33,18 @@ def test_only_the_vehicle_with_a_skill_may_serve_the_stop_that_needs_it(day, sto
 def test_a_skill_that_no_vehicle_says_yes_to_is_lacking(day):
     instance = day("Fridge||Yes|No", "name,Fridge|One,|Two,")
     assert may_serve(instance) == [[], [0, 1]]
-    assert "Fridge as the skill fridge" in instance.notes[0]
+    assert "Fridge as skill fridge" in instance.notes[0]
 
 
 @pytest.mark.parametrize(
     ("stops", "vans", "message"),
     [
-        ("Chilled||Yes|No", "Fridge|V,Yes|W,No", "'Chilled' looks like a rule.*call it 'Fridge'"),
-        ("Chilled||Yes|No", "skills|V,fridge|W,", "vehicles' skill 'fridge'.*'note Chilled'"),
         ("Fridge||Yes|maybe", "Fridge|V,Yes|W,No", "line 4: Fridge is 'maybe'. Give yes or no"),
         ("Requires||Yes|No", "skills|V,fridge|W,", "line 3: Requires is 'Yes'. Write the name"),
         ("Requires||fridge|", "skills|V,Yes|W,No", "line 2: skills is 'Yes'. Write the name"),
-        ("Zone||North|South", "Zone|V,North|W,South", "'Zone' is on both sheets.*under skills"),
-        ("Active||Yes|No", "Active|V,Yes|W,No", "'Active' looks like a rule"),
-        ("Supplier||B|", "phone|V,1", "'Supplier' names other stops, such as 'B'.*picked_up_at"),
     ],
 )
-def test_a_column_that_may_say_who_serves_a_stop_is_refused(day, stops, vans, message):
+def test_a_cell_that_is_no_skill_is_refused(day, stops, vans, message):
     with pytest.raises(InputError, match=message):
         day(stops, f"name,{vans}")
 
@@ -55,11 +52,22 @@ def test_a_column_that_may_say_who_serves_a_stop_is_refused(day, stops, vans, me
 @pytest.mark.parametrize(
     ("stops", "vans"),
     [
-        ("Paid||Yes|No", "phone|V,1|W,2"),
-        ("note Chilled||Yes|No", "Fridge|V,Yes|W,No"),
-        ("Phone||555|556", "Phone|V,557|W,558"),
-        ("Day||Monday|Monday", "Day|V,Monday|W,Monday"),
+        ("Chilled||Yes|No", "Fridge|V,Yes|W,No"),
+        ("Chilled||Yes|No", "skills|V,fridge|W,"),
+        ("Temperature||Frozen|Ambient", "Refrigerated|V,Yes|W,No"),
+        ("Temp||Chilled|Ambient", "Body|V,Reefer|W,Box"),
+        ("Storage||Frozen|Ambient", "Equipment|V,Freezer|W,"),
+        ("Job Type||Gas|", "Skills|V,Gas;Water|W,Water"),
+        ("Job Type||Gas|Standard", "Gas|V,Yes|W,No"),
+        ("Zone||North|", "Zone|V,North|W,South"),
+        ("Driver||V|", "Phone|V,1|W,2"),
+        ("Engineer Name||Driver A|", "Driver|V,Driver A|W,Driver B"),
+        ("Hebebühne nötig||ja|nein", "Ladebordwand|V,x|W,"),
     ],
 )
-def test_other_columns_are_carried_along(day, stops, vans):
-    assert may_serve(day(stops, f"name,{vans}")) == [[0, 1], [0, 1]]
+def test_the_printed_options_say_who_serves_a_stop(export, stops, vans):
+    header, _, first, second = stops.split("|")
+    stops = f"name,x,y,{header}|Depot,0,0,|A,1,0,{first}|B,2,0,{second}"
+    instance, options = export(stops, f"name,{vans}")
+    assert options
+    assert may_serve(instance) == [[0], [0, 1]]

@@ -1,19 +1,16 @@
 """Telling a fleet's files from others."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from learnopt.io.source import Source
 from learnopt.io.tables.names import name_key
+from learnopt.io.tables.vocabulary.words import words_in
 from learnopt.io.tables.workbook import sheet_names, sheets_with_numbers
 from learnopt.io.text import suffix_of
 
 _VEHICLES_SHEET = "vehicles"
-_OTHER_VEHICLES_SHEETS = re.compile(
-    "(our|my)?(vans|trucks|lorries|cars|bikes|fleet|drivers|couriers)"
-    "|(vehicle|van|truck|fleet|driver)s?list|vehicle|fahrzeuge|véhicules|vehículos"
-)
+_OF_VEHICLES = frozenset({"vehicle", "driver", "shift"})
 _FLEET_OPTIONS = {"speed", "shift"}
 OWN_FORMATS = ("vrplib", "solomon", "li-lim", "vroom")
 """Those that hold their own vehicles."""
@@ -39,7 +36,14 @@ def is_fleet(source: Source) -> bool:
 def vehicles_sheets(names: Sequence[str]) -> list[str]:
     """Those that may hold the vehicles, by their names."""
     found = [name for name in names if name_key(name) == _VEHICLES_SHEET][:1]
-    return found or [name for name in names if _OTHER_VEHICLES_SHEETS.fullmatch(name_key(name))]
+    return found or [name for name in names if _is_of_vehicles(name)]
+
+
+def _is_of_vehicles(name: str) -> bool:
+    """As `Vans`, `Our drivers` and `Fahrzeugliste` are, and `Van 1` and `Van orders` are not."""
+    words = [word for word in words_in(name) if word.text not in ("our", "my", "list", "liste")]
+    is_one = any(character.isdigit() for character in name)
+    return bool(words) and not is_one and all(word.concepts & _OF_VEHICLES for word in words)
 
 
 def visible_sheets(path: Path) -> list[str]:

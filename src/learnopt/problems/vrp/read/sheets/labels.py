@@ -1,31 +1,58 @@
-"""The stop that a cell or an option names."""
+"""The row that a cell or an option names."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
 
 from learnopt.core.errors import InputError
+from learnopt.io.text import stem_of
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
-from learnopt.routing.checks import label_key
+from learnopt.routing.checks import label_key, label_keys
 from learnopt.routing.locations import Locations
+from learnopt.routing.metrics import Metric
 
 
 class Labels:
-    def __init__(self, locations: Locations) -> None:
-        self._locations = locations
-        self._stops: dict[str, list[int]] = defaultdict(list)
-        self._errors: dict[str, str] = {}
+    def __init__(self, stops: Sheet, labels: Sequence[str] | None) -> None:
+        """Rows that have no labels are known by position, from 0."""
+        self._stops, self._errors = stops, dict[str, str]()
+        points, table = np.empty((len(stops), 0)), stops.table
+        self._locations = Locations(
+            Metric.EXACT, points, labels=labels, name=stem_of(table.path), source=table
+        )
 
-    def find(self, sheet: Sheet, role: str, row: int) -> int | None:
-        """None, with a fault, unless just one stop has the label in this cell."""
-        label, locations = sheet.cells(role)[row], self._locations
-        if not self._stops:
-            for stop, text in enumerate(locations.labels_of(range(locations.size))):
-                self._stops[label_key(text)].append(stop)
-        if len(found := self._stops.get(label_key(label), [])) == 1:
+    def of(self, row: int) -> str:
+        return self._locations.labels_of([row])[0]
+
+    def rows_called(self, label: str) -> list[int]:
+        """By the label, or else by any column that is carried along, such as an address."""
+        return self._by_label.get(label_key(label)) or self._by_note.get(label_key(label), [])
+
+    def find(self, sheet: Sheet, role: str, row: int, label: str) -> int | None:
+        """None, with a fault in this row of the sheet, unless just one stop has the label."""
+        if len(found := self.rows_called(label)) == 1:
             return found[0]
         if label not in self._errors:
             try:
-                return locations.position_of(label, "")
+                return self._locations.position_of(label, "")
             except InputError as error:
-                self._errors[label] = str(error).removeprefix(f"{locations.name}: ")
+                self._errors[label] = str(error).removeprefix(f"{self._locations.name}: ")
         sheet.fault(row, sheet.title(role) + self._errors[label])
         return None
+
+    @cached_property
+    def _by_label(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, key in enumerate(label_keys(self._locations.labels_of(range(len(self._stops))))):
+            rows[key].append(row)
+        return rows
+
+    @cached_property
+    def _by_note(self) -> dict[str, list[int]]:
+        rows: dict[str, set[int]] = defaultdict(set)
+        for column in self._stops.notes:
+            for row, key in enumerate(label_keys(self._stops.column(column))):
+                rows[key].add(row)
+        return {key: sorted(found) for key, found in rows.items() if key}

@@ -2,51 +2,108 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from learnopt.core.arrays import Floats
+from learnopt.core.options import flag
+from learnopt.io.tables.cells import cell_of
 from learnopt.io.tables.distinct import Distinct
 from learnopt.io.tables.faults import Faults
 from learnopt.io.tables.grids import PackedRows
 from learnopt.io.tables.names import name_key
+from learnopt.io.tables.selection import cell_key, roles_by_name
 from learnopt.io.tables.table import Reading, Table
-from learnopt.io.text import shown
+from learnopt.io.tables.units import split_amount, unit_among, unit_in_brackets
+from learnopt.io.tables.vocabulary.cells import SAMPLE, answer_of
+from learnopt.io.tables.vocabulary.roles import NOTE
+from learnopt.io.tables.vocabulary.words import all_concepts_in, concepts_in, plain
+from learnopt.io.text import as_argument, shown
 from learnopt.problems.vrp.model.validity import MAX_AMOUNT, are_amounts
 
-_BLANKS = {"-", "\u2013", "\u2014"}
+BLANKS = {"-", "--", "\u2013", "\u2014", "n/a", "N/A", "NULL", "null"}
 _UNLIMITED = ("unlimited", "no limit", "none", "∞")
 _LETTER = re.compile(r"[^\W\d_]")
 _MOST_ALIKE = 3
 """A column with more bad cells than this, and no good ones, is reported once."""
+_COPY = " #"
+"""Before the number of a further column with the same role."""
 
 
 class Sheet:
-    def __init__(self, table: Table, faults: Faults) -> None:
-        """`table` is past `with_header`."""
-        self.table, self.faults = table, faults
+    def __init__(self, subject: str, table: Table, faults: Faults) -> None:
+        """`subject` is `stops` or `vehicles`, and `table` is past `with_header`."""
+        self.subject, self.table, self.faults = subject, table, faults
         self.header = table.header or ()
         self.roles: dict[str, int] = {}
         """The column that has each role, by the role's name in the manual."""
+        self.notes: set[int] = set()
+        """The columns that are known to be only carried along."""
+        self.given = dict(table.given_roles)
+        """By column, what --role says."""
         self._cells: dict[int, list[str]] = {}
         self._distinct: dict[int, Distinct] = {}
 
     @classmethod
-    def of_option(cls, option: str, cells: dict[str, str], faults: Faults) -> "Sheet":
+    def of_option(cls, option: str, cells: Mapping[str, object], faults: Faults) -> "Sheet":
         """An option's values as one row, so that they are read just as cells are."""
-        table = Table.of_cells(Path(option), list(cells), [list(cells.values())])
-        sheet = cls(table, faults)
+        row = [str(cell_of(cell)) for cell in cells.values()]
+        sheet = cls(option, Table.of_cells(Path(option), list(cells), [row]), faults)
         sheet.roles = {role: column for column, role in enumerate(cells)}
         return sheet
+
+    def option(self, role: str, given: object) -> "Sheet":
+        """The option that fills a column's empty cells. It is refused if there are none."""
+        if given is not None and self.has(role) and all(self.distinct(role).texts):
+            self.fault(None, f"{flag(role)} does not apply, since each row has its own.")
+        return Sheet.of_option(flag(role), {role: given}, self.faults)
 
     def __len__(self) -> int:
         return len(self.table)
 
+    def over(self, table: Table) -> "Sheet":
+        """The same roles, for other rows."""
+        sheet = Sheet(self.subject, table, self.faults)
+        sheet.roles, sheet.notes, sheet.given = self.roles, self.notes, self.given
+        return sheet
+
+    def only(self, rows: Sequence[int]) -> "Sheet":
+        is_all = len(rows) == len(self) and list(rows) == list(range(len(self)))
+        return self if is_all else self.over(self.table.only(rows))
+
     def fault(self, row: int | None, message: str) -> None:
         self.faults.add(self.table.error(row, message))
+
+    def name(self, column: int) -> str:
+        """What a column is read as: its role of --role, or else its name in the header."""
+        given = self.given.get(column)
+        return self.header[column] if given is None else given.partition(":")[0].strip()
+
+    def concepts(self, column: int) -> frozenset[str]:
+        return concepts_in(self.name(column))
+
+    def chosen_cells(self, column: int) -> set[str] | None:
+        """The keys of the cells that --role lists after a colon, if it does."""
+        _, colon, cells = self.given.get(column, "").partition(":")
+        return {*map(cell_key, [cells, *cells.split(",")])} if colon else None
+
+    def give(self, role: str, column: int) -> str:
+        """The key in `roles`, which is not the role itself if another column has that too."""
+        key = f"{role}{_COPY}{column}" if role in self.roles else role
+        self.roles[key] = column
+        return key
+
+    def keys_of(self, role: str) -> list[str]:
+        return [key for key in self.roles if key.partition(_COPY)[0] == role]
+
+    def free_columns(self) -> list[int]:
+        """Those that have no role yet."""
+        taken = {*self.roles.values(), *self.notes}
+        return [column for column in range(len(self.header)) if column not in taken]
 
     def column(self, column: int) -> list[str]:
         if column not in self._cells:
@@ -58,8 +115,8 @@ class Sheet:
         """A dash stands for an empty cell."""
         if column not in self._distinct:
             found = Distinct.of(self.table.column(column))
-            if not _BLANKS.isdisjoint(found.texts):
-                found = found.changed(lambda text: "" if text in _BLANKS else text)
+            if not BLANKS.isdisjoint(found.texts):
+                found = found.changed(lambda text: "" if text in BLANKS else text)
             self._distinct[column] = found
         return self._distinct[column]
 
@@ -72,22 +129,31 @@ class Sheet:
         """A column's filled cells, each once."""
         return list(filter(None, self.distinct_in(column).texts))
 
+    def sample(self, column: int) -> list[str]:
+        """The first of the `texts`."""
+        return list(filter(None, self.distinct_in(column).texts[: SAMPLE + 1]))
+
     def cells(self, role: str) -> list[str]:
         return self.column(self.roles[role]) if role in self.roles else [""] * len(self)
 
     def title(self, role: str) -> str:
-        return self.header[self.roles[role]] if role in self.roles else role
+        return self.table.column_name(self.roles[role]) if role in self.roles else role
 
     def has(self, role: str) -> bool:
         return role in self.roles and any(self.distinct(role).texts)
 
-    def free_columns(self) -> list[int]:
-        """Those that have no role yet. One whose name begins with `note` never gets one."""
-        return [
-            column
-            for column, name in enumerate(self.header)
-            if column not in self.roles.values() and not name.casefold().startswith("note")
-        ]
+    def word_in_cells(self, column: int) -> str:
+        """The commonest word after a number, such as the kg of `12 kg`, or nothing."""
+        words = Counter(filter(None, (split_amount(cell)[1] for cell in self.sample(column))))
+        return max(words, key=words.__getitem__, default="")
+
+    def unit(self, role: str, units: Collection[str]) -> str | None:
+        """That of the plain numbers: in brackets in --role, or else in the column's name."""
+        if role not in self.roles:
+            return None
+        name = self.name(self.roles[role])
+        texts = (unit_in_brackets(name) or "", self.title(role), name)
+        return next(filter(None, (unit_among(text, units) for text in texts)), None)
 
     def refuse(self, role: str, rows: Collection[int], wanted: str) -> None:
         """Report the cells of these rows, which are not what is `wanted`."""
@@ -97,33 +163,49 @@ class Sheet:
         if len(rows) > _MOST_ALIKE and len(rows) == sum(map(bool, cells)):
             first = next(iter(rows))
             cause = f"{title} is {shown(cells[first])}, and no other row of it can be read either."
-            self.fault(first, f"{cause} {wanted} {carry_along(title)}")
+            way_out = f"If it is no rule, give --role {as_argument(f'{title}={NOTE}')}."
+            self.fault(first, f"{cause} {wanted} {way_out}")
             return
         for row in rows:
-            if cells[row].startswith("="):
-                self.faults.add(self.table.not_a_number(row, self.roles[role]))
-            else:
-                self.fault(row, f"{title} is {shown(cells[row])}. {wanted}")
+            self.fault(row, f"{title} is {shown(cells[row])}. {wanted}")
+
+    def answers(self, role: str) -> list[bool]:
+        """Yes or no, or whether the cell is among those that --role lists."""
+        cells = self.distinct(role)
+        if role in self.roles and (chosen := self.chosen_cells(self.roles[role])) is not None:
+            keys = ({cell_key(text), *map(cell_key, listed(text))} for text in cells.texts)
+            return list(cells.by_row([not chosen.isdisjoint(each) for each in keys], bool).tolist())
+        self.refuse(role, cells.rows_where(lambda cell: answer_of(cell) is None), "Give yes or no.")
+        return list(cells.by_row([bool(answer_of(text)) for text in cells.texts], bool).tolist())
 
     def amounts(
-        self, role: str, empty: float, skip: Collection[str] = (), whole: bool = False
+        self,
+        role: str,
+        empty: float,
+        skip: Collection[str] = (),
+        whole: bool = False,
+        units: Mapping[str | None, float] | None = None,
     ) -> Floats:
         """Numbers of 0 or more. A limit, whose `empty` is inf, may also say that it is none.
 
-        The cells in `skip` count as empty.
+        The cells in `skip` count as empty. `units` has the factor for each unit that a cell may
+        name, and under None that for a plain number.
         """
-        values = np.full(len(self), empty)
+        values, units = np.full(len(self), empty), units or {None: 1.0}
         if not self.has(role):
             return values
-        # `12 kg` is 12 in a column that has kg in its name.
-        words = "|".join(re.findall(r"[^\W\d_][^\W_]*", f"{self.title(role)} {role}"))
-        unit = re.compile(rf"(?<=\d)\s?(?:{words})$", re.IGNORECASE)
         cells = self.distinct(role)
-        if skip or _LETTER.search("".join(cells.texts)):
-            cells = cells.changed(lambda text: "" if text in skip else unit.sub("", text))
+        if skip:
+            cells = cells.changed(lambda text: "" if text in skip else text)
+        texts, factors = cells.texts, np.full(len(cells.texts), units[None])
+        if _LETTER.search("".join(texts)):
+            parts = [self._number_and_factor(role, text, units) for text in texts]
+            texts, factors = [text for text, _ in parts], np.array([factor for _, factor in parts])
         self.table.readings[self.roles[role]] = Reading((self.roles[role],))
         with self.faults.collecting():
-            read = self.numbers_in(cells.texts, cells.first_rows().tolist(), _UNLIMITED)
+            read = self.numbers_in(texts, cells.first_rows().tolist(), _UNLIMITED)
+            # Rounding keeps 1.1 t from being a little more than 1,100 kg.
+            read = np.where(factors == 1, read, np.round(read * factors, 9))
             good = are_amounts(read, empty == math.inf) & (
                 read == np.floor(read) if whole else True
             )
@@ -134,6 +216,18 @@ class Sheet:
             self.refuse(role, bad, f"Give a {kind} from 0 to {MAX_AMOUNT:g}, or leave it empty.")
         return values
 
+    def _number_and_factor(
+        self, role: str, cell: str, units: Mapping[str | None, float]
+    ) -> tuple[str, float]:
+        """A word after the number is a unit, or says again what the column holds."""
+        number, word = split_amount(cell)
+        if word and (unit := unit_among(word, list(filter(None, units)))):
+            return number, units[unit]
+        name = f"{self.title(role)} {role}"
+        is_repeated = plain(word) in re.findall(r"[^\W_]+", plain(name))
+        is_meant = is_repeated or all_concepts_in(word) & (all_concepts_in(name) | {"money"})
+        return number if is_meant else cell, units[None]
+
     def numbers_in(
         self, texts: list[str], rows: Sequence[int], missing: Collection[str] = ()
     ) -> Floats:
@@ -143,25 +237,28 @@ class Sheet:
         alone = replace(self.table, grid=grid, lines=lines, header=("",), readings={})
         return alone.numbers_or_nan([0], missing)[:, 0]
 
-    def note(self, subject: str) -> str:
+    def role_by_column(self) -> dict[int, str]:
+        return {c: key.partition(_COPY)[0] for key, c in reversed(self.roles.items())}
+
+    def columns(self) -> dict[str, str]:
+        """Each column's role, by the column's name."""
+        return roles_by_name(self.table, self.role_by_column())
+
+    def summary(self) -> str:
         """Which columns were used as what, and which were not."""
+        roles = self.columns()
         used = [
-            self.header[column] + f" as {role}" * (name_key(self.header[column]) != name_key(role))
-            for role, column in sorted(self.roles.items(), key=lambda item: item[1])
+            name
+            if name_key(name) == name_key(role) or (name, role) == ("name", "label")
+            else f"{name} as {role}"
+            for name, role in roles.items()
+            if role != NOTE
         ]
-        others = [
-            self.table.column_name(column)
-            for column, name in enumerate(self.header)
-            if column not in self.roles.values() and (name or any(self.column(column)))
-        ]
+        others = [name for name, role in roles.items() if role == NOTE]
         carried = f"; only carried along: {', '.join(others)}" if others else ""
-        return f"columns of {subject}: {', '.join(used) or 'none'}{carried}"
+        return f"columns of {self.subject}: {', '.join(used) or 'none'}{carried}"
 
 
 def listed(cell: str) -> list[str]:
     """The entries of a cell such as `fridge, tail lift`."""
-    return [entry for part in re.split(r"[,;|+/\n]", cell) if (entry := part.strip())]
-
-
-def carry_along(title: str) -> str:
-    return f"If it is no rule, call it {shown(f'note {title}', 60)}."
+    return [entry for part in re.split(r"[,;|+/&\n、]", cell) if (entry := part.strip(" ."))]

@@ -1,30 +1,59 @@
 """Where the two tables are: in files, in sheets of a workbook, in frames, or in an option."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from learnopt.core.errors import InputError
 from learnopt.io.source import Source
-from learnopt.io.tables.cells import cell_of
 from learnopt.io.tables.frames import is_frame, table_of
 from learnopt.io.tables.names import name_key
-from learnopt.io.tables.reader import pack_rows, read_sheets, read_table
-from learnopt.io.tables.table import Table
+from learnopt.io.tables.reader import are_records, read_sheets, read_table, table_of_records
+from learnopt.io.tables.selection import with_roles
+from learnopt.io.tables.table import SAMPLE_ROWS, Table
+from learnopt.io.tables.vocabulary.roles import role_names
+from learnopt.io.tables.vocabulary.words import concepts_in, spellings
 from learnopt.io.text import shown
 from learnopt.problems.vrp.options import FleetOptions
 from learnopt.problems.vrp.read.formats.recognise import vehicles_sheets, visible_sheets
-from learnopt.problems.vrp.read.sheets.earlier_plan import is_plan_workbook, stops_of_workbook
-from learnopt.problems.vrp.read.sheets.names import VEHICLE_RULES
-from learnopt.routing.formats.read import Content, content_of
+from learnopt.problems.vrp.read.sheets.earlier_plan import (
+    is_plan_workbook,
+    stops_of_table,
+    stops_of_workbook,
+)
+from learnopt.routing.formats.read import Content, content_of, holds_stops, locations_in
+from learnopt.routing.formats.stops import NAMES
+from learnopt.routing.locations import Locations
+from learnopt.routing.options import LocationOptions
 
-_STOP_SHEETS = ("stops", "orders", "deliveries", "jobs")
+_OF_STOPS = frozenset({"stop", "order", "delivery", "job", "pickup"})
 _VEHICLES = Path("vehicles")
 """What messages call a frame or a list of them."""
 
 
-def stops_content(source: Source, options: FleetOptions) -> Content:
+def stops_table(source: Source, options: FleetOptions) -> Table | Locations:
+    """With its header. A file that holds only costs gives its locations."""
+    content, reading = _stops_content(source, options), LocationOptions.among(options)
+    reading = replace(reading, cost=None, matrix=next(iter(options.matrices.values()), None))
+    if isinstance(content, Table):
+        content = with_roles(stops_of_table(content), options)
+        if options.places is not None or holds_stops(content, reading):
+            usual = spellings("name", "order", "customer", "address", "demand", "weight", "kg")
+            names = {*NAMES, *map(name_key, role_names("stops")), *usual}
+            return content.with_header(names, options.columns)
+    return locations_in(
+        source.path, content, replace(reading, sheet=None, hidden_rows=None, role=None, where=None)
+    )
+
+
+def _header_row(vehicles: Table) -> int:
+    """The first that is about as full as any. Its words do not tell it from `Van, Driver A`."""
+    rows = map(vehicles.cells, range(min(len(vehicles), SAMPLE_ROWS)))
+    counts = [len({*cells} - {""}) for cells in rows]
+    return next(row for row, count in enumerate(counts) if count > 0.6 * max(counts))
+
+
+def _stops_content(source: Source, options: FleetOptions) -> Content:
     names = visible_sheets(source.path) if source.is_file else []
     if len(names) < 2:
         return content_of(source, options)
@@ -44,13 +73,11 @@ def vehicles_table(source: Source, options: FleetOptions) -> Table:
         table = table_of(given, _VEHICLES)
     elif given is None or isinstance(given, str | PathLike):
         table = _from_file(source, options)
-    elif isinstance(given, Sequence) and given and all(isinstance(v, Mapping) for v in given):
-        names = list(dict.fromkeys(name for vehicle in given for name in vehicle))
-        rows = [(row, [_cell(each.get(name)) for name in names]) for row, each in enumerate(given)]
-        table = pack_rows(_VEHICLES, iter([(-1, list(map(str, names))), *rows]), None)
+    elif are_records(given):
+        table = table_of_records(_VEHICLES, given)
     else:
         raise InputError("vehicles= takes a number, a path, a frame or a list of dicts.")
-    table = table.with_header({*map(name_key, VEHICLE_RULES), "vehicle", "van", "driver", "id"})
+    table = table.below(_header_row(table)).with_header(())
     if table.header is None:
         raise table.error(None, "the vehicles need a header, such as name, capacity, shift.")
     return table
@@ -86,7 +113,7 @@ def _stops_sheet(path: Path, names: list[str], options: FleetOptions) -> str:
         name_key(options.vehicles) if isinstance(options.vehicles, str) else "",
     ]
     others = [name for name in names if name_key(name) not in taken]
-    found = [name for name in others if name_key(name) in _STOP_SHEETS] or others
+    found = [name for name in others if concepts_in(name) & _OF_STOPS] or others
     if len(found) > 1:
         sheets = read_sheets(path)
         found = [
@@ -100,7 +127,3 @@ def _stops_sheet(path: Path, names: list[str], options: FleetOptions) -> str:
 
 def _sheet(path: Path, name: str, options: FleetOptions) -> Table:
     return replace(read_table(path, name, options.hidden_rows), sheet=name)
-
-
-def _cell(value: object) -> str:
-    return cell_of(", ".join(map(str, value)) if isinstance(value, list | tuple | set) else value)

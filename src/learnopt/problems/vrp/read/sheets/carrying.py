@@ -1,0 +1,141 @@
+"""Whether a column that has no role cannot be a rule, and so may be carried along."""
+
+import re
+from itertools import islice, pairwise
+
+from learnopt.io.tables.moments import is_moment
+from learnopt.io.tables.selection import cell_key
+from learnopt.io.tables.table import are_mostly
+from learnopt.io.tables.vocabulary.cells import KINDS, is_amount, is_clock_range, is_span
+from learnopt.io.tables.vocabulary.roles import NOTE, role_of, suggested_roles
+from learnopt.io.tables.vocabulary.words import says
+from learnopt.problems.vrp.read.sheets.loads import is_like_a_load
+from learnopt.problems.vrp.read.sheets.sheet import Sheet, listed
+
+_CONTACT = re.compile(
+    r"\S+@\S+\.\S+|(https?://|www\.)\S+"
+    r"|\+?(\(?\d+\)?[ ./-]{0,3}){1,8}(?<=\d)(?<=[\d ./)-]{8})"
+)
+_POSTCODE = re.compile(
+    r"[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|\d{4} ?[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
+    r"|\d\d-\d{3}|\d{3} \d\d"
+)
+_CODE = re.compile(r"#?[A-Za-z]{1,6}[-/ #]?\d{3,}[-/\w]*|#\d+|0\d{4,}")
+_MONEY = re.compile(r"[$€£¥]\s?[\d.,' ]+|[\d.,' ]+\s?([$€£¥]|EUR|USD|GBP|CHF|kr\.?|zł)")
+_ABOUT_RULES = frozenset(
+    {"type", "status", "zone", "needs", "skill", "cold", "lift", "crane", "hazard", "date", "depot"}
+)
+_ABOUT_WHO = frozenset({"driver", "vehicle", "product", "job", "route"})
+_MOST_COMPARED = 1000
+_FEWEST_DIFFERENT = 5
+"""With fewer different cells than this, it may be by chance that none is repeated."""
+
+
+def is_carried(sheet: Sheet, column: int, other: Sheet) -> bool:
+    name, cells, concepts = sheet.name(column), sheet.sample(column), sheet.concepts(column)
+    if not cells or (all(cell.strip("0.,") == "" for cell in cells) and sheet.subject == "stops"):
+        return True
+    if "status" in concepts and any(says(c, "inactive", "out_of_service", "active") for c in cells):
+        return all(says(cell, "active") for cell in cells)
+    found = role_of(sheet.subject, name, cells)
+    is_note = found is not None and (
+        found.role == NOTE or (found.role == "name" and "type" not in concepts)
+    )
+    if is_like_a_load(sheet, column):
+        return False
+    if sheet.subject == "stops":
+        may_say_who = not is_note or (concepts & _ABOUT_WHO and not concepts & {"note", "id"})
+        if may_say_who and shared_column(sheet, column, other) is not None:
+            return False
+        if (not is_note or concepts & {"pickup", "loaded"}) and names_other_stops(sheet, column):
+            return False
+    if is_note:
+        return True
+    if found or concepts & _ABOUT_RULES or suggested_roles(sheet.subject, name, cells):
+        return False
+    return _cannot_be_a_rule(sheet, column)
+
+
+def entries_in(sheet: Sheet, column: int) -> dict[str, str]:
+    """The different entries of a column's cells, each by its key."""
+    texts = sheet.texts(column)[:_MOST_COMPARED]
+    return {cell_key(entry): entry for text in texts for entry in listed(text)}
+
+
+def shared_column(stops: Sheet, column: int, vehicles: Sheet) -> int | None:
+    """The column of the vehicles that has most of this one's words, if any has enough."""
+    if KINDS["answer"](stops.sample(column)) or not KINDS["plain"](stops.sample(column)):
+        return None
+    own, counts = entries_in(stops, column).keys(), {}
+    rules = set(vehicles.roles.values()) - {
+        vehicles.roles[key] for role in ("name", "skills") for key in vehicles.keys_of(role)
+    }
+    for theirs in (each for each in range(len(vehicles.header)) if each not in rules):
+        # Small numbers are equal by chance, unless the names say that they are the same thing.
+        is_alike = stops.concepts(column) & vehicles.concepts(theirs) - {"filler", "id", "count"}
+        shared = own & entries_in(vehicles, theirs).keys()
+        counts[theirs] = sum(bool(is_alike) or not is_amount(key) for key in shared)
+    best = max(counts, key=counts.__getitem__, default=None)
+    return best if best is not None and counts[best] and 3 * counts[best] >= len(own) else None
+
+
+def names_other_stops(stops: Sheet, column: int) -> bool:
+    """Whether most of its cells are the label of another row. A small number is so by chance."""
+    labels = stops.cells("label")
+    rows = zip(stops.column(column), labels, strict=True)
+    cells = list(islice(((cell, own) for cell, own in rows if cell), _MOST_COMPARED))
+    is_link = stops.concepts(column) & {"from", "at", "until", "loaded", "pickup", "predecessor"}
+    known = set(map(str.casefold, labels))
+    others = [
+        cell
+        for cell, own in cells
+        if own.casefold() != cell.casefold() in known
+        and (is_link or len(cell) > 3 or not is_amount(cell))
+    ]
+    return 2 * len(others) > len(cells)
+
+
+def _cannot_be_a_rule(sheet: Sheet, column: int) -> bool:
+    """By the cells alone, for a name in a language that is not known."""
+    cells = sheet.sample(column)
+    if are_mostly(
+        lambda cell: (
+            not is_amount(cell) and (is_moment(cell) or is_clock_range(cell) or is_span(cell))
+        ),
+        cells,
+    ):
+        return False
+    kinds = [_CONTACT, _POSTCODE, _CODE, *[_MONEY] * (sheet.subject == "stops")]
+    if any(are_mostly(kind.fullmatch, cells) for kind in kinds):
+        return True
+    if are_mostly(is_amount, cells):
+        return _are_identifiers(cells, len(sheet))
+    if KINDS["answer"](cells) or any(
+        says(cell, "inactive", "out_of_service", "off") and len(cells) < 10 for cell in cells
+    ):
+        return False
+    # An address or a sentence has several words, and a list of needs has few between its commas.
+    if are_mostly(
+        lambda cell: len(cell.split()) > 2 * len(listed(cell)) or _is_street(cell), cells
+    ):
+        return True
+    entries = [entry for cell in sheet.column(column)[:_MOST_COMPARED] for entry in listed(cell)]
+    different = len(set(entries))
+    return different >= _FEWEST_DIFFERENT and (different >= 0.8 * len(entries) or different > 30)
+
+
+def _is_street(cell: str) -> bool:
+    return re.fullmatch(r"\d+\w?,? \D{4,} \D+|\D{6,},? ?\d[\w/-]*(,.*)?", cell) is not None
+
+
+def _are_identifiers(cells: list[str], rows: int) -> bool:
+    """Numbers that count the rows, or long ones of one length that are not round as amounts are."""
+    if not all(cell.isdecimal() and len(cell) < 30 for cell in cells):
+        return False
+    steps = {int(second) - int(first) for first, second in pairwise(cells)}
+    if steps == {1} and (
+        len(cells[0]) > 2 or len(cells) >= max(_FEWEST_DIFFERENT, min(rows - 1, 100))
+    ):
+        return True
+    lengths = set(map(len, cells))
+    return len(lengths) == 1 and min(lengths) > 4 and not all(cell.endswith("0") for cell in cells)

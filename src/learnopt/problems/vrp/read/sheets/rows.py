@@ -1,0 +1,240 @@
+"""From the two tables to the rows that are planned: their roles, the choice of rows, the visits."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from learnopt.core.errors import InputError
+from learnopt.io.tables.faults import Faults
+from learnopt.io.tables.names import split_columns
+from learnopt.io.tables.options import EVERY_OTHER
+from learnopt.io.tables.selection import check_columns, rows_kept, without_totals
+from learnopt.io.tables.table import Table
+from learnopt.io.tables.vocabulary.roles import role_by_name
+from learnopt.io.tables.workbook import failed_formula
+from learnopt.io.text import counted, shown
+from learnopt.problems.vrp.options import FleetOptions
+from learnopt.problems.vrp.read.sheets.days import Calendar
+from learnopt.problems.vrp.read.sheets.depots import Depots
+from learnopt.problems.vrp.read.sheets.labels import Labels
+from learnopt.problems.vrp.read.sheets.loads import Load
+from learnopt.problems.vrp.read.sheets.question import Doubt, ask, column_doubts, typed
+from learnopt.problems.vrp.read.sheets.roles import WHERE, assign_roles, for_sheet
+from learnopt.problems.vrp.read.sheets.sheet import Sheet
+from learnopt.problems.vrp.read.sheets.shifts import days_off
+from learnopt.problems.vrp.read.sheets.vehicles import Bases, counts_of
+from learnopt.problems.vrp.read.sheets.visits import Visits, find_visits, merged_sheet
+from learnopt.routing.formats import coordinates
+from learnopt.routing.formats.coordinates import Layout
+from learnopt.routing.formats.places import with_places
+from learnopt.routing.formats.read import own_format
+from learnopt.routing.formats.stops import layout_of
+from learnopt.routing.locations import Locations
+
+_MOST_FAULTS = 100
+
+
+@dataclass(frozen=True)
+class Rows:
+    whole: Sheet
+    """The stops' sheet with every row, which a matrix may go by."""
+    lines: Sheet
+    """Those of its rows that are planned, and then the places that only the vehicles have."""
+    stops: Sheet
+    """A row for each visit and each depot."""
+    visits: Visits
+    origins: list[int]
+    """For each stop, its first row in `whole`, or a later number if it has none."""
+    vehicles: Sheet
+    """Those that are on duty."""
+    layout: Layout
+    loads: list[Load]
+    depots: dict[int, str]
+    """Why each of these stops is one."""
+    bases: Bases
+    calendar: Calendar
+    notes: list[str]
+
+
+def planned_rows(
+    stop_table: Table, vehicle_table: Table, options: FleetOptions, matrix: Locations | None
+) -> Rows:
+    """It asks, in one error, all that must be settled before the cells can be read.
+
+    `matrix` stands for stops that came with no table.
+    """
+    faults, notes = Faults(_MOST_FAULTS), list[str]()
+    stop_table, vehicle_table = _with_own_roles(stop_table, vehicle_table, options)
+    stop_table, layout, doubts = (
+        (stop_table, Layout([], False), []) if matrix else _placed(stop_table, options)
+    )
+    whole = Sheet("stops", _without_totals(stop_table, layout.coordinates, notes), faults)
+    vehicles = Sheet("vehicles", _without_totals(vehicle_table, [], notes), faults)
+    assign = partial(assign_roles, whole, vehicles, layout, options)
+    roles, about_columns = column_doubts(whole, vehicles, assign, EVERY_OTHER in options.roles)
+    whole = _with_every_label(whole)
+    names = whole.table.column(whole.roles["label"]) if whole.has("label") else None
+    labels = Labels(whole, matrix.labels if matrix else names)
+    calendar = Calendar(whole, vehicles, options)
+    depots = Depots(whole, vehicles, labels, layout, options)
+    on_duty = _on_duty(vehicles, calendar, options, notes)
+    kept = _kept(whole, calendar, options) | np.isin(np.arange(len(whole)), list(depots.reasons))
+    is_depot = np.isin(np.flatnonzero(kept), list(depots.reasons))
+    about_days = calendar.settle(
+        whole.only(np.flatnonzero(kept).tolist()), is_depot, vehicles.only(on_duty)
+    )
+    ask([*doubts, *about_columns, *depots.doubts, *about_days])
+    if not kept.all():
+        notes.append(
+            f"{counted(int((~kept).sum()), 'row')} of the stops left out by {_choosers(options)}"
+        )
+        if is_depot.all():
+            raise whole.table.error(None, f"none of its stops is kept by {_choosers(options)}.")
+    table = depots.with_added_rows()
+    rows = [*np.flatnonzero(kept).tolist(), *range(len(whole), len(table))]
+    lines = (whole if table is whole.table else whole.over(table)).only(rows)
+    vehicles = vehicles.only(on_duty)
+    _refuse_failed_formulas(lines, vehicles)
+    line_of = {row: line for line, row in enumerate(rows) if row in depots.reasons}
+    visits = find_visits(lines, layout.coordinates, set(line_of.values()))
+    if visits.merged:
+        count = sum(map(len, visits.merged.values()))
+        notes.append(
+            f"{count:,} lines of the same orders make {counted(len(visits.merged), 'visit')}"
+        )
+    stop_of = {row: int(visits.of_line[line]) for row, line in line_of.items()}
+    starts, ends = (
+        [None if each[row] is None else stop_of[each[row] or 0] for row in on_duty]
+        for each in (depots.starts, depots.ends)
+    )
+    return Rows(
+        whole=whole,
+        lines=lines,
+        stops=merged_sheet(lines, visits, roles.loads.found),
+        visits=visits,
+        origins=[rows[line] for line in visits.first_lines()],
+        vehicles=vehicles,
+        layout=layout._replace(label=whole.roles.get("label")),
+        loads=roles.loads.found,
+        depots={stop_of[row]: reason for row, reason in depots.reasons.items()},
+        bases=Bases(
+            starts, ends, [tuple(map(stop_of.__getitem__, depots.reloads[row])) for row in on_duty]
+        ),
+        calendar=calendar,
+        notes=notes,
+    )
+
+
+def _with_own_roles(stops: Table, vehicles: Table, options: FleetOptions) -> tuple[Table, Table]:
+    """A column that both have takes a role only on the sheet that knows it, unless neither does."""
+    tables = {"stops": stops, "vehicles": vehicles}
+    roles: dict[str, dict[str, str]] = {"stops": {}, "vehicles": {}}
+    for option, names in (("--role", options.roles), ("--where", options.kept_cells)):
+        missing = [
+            name
+            for name in names
+            if name != EVERY_OTHER
+            and not any(t.columns_called(for_sheet(s, name)) for s, t in tables.items())
+        ]
+        check_columns(option, missing, [stops, vehicles])
+    for name, role in options.roles.items():
+        having = [s for s, table in tables.items() if table.columns_called(for_sheet(s, name))]
+        for subject in [s for s in having if role_by_name(s, role.partition(":")[0])] or having:
+            roles[subject][for_sheet(subject, name)] = role
+    return replace(stops, roles=roles["stops"]), replace(vehicles, roles=roles["vehicles"])
+
+
+def _placed(table: Table, options: FleetOptions) -> tuple[Table, Layout, list[Doubt]]:
+    """With the coordinates of --places, or with a guess at which columns hold them."""
+    table, given = table.named_by(split_columns(options.columns))
+    if options.places is not None:
+        table = with_places(table, options.places)
+    has_costs = bool(options.matrices)
+    is_unnamed = table.header and not (
+        has_costs or len(given) > 1 or coordinates.has_named_coordinates(table)
+    )
+    if not (is_unnamed and (degrees := coordinates.likely_degrees(table))):
+        return table, layout_of(table, own_format(options), given, not has_costs), []
+    layout = Layout(degrees, True, table.choose(given)[0] if given else None)
+    names = list(map(table.column_name, degrees))
+    both = " and ".join(map(shown, names))
+    message = f"no columns are called latitude and longitude. They may be {both}."
+    guesses = [
+        typed("--role", f"{name}={axis}")
+        for name, axis in zip(names, ("latitude", "longitude"), strict=True)
+    ]
+    return table, layout, [Doubt(str(table.error(None, message)), guesses)]
+
+
+def _without_totals(table: Table, places: list[int], notes: list[str]) -> Table:
+    kept = without_totals(table, places) if table.header else table
+    if skipped := sorted({*table.lines} - {*kept.lines}) if kept is not table else []:
+        notes.append(
+            f"{table.path.name}: the total in row {', '.join(map(str, skipped[:5]))} is skipped"
+        )
+    return kept
+
+
+def _with_every_label(stops: Sheet) -> Sheet:
+    """A depot has no order's number, so it goes by its name."""
+    label, table = stops.roles.get("label"), stops.table
+    empty = [] if label is None else stops.distinct_in(label).rows_where(lambda cell: not cell)
+    names = [
+        c
+        for c in sorted(stops.notes)
+        if stops.concepts(c) & {"name", "customer", "stop"} and c in table.text_columns()
+    ]
+    if label is None or not (empty and names):
+        return stops
+    rows = list(map(table.row, range(len(table))))
+    for row in empty:
+        rows[row][label] = next(filter(None, (stops.column(column)[row] for column in names)), "")
+    return stops.over(table.with_rows(rows, table.lines))
+
+
+def _kept(sheet: Sheet, calendar: Calendar, options: FleetOptions) -> np.ndarray:
+    cells = {for_sheet(sheet.subject, name): each for name, each in options.kept_cells.items()}
+    return rows_kept(sheet.table, cells) & calendar.keeps(sheet)
+
+
+def _on_duty(
+    vehicles: Sheet, calendar: Calendar, options: FleetOptions, notes: list[str]
+) -> list[int]:
+    kept = _kept(vehicles, calendar, options) & (np.array(counts_of(vehicles)) > 0)
+    if not kept.any():
+        raise vehicles.table.error(
+            None,
+            f"none of its vehicles is kept by {_choosers(options)}. A column of the stops alone "
+            "is written stops.COLUMN.",
+        )
+    off = [row for row in days_off(vehicles, options.shift is not None) if kept[row]]
+    if off:
+        names = dict.fromkeys(
+            vehicles.cells("name")[row] or f"row {vehicles.table.lines[row]}" for row in off
+        )
+        notes.append(
+            f"off duty, with no shift: {', '.join(list(names)[:8])}{', ...' * (len(names) > 8)}"
+        )
+        kept[off] = False
+    if not kept.any():
+        raise InputError(f"{vehicles.table.path}: no vehicle is on duty. Give one a shift.")
+    return list(np.flatnonzero(kept).tolist())
+
+
+def _choosers(options: FleetOptions) -> str:
+    given = (name for name in ("where", "date", "days") if getattr(options, name) is not None)
+    return " and ".join(f"--{name}" for name in given)
+
+
+def _refuse_failed_formulas(*sheets: Sheet) -> None:
+    for sheet in sheets:
+        for role, column in sheet.roles.items():
+            if role not in ("label", "name", WHERE) and any(
+                c in "".join(sheet.texts(column)) for c in "#=:"
+            ):
+                for row in sheet.distinct(role).rows_where(failed_formula):
+                    cell = sheet.cells(role)[row]
+                    sheet.fault(
+                        row, f"{sheet.title(role)} is {shown(cell)}, {failed_formula(cell)}"
+                    )

@@ -1,0 +1,342 @@
+"""Sheets as other programs export them: each plans at once, or after the printed options."""
+
+import json
+from datetime import date
+from math import inf
+from pathlib import Path
+
+import pytest
+
+import learnopt
+from learnopt import InputError
+
+PLACES = ["52.09,5.12", "52.11,5.09", "52.07,5.16", "52.12,5.17", "52.05,5.08"]
+
+
+def sheet(header, *rows):
+    """The first row is the depot's. Each row gets a place."""
+    lines = [f"{row},{place}" for row, place in zip(rows, PLACES, strict=False)]
+    return "|".join([f"{header},lat,lon", *lines])
+
+
+def labels(instance):
+    return instance.labels_of(instance.clients.tolist())
+
+
+ORDINARY = [
+    "Order No,Customer No,Customer,Address,City,Postcode,Phone,E-mail,Notes,Price",
+    "SO #,Acct,Ship-to Name,Address Line 1,State,ZIP,Mobile,Email,Delivery Instructions,Amount",
+    "Ref,Account Code,Contact Name,Street,Town,Post Code,Tel.,Mail,Driver Comments,Order Total",
+    "Auftragsnr.,Kundennummer,Firma,Straße,Ort,PLZ,Telefon,E-Mail,Bemerkung,Warenwert (€)",
+    "Ordernummer,Klantnr,Klantnaam,Adres,Plaats,Postcode,Telefoonnummer,E-mailadres,Opmerkingen,Prijs",
+    "N° commande,Code client,Raison sociale,Adresse,Ville,Code postal,Tél,Courriel,Remarque,TTC",
+    "Nº pedido,Cód. cliente,Nombre,Dirección,Población,C.P.,Teléfono,Correo,Observaciones,Importe",
+    "N. ordine,Codice cliente,Ragione sociale,Indirizzo,Città,CAP,Telefono,Email,Note,Prezzo",
+    "Pedido,Código do cliente,Nome,Endereço,Cidade,CEP,Telefone,E-mail,Observações,Valor total",
+    "Nr zamówienia,Nr klienta,Nazwa klienta,Ulica,Miasto,Kod pocztowy,Telefon,E-mail,Uwagi,Wartość",
+    "Ordernr,Kundnr,Kundnamn,Gatuadress,Postort,Postnummer,Telefon,E-post,Anteckningar,Belopp",
+    "Tilausnumero,Asiakasnumero,Nimi,Osoite,Kaupunki,Postinumero,Puhelin,Sähköposti,Lisätiedot,Hinta",
+    "Sipariş No,Müşteri Kodu,Müşteri,Adres,İlçe,Posta Kodu,Telefon,E-posta,Notlar,Tutar",
+    "Номер заказа,Код клиента,Клиент,Адрес,Город,Индекс,Телефон,Почта,Комментарий,Сумма",
+    "注文番号,顧客コード,顧客名,住所,市区町村,郵便番号,電話番号,メールアドレス,備考,金額",
+    "订单号,客户编号,客户名称,收货地址,城市,邮编,联系电话,邮箱,备注,订单金额",
+]
+
+
+@pytest.mark.parametrize("header", ORDINARY)
+def test_columns_that_cannot_be_a_rule_are_carried_along(export, header):
+    rows = [
+        f"10{n},{n}7,Shop {n},{n} Mill Rd,Utrecht,351{n},030 123456{n},s{n}@example.org,call,{n}0"
+        for n in (1, 2, 3)
+    ]
+    instance, options = export(sheet(header, ",,Depot,,,,,,,", *rows))
+    assert (options, len(instance.clients), instance.has_times) == ([], 3, True)
+    assert {*instance.columns["stops"].values()} == {"label", "note", "latitude", "longitude"}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["+31 30 1234567", "+31 30 1234567", "030-7654321"],
+        ["a@example.org", "a@example.org", "b@example.org"],
+        ["INV-1001", "INV-1002", "INV-1002"],
+        ["€12.50", "€7", "€7"],
+        ["48151", "62342", "48151"],
+        ["ring twice and wait", "leave it by the shed", ""],
+    ],
+)
+def test_under_an_unknown_name_the_cells_show_that_it_is_no_rule(export, cells):
+    rows = [f"{name},{cell}" for name, cell in zip("ABC", cells, strict=True)]
+    assert export(sheet("name,Xyzzy", "Depot,", *rows))[1] == []
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["3", "12", "7"],
+        ["2 qux", "1 qux", ""],
+        ["9:00", "", ""],
+        ["2027-03-01", "2027-03-01", ""],
+        ["8-12", "", "13-17"],
+        ["kyllä", "ei", "ei"],
+        ["Foo", "Bar", "Foo"],
+        ["Z1", "Z2", "Z3"],
+    ],
+)
+def test_under_an_unknown_name_other_cells_are_asked_about(export, cells):
+    rows = [f"{name},{cell}" for name, cell in zip("ABC", cells, strict=True)]
+    stops = sheet("name,Xyzzy", "Depot,", *rows)
+    assert export(stops)[1][0].startswith("Xyzzy=")
+    instance, options = export(stops, role=["*=note"])
+    assert (options, instance.columns["stops"]["Xyzzy"]) == ([], "note")
+
+
+def test_one_question_has_every_open_column_of_both_sheets(export):
+    stops = sheet(
+        "Customer,Status,Floor,Pallets,Delivery Date",
+        *("Depot,,,,", "A,Open,2,1,2027-03-01", "B,Cancelled,1,1,2027-03-01"),
+        *("C,Open,3,1,2027-03-02", "D,Confirmed,2,1,2027-03-01"),
+    )
+    instance, options = export(stops, "Van,Status,Max Height|V1,Off road,2|V2,OK,3")
+    assert sorted(options) == [
+        *("2027-03-01", "Floor=note", "Max Height=note", "Pallets=note"),
+        *("stops.Status=Open,Confirmed", "vehicles.Status=OK"),
+    ]
+    assert (labels(instance), [each.name for each in instance.fleet]) == (["A", "D"], ["V2"])
+    with pytest.raises(InputError, match=r"'Max Height' \('2', '3'\).*unsupported"):
+        learnopt.read("stops.csv", vehicles="vans.csv")
+
+
+@pytest.mark.parametrize(
+    ("stops", "vans", "asks"),
+    [
+        ("Gewicht (kg),Zeitfenster,Entladezeit", "Fahrzeug,Nutzlast,Dienstbeginn,Dienstende", 0),
+        ("Poids,Créneau,Durée (min)", "Véhicule,Charge utile,Heure de départ,Heure de retour", 0),
+        ("Peso kg,Franja horaria,Tiempo de servicio", "Chofer,Capacidad,Inicio turno,Fin turno", 0),
+        ("Aantal colli,Tijdvenster,Lostijd", "Wagen,Max colli,Starttijd,Eindtijd", 0),
+        ("Waga,Okno czasowe,Czas rozładunku", "Pojazd,Ładowność,Praca od,Praca do", 0),
+        ("Litres,Delivery Window,Mins on site", "Reg,Tank Litres,Clock in,Clock out", 1),
+        ("Pupils,Pickup Time Window,Dwell", "Bus,Seats,Start,Finish", 0),
+        ("Qux,Quux,Corge", "Grault,Garply,Waldo,Fred", 1),
+    ],
+)  # fmt: skip
+def test_loads_and_times_in_other_words(export, stops, vans, asks):
+    rows = ["Depot,,,", "A,42,08:00-10:00,15", "B,7,09:00-12:00,10"]
+    instance, options = export(sheet(f"name,{stops}", *rows), f"{vans}|V1,90,07:00,16:00")
+    van, rules = instance.fleet[0], instance.stops
+    assert (van.name, van.capacity, van.shift_start, van.shift_end) == ("V1", (90,), 420, 960)
+    assert (rules.deliveries[:, 0].tolist(), rules.service.tolist()) == ([0, 42, 7], [0, 15, 10])
+    assert (rules.windows[1].tolist(), bool(options)) == ([480, 600], asks)
+
+
+@pytest.mark.parametrize(
+    ("stops", "vehicles", "load", "capacity"),
+    [
+        ("Weight (kg)|800", {"vehicles": "name,Payload (t)|V,1.1"}, 800, 1100),
+        ("Tonnes|0.8", {"capacity": "kg=900"}, 0.8, 0.9),
+        ("Weight|800 kg", {"vehicles": "name,Capacity|V,1.5 t"}, 800, 1500),
+        ("kg|0.5 t", {"vehicles": "name,Capacity|V,1000 kg"}, 500, 1000),
+        ("Litres|500", {"vehicles": "name,Max m³|V,2"}, 500, 2000),
+        ("Load|2 pallets", {"vehicles": "name,Pallet Spaces|V,6"}, 2, 6),
+    ],
+)
+def test_units_convert(export, stops, vehicles, load, capacity):
+    header, cell = stops.split("|")
+    instance, options = export(sheet(f"name,{header}", "Depot,", f"A,{cell}"), **vehicles)
+    assert (instance.stops.deliveries[1, 0], instance.fleet[0].capacity) == (load, (capacity,))
+    assert options == []
+
+
+@pytest.mark.parametrize(
+    "header", ["Qty,Unit Weight (kg)", "Boxes,kg per box", "Menge,Stückgewicht"]
+)
+def test_a_weight_for_each_piece_is_multiplied(export, header):
+    instance, _ = export(sheet(f"name,{header}", "Depot,,", "A,100,20"), capacity="kg=900")
+    assert instance.stops.deliveries.tolist() == [[0], [2000]]
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [
+        ("Type", ("Collection", "Delivery")),
+        ("Auftragsart", ("Abholung", "Lieferung")),
+        ("Collection?", ("Yes", "No")),
+        ("Activity", ("Pick-up", "Install")),
+    ],
+)
+def test_a_collection_is_a_pickup(export, column, cells):
+    stops = sheet(f"name,kg,{column}", "Depot,,", f"A,800,{cells[0]}", f"B,100,{cells[1]}")
+    rules = export(stops, capacity="kg=900")[0].stops
+    assert (rules.pickups[:, 0].tolist(), rules.deliveries[:, 0].tolist()) == (
+        [0, 800, 0],
+        [0, 0, 100],
+    )
+
+
+def test_a_pickup_and_a_delivery_of_one_order_are_a_shipment(export):
+    rows = [
+        ",Depot,,",
+        "J1,Mill,Pickup,5",
+        "J1,Shop,Dropoff,5",
+        "J2,Farm,Pickup,3",
+        "J3,Inn,Dropoff,2",
+    ]
+    rules = export(sheet("Job,Name,Type,kg", *rows), capacity=9)[0].stops
+    assert rules.picked_up_at.tolist() == [-1, -1, 1, -1, -1]
+    assert (rules.deliveries[:, 0].tolist(), rules.pickups[:, 0].tolist()) == (
+        [0, 0, 5, 0, 2],
+        [0, 0, 0, 3, 0],
+    )
+
+
+LINES = (
+    "Order No,Customer,lat,lon,Product,Crates,Service Time,Slot|,Bakery,52.09,5.12,,,,|"
+    "SO1,Oak,52.11,5.09,Bread,2,15,8:00-10:00|SO2,Elm,52.07,5.16,Cake,1,5,|"
+    "SO1,Oak,52.11,5.09,Rolls,3,15,|SO1,Oak,52.11,5.09,Cake,4,15,14:00-15:00|Total,,,,,10,,"
+)
+
+
+def test_lines_with_one_label_and_place_are_one_visit_unless_their_rules_differ(export):
+    instance, options = export(LINES, capacity="crates=60")
+    assert (options, instance.locations.labels) == ([], ["Bakery", "Oak", "Elm", "Oak"])
+    assert instance.stops.deliveries[:, 0].tolist() == [0, 5, 1, 4]
+    assert instance.stops.service.tolist() == [0, 15, 5, 15]
+    assert instance.locations.source.row(1)[4:6] == ["Bread; Rolls", "5"]
+    assert [line[4] for line in instance.order_lines[1]] == ["Bread", "Rolls"]
+
+
+def test_two_jobs_for_one_customer_each_take_their_time(export):
+    stops = "Name,Job No,lat,lon,Duration|Depot,,52.09,5.12,|Oak,71,52.1,5.1,60|Oak,72,52.1,5.1,60"
+    assert export(stops)[0].stops.service.tolist() == [0, 60, 60]
+
+
+def test_a_matrix_with_no_labels_may_have_a_row_for_each_line(export):
+    costs = [[abs(a - b) for b in (0, 1, 5, 1, 1)] for a in (0, 1, 5, 1, 1)]
+    instance, _ = export(LINES, capacity="crates=60", matrix=costs, unit="km")
+    assert instance.locations.costs[0].tolist() == [0, 1, 5, 1]
+
+
+@pytest.mark.parametrize(
+    ("stops", "start"),
+    [
+        (sheet("Job,Duration", "WO1,90", "WO2,60"), None),
+        (sheet("Order,Customer", "SO1,Oak", "SO2,Elm"), None),
+        (sheet("name,service", "A,5", "Yard,", "B,5"), 1),
+        (sheet("name,phone", "A,1", "B,2", "Main Depot,3"), 2),
+    ],
+)
+def test_a_first_row_that_is_a_job_is_not_taken_for_the_depot(export, stops, start):
+    instance, options = export(stops)
+    assert (len(options), instance.fleet[0].start, instance.is_depot[0]) == (1, start, False)
+
+
+def test_the_depot_may_be_marked_or_given_as_coordinates(export):
+    marked = export(sheet("name,Type", "A,Delivery", "Hub,Depot"))[0]
+    assert (marked.fleet[0].start, labels(marked)) == (1, ["A"])
+    placed = export(sheet("Job,Duration", "WO1,90"), start="52.2,5.3")[0]
+    assert (placed.locations.points[placed.fleet[0].start].tolist(), labels(placed)) == (
+        [52.2, 5.3],
+        ["WO1"],
+    )
+
+
+def test_a_depots_service_is_the_time_to_load_and_its_other_rules_are_refused(export):
+    instance, _ = export(sheet("name,service", "Depot,30", "A,5"), shift="8:00-17:00", max_trips=2)
+    assert (instance.fleet[0].shift_start, instance.fleet[0].reload_duration) == (510, 30)
+    with pytest.raises(InputError, match=r"line 2: this is a depot.*skills would not count"):
+        export(sheet("name,skills", "Depot,gas", "A,gas"))
+
+
+@pytest.mark.parametrize("cell", ["-", "OFF", "Urlaub", ""])
+def test_a_vehicle_with_no_shift_is_off_duty_where_others_have_one(export, cell):
+    instance, _ = export(sheet("name", "Depot", "A"), f"Technician,shift|A,{cell}|B,9-5")
+    assert [(each.name, each.shift_start, each.shift_end) for each in instance.fleet] == [
+        ("B", 540, 1020)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("column", "first", "second"),
+    [
+        ("Priority", "3", "1"),
+        ("Priority", "P1", "P3"),
+        ("Priority", "A", "C"),
+        ("Priority (1 = highest)", "1", "3"),
+        ("Priority", "1 - High", "3 - Low"),
+        ("Priorität", "hoch", ""),
+        ("Rank", "1", ""),
+        ("Urgent", "Yes", "No"),
+    ],
+)
+def test_the_more_urgent_stop_has_the_higher_priority(export, column, first, second):
+    instance, _ = export(sheet(f"name,{column}", "Depot,", f"A,{first}", f"B,{second}"))
+    assert instance.stops.priorities[1] > instance.stops.priorities[2]
+
+
+def test_a_length_of_time_that_looks_like_hours_is_asked_about(export):
+    instance, options = export(sheet("name,Duration", "Depot,", "A,1.5", "B,2"))
+    assert (options, instance.stops.service.tolist()) == (
+        ["Duration=service (hours)"],
+        [0, 90, 120],
+    )
+
+
+def test_a_role_is_a_name_of_the_reference(export):
+    stops = sheet("Wer,Was,Wann,Rest", "Depot,,,", "A,3,9:00,x")
+    roles = {"Wer": "label", "Was": "kg", "Wann": "due", "*": "note"}
+    instance, _ = export(stops, role=roles, capacity="kg=9")
+    assert (instance.stops.deliveries[1, 0], instance.stops.windows[1].tolist()) == (3, [-inf, 540])
+    assert learnopt.solve(instance, iterations=0).to_json()["columns"] == {
+        "stops": {
+            "Wer": "label", "Was": "demand_kg", "Wann": "window_end", "Rest": "note",
+            "lat": "latitude", "lon": "longitude",
+        }
+    }  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"role": ["Wass=note"]}, "no column 'Wass' for --role. Did you mean 'Was'"),
+        ({"role": ["Was=servce"]}, "cannot make 'Was' 'servce'.*Did you mean service"),
+        ({"role": ["Was"]}, '--role takes "COLUMN=ROLE"'),
+        ({"where": ["Was=4"]}, "none of its stops is kept by --where"),
+        ({"role": ["*=note"], "date": "soon"}, "'soon' is no date"),
+    ],
+)
+def test_a_wrong_option_is_refused(export, options, message):
+    with pytest.raises(InputError, match=message):
+        export(sheet("name,Was", "Depot,", "A,3"), **options)
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        ("2027-01-04", "2027-01-08"),
+        ("04/01/2027", "08/01/2027"),
+        ("1/4/2027", "1/8/2027"),
+        ("Mon 4 Jan 2027", "8-Jan-27"),
+        ("20270104", "20270108"),
+    ],
+)
+def test_orders_of_several_days_need_a_date(export, days):
+    stops = sheet("name,Delivery Date", "Depot,", f"A,{days[0]}", f"B,{days[1]}")
+    assert (labels((asked := export(stops))[0]), asked[1]) == (["A"], ["2027-01-04"])
+    instance, _ = export(stops, date=date(2027, 1, 8))
+    assert (labels(instance), instance.first_day) == (["B"], date(2027, 1, 8))
+
+
+def test_a_failed_formula_in_a_rule_is_refused(export):
+    with pytest.raises(InputError, match="line 3: skills is '#N/A', a spreadsheet's error"):
+        export(sheet("name,skills", "Depot,", "A,#N/A"))
+
+
+def test_a_list_of_records_is_a_table(tmp_path):
+    records = [
+        {"name": "Depot", "place": {"lat": 52.09, "lon": 5.12}},
+        {"name": "A", "place": {"lat": 52.11, "lon": 5.09}, "skills": ["gas", "roof"]},
+    ]
+    Path(path := tmp_path / "stops.json").write_text(json.dumps(records))
+    for given in (records, path):
+        assert learnopt.read(given, vehicles=[{"skills": "gas"}]).skills == {1: {"gas", "roof"}}
+        assert learnopt.read(given).labels == ["Depot", "A"]
