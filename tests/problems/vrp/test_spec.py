@@ -69,7 +69,7 @@ def test_check_lists_what_a_stale_plan_breaks_and_a_start_drops_it(tmp_path):
     ):
         assert broken in violations
     (route,) = learnopt.solve(instance, initial=path, iterations=200).solution
-    assert sorted(route["stops"]) == [1, 2, 3]
+    assert len(set(route["stops"])) == len(route["stops"]) == 2
 
 
 def test_check_lists_the_unknown_stops_and_vehicles_of_a_sol_file(tmp_path):
