@@ -83,6 +83,7 @@ def test_error_values_are_told_from_text():
     [
         ("formula-str.xlsx", "row 3: demand is '=2\\*4', a formula with no saved result"),
         ("formula-prefixed.xlsx", "row 3: demand is '=2\\*4', a formula with no saved result"),
+        ("formula-skill.xlsx", "row 3: skills is '#N/A', a spreadsheet's error value"),
         ("strict.xlsx", "Strict Open XML.*Save it as"),
         ("vroom-misplaced-keys.json", r"shipments\[0\].pickup: 'amount' is not a key"),
     ],
@@ -180,4 +181,5 @@ def test_what_the_formats_own_solver_takes_is_read(name, plan, cost):
 
 
 def test_vrooms_priorities_add_up():
-    assert learnopt.read(FAULTS / "vroom-priority.json").priorities_add_up
+    [route] = learnopt.solve(FAULTS / "vroom-priority.json").solution
+    assert sorted(route["labels"]) == ["2", "3", "4"]
