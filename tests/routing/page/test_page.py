@@ -130,8 +130,9 @@ def test_routes_are_numbered_directed_and_switched(opened):
 
 def test_names_stay_text(opened):
     name = "</script></title><img src=//a.invalid onerror=window.hit=1>\"'{{1}}&amp;<!--"
-    tab = opened(two_routes([name] * 6, name))
     for marker in (".number", ".depot", ".left-out"):
+        # A popup moves the view, which may then leave the next marker out.
+        tab = opened(two_routes([name] * 6, name))
         tab.locator(marker).first.dispatch_event("click")
         assert name in tab.locator(".leaflet-popup b").last.text_content()
     tab.fill("#search", "onerror")
@@ -323,7 +324,7 @@ def test_sixty_vans_on_a_phone_have_whole_names_and_no_stop_under_a_control(open
 
 
 def test_order_lines_notes_and_the_roles_of_columns_are_shown(opened):
-    page = two_routes()._replace(notes=["Straight lines."], roles=[("stops", [("Kilos", "kg")])])
+    page = two_routes()._replace(notes=["Straight lines."], roles={"stops": {"Kilos": "kg"}})
     orders = [[("item", "Rye")], [("item", "Rolls"), ("crates", "2")]]
     page.sheets[0].lines[1] = page.sheets[0].lines[1]._replace(order_lines=orders)
     tab = opened(page, "#route-1")
@@ -343,10 +344,11 @@ def test_late_done_and_held_stops_are_marked_and_a_date_can_be_chosen(opened):
     assert tab.locator("#late li").inner_text() == "Café 12 min late, with Van 1"
     assert tab.locator(".was-done").all_text_contents() == ["1"]
     assert tab.locator("#route-1 .stages a").all_text_contents() == ["2 to end"]
+    tab.locator(".held").click()
+    assert tab.locator(".entry").last.text_content() == "Grocerheldit must leave by 11:00"
+    tab = opened(page)
     tab.locator(".number.is-late").click()
     assert tab.locator(".entry div").nth(1).text_content() == "12 min late"
-    tab.locator(".held").dispatch_event("click")
-    assert tab.locator(".entry").last.text_content() == "Grocerheldit must leave by 11:00"
     tab.get_by_text("Tue 2").click()
     assert [sheet.is_visible() for sheet in tab.locator(".sheet").all()] == [False, True]
 
@@ -370,3 +372,10 @@ def test_roads_and_their_streets_are_drawn_and_credited_with_no_network(opened):
     assert tab.locator(".sketch .credit").count() == 3
     assert len(tab.locator(".sketch polyline").first.get_attribute("points").split()) == 5
     assert not tab.asked
+
+
+def test_a_tours_page_gives_its_columns_roles_and_says_that_it_is_on_straight_lines(tmp_path):
+    (stops := tmp_path / "stops.csv").write_text("town,lat,lon\nA,50,8\nB,51,8\nC,50,9\n")
+    learnopt.solve(stops, method="nearest").plot(path := tmp_path / "tour.html")
+    assert "<dt>lat</dt><dd>latitude</dd>" in path.read_text("utf-8")
+    assert "Legs are straight lines" in path.read_text("utf-8")

@@ -29,5 +29,11 @@ def page_of(instance: TSP, result: Result) -> Page:
     figures = [("stops", f"{instance.size:,}"), ("length", length)]
     sheet = Sheet("Path" if instance.open else "Round trip", length, figures, lines)
     return Page(
-        instance, figures, ["leg", "total"], [sheet], tour[:1], notes=travel_notes(instance)
+        instance,
+        figures,
+        ["leg", "total"],
+        [sheet],
+        tour[:1],
+        roles=instance.columns,
+        notes=travel_notes(instance),
     )

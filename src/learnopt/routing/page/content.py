@@ -1,7 +1,7 @@
 """What a page shows. Tours and fleets each put their result in these terms."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from learnopt.routing.locations import Locations
@@ -66,5 +66,5 @@ class Page(NamedTuple):
     """Each stop that waits for a later wave, with how long it can wait."""
     notes: Sequence[str] = ()
     """What a reader must know before trusting the figures."""
-    roles: Sequence[tuple[str, Figures]] = ()
-    """The name of each of the user's sheets, with its columns and their roles."""
+    roles: Mapping[str, Mapping[str, str]] | None = None
+    """For each of the user's sheets, the role of each column."""

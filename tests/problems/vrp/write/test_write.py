@@ -233,4 +233,4 @@ def test_the_workbook_and_the_page_give_each_columns_role(make_day, planned, tmp
     write_plan(day, path := tmp_path / "plan.xlsx")
     last = [row[0].strip() for row in list(openpyxl.load_workbook(path)["Summary"].values)[-3:]]
     assert last == ["How the columns of the stops were read:", "name: label", "order: note"]
-    assert page_of(day).roles == [("stops", [("name", "label"), ("order", "note")])]
+    assert page_of(day).roles == {"stops": {"name": "label", "order": "note"}}

@@ -29,7 +29,7 @@ def page_of(report: Report) -> Page:
         held=list(report.held.items()),
         ticks=ticks_of(report) if has_timeline else (),
         notes=figures.plan_notes(report),
-        roles=[(sheet, list(roles.items())) for sheet, roles in instance.columns.items()],
+        roles=instance.columns,
     )
 
 
