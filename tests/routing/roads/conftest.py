@@ -13,12 +13,13 @@ SIDE, STEP = 18, 0.002
 class Town:
     """A made-up map. Latitudes run north from 47, and longitudes east from 9.
 
-    The town is a grid. A bridge too low for a truck leads east to a farm, and a footpath leads
-    north to a hut. A large island and a small one lie to the south, with no way to them.
+    The town is a grid. A bridge too low for a truck leads east to a farm, a lane closed to
+    trucks to a shop, and a footpath north to a hut. A large island and a small one lie to the
+    south, with no way to them.
     """
 
     depot, corner, middle = (47.0, 9.001), (47.034, 9.033), (47.016, 9.017)
-    farm, hut = (47.0, 9.06), (47.05, 9.0)
+    farm, shop, hut = (47.0, 9.06), (47.034, 9.06), (47.05, 9.0)
     large_island, small_island = (46.91, 9.011), (46.98, 9.001)
 
     def __init__(self, folder: Path):
@@ -30,6 +31,7 @@ class Town:
                 self._way([(south + y, 9 + x) for y, x in steps], "residential", name=name)
         self._way([(47.0, 9.034), (47.0, 9.04)], "residential", maxheight="3")
         self._way([(47.0, 9.04), self.farm], "residential", name="</script><b>Farm & lane")
+        self._way([(47.034, 9.034), self.shop], "residential", hgv="no")
         self._way([(47.034, 9.0), self.hut], "footway")
         self._way([(46.98, 9.0), (46.98, 9.002)], "residential")
         self.map = folder / "town.osm"

@@ -127,6 +127,22 @@ def test_each_profile_has_its_own_roads(town, sheet):
     )
     assert car[0, 1] < bike[0, 1] < foot[0, 1] < truck[0, 1] == np.inf
     assert truck[0, 2] == car[0, 2]
+    stops = sheet(depot=town.depot, shop=town.shop)
+    assert learnopt.read(stops, roads=town.map).costs[0, 1] < np.inf
+    with pytest.raises(InputError, match=r"(?s)'shop' is 2.0 km from .* a road for truck"):
+        learnopt.read(stops, roads=town.map, profile="truck")
+
+
+def test_each_vehicle_goes_by_its_own_profile(town, sheet, tmp_path):
+    """Only the walker reaches the hut, and the truck cannot reach the farm."""
+    stops, vehicles = sheet(depot=town.depot, hut=town.hut, farm=town.farm), tmp_path / "fleet.csv"
+    vehicles.write_text("name,profile,max_stops\nWalker,Foot,1\nVan,,1\nLorry,truck,1\n")
+    result = learnopt.solve(stops, roads=town.map, vehicles=vehicles, output=tmp_path / "a.geojson")
+    assert {route["vehicle"]: route["stops"] for route in result.solution} == {0: [1], 1: [2]}
+    walk, drive, *_ = json.loads((tmp_path / "a.geojson").read_text())["features"]
+    assert list(town.hut[::-1]) in walk["geometry"]["coordinates"]
+    lines = [np.array(each["geometry"]["coordinates"])[:, ::-1] for each in (walk, drive)]
+    assert sum(map(km_along, lines)) == pytest.approx(result.objective, rel=0.005)
 
 
 def test_stops_far_from_roads_are_refused_together(town, sheet):

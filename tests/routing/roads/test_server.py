@@ -87,6 +87,14 @@ def test_blocks_are_put_together_within_the_servers_limit(server, stops, limit):
     assert day.locations.costs == pytest.approx(expected / 100)
 
 
+def test_one_server_cannot_stand_for_two_profiles(server, stops, tmp_path):
+    (vehicles := tmp_path / "fleet.csv").write_text("name,profile\nVan,car\nLorry,truck\n")
+    with pytest.raises(InputError, match="the same times for car and truck"):
+        learnopt.read(stops, roads=server.url, vehicles=vehicles)
+    with pytest.raises(InputError, match="--profile does not apply"):
+        learnopt.read(stops, roads=server.url, vehicles=vehicles, profile="bike")
+
+
 def test_a_busy_server_is_asked_again(server, stops):
     server.failures = [(503, "busy"), (429, "slow down")]
     assert learnopt.read(stops, roads=server.url).costs[0, 1] > 0

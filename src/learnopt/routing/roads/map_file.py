@@ -51,9 +51,9 @@ class OffTheMapError(Exception):
 class MapFile(Router):
     most_places = 10_000
 
-    def __init__(self, path: Path, profile: str, places: Floats) -> None:
+    def __init__(self, path: Path, profiles: list[str], places: Floats) -> None:
         """Read the part of the map that these places need, unless that is in the cache."""
-        super().__init__(profile)
+        super().__init__(profiles)
         self.name, self._path = str(path), path.absolute()
         if not path.name.endswith(_SUFFIXES):
             raise self.error(

@@ -39,11 +39,13 @@ def on_roads(
     names = list(dict.fromkeys(profile or usual for profile in profiles or (None,)))
     for name in names:
         check_choice("profile for --roads", name, PROFILES)
+    if options.profile is not None and usual not in names:
+        raise InputError("--profile does not apply, since each vehicle has its own.")
     latlon = _latlon(stops)
     places, place_of = np.unique(latlon, axis=0, return_inverse=True)
     limit = options.max_off_road or MAX_OFF_ROAD
     try:
-        router = _router(options.roads, usual, places)
+        router = _router(options.roads, names, places)
     except OffTheMapError as error:
         raise _off_the_map(stops, latlon, error.extent, options.roads) from None
     moved = {name: router.snap_distances(name, places)[place_of] for name in names}
@@ -65,15 +67,15 @@ def on_roads(
         }
         located = replace(stops, metric=Metric.MATRIX, points=latlon, geographic=True)
         measured[name] = replace(located, measures=measures, roads=router).with_cost("distance")
-    router.note = _note(router, names, options.slowdown)
+    router.note = _note(router, options.slowdown)
     if not isinstance(router, MapFile):
         _refuse_one_profile_for_all(router, measured)
     return measured
 
 
-def _note(router: Router, profiles: list[str], slowdown: float | None) -> str:
+def _note(router: Router, slowdown: float | None) -> str:
     if isinstance(router, MapFile):
-        source = f"{printable(Path(router.name).name)}, by {' and '.join(profiles)}"
+        source = f"{printable(Path(router.name).name)}, by {' and '.join(router.profiles)}"
     else:
         source = f"the server {router.name}"
     slower = f", with OSRM's times multiplied by {slowdown:g}" if slowdown else ""
@@ -96,14 +98,14 @@ def _latlon(stops: Locations) -> Floats:
     return np.column_stack([latlon[:, 0], latlon[:, 1] - 360 * (latlon[:, 1] > 180)])
 
 
-def _router(roads: object, profile: str, places: Floats) -> Router:
+def _router(roads: object, profiles: list[str], places: Floats) -> Router:
     if isinstance(roads, str) and "://" in roads:
         from learnopt.routing.roads.server import Server
 
-        return Server(roads, profile)
+        return Server(roads, profiles)
     if not isinstance(roads, str | os.PathLike):
         raise InputError(f"roads= takes a path or an address, not a {type(roads).__name__}.")
-    return MapFile(Path(roads), profile, places)
+    return MapFile(Path(roads), profiles, places)
 
 
 def _refuse_far_stops(
@@ -129,8 +131,9 @@ def _refuse_far_stops(
         raise _listed(
             stops,
             causes,
-            f"A stop must be within {_length(limit)} of a road of {router.name}. Correct the "
-            "coordinates, take a map that covers them, or raise --max-off-road.",
+            f"A stop must be within {_length(limit)} of a road for {' or '.join(moved)} in "
+            f"{router.name}. Correct the coordinates, take a map that covers them, or raise "
+            "--max-off-road.",
         )
 
 

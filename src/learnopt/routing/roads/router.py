@@ -19,9 +19,9 @@ class Router(ABC):
     most_places: int
     """In one request for a route."""
 
-    def __init__(self, profile: str) -> None:
-        self.profile = profile
-        """That of a vehicle which names none."""
+    def __init__(self, profiles: list[str]) -> None:
+        self.profiles = profiles
+        """Those of the instance. A vehicle that names none of them goes by the first."""
         self.note = ""
         """A sentence for the summary and the page."""
 
@@ -75,10 +75,12 @@ class Router(ABC):
         """The points of the roads that lead through these places in order. Shape (points, 2)."""
         if len(places) < 2:
             return places
+        if profile is None or profile not in self.profiles:
+            profile = self.profiles[0]
         parts, step = [], self.most_places - 1
         for first in range(0, len(places) - 1, step):
             reply = self.ask(
-                profile or self.profile,
+                profile,
                 "route",
                 places[first : first + step + 1],
                 overview="full",

@@ -45,8 +45,8 @@ def _opener(is_local: bool) -> OpenerDirector:
 
 
 class Server(Router):
-    def __init__(self, url: str, profile: str) -> None:
-        super().__init__(profile)
+    def __init__(self, url: str, profiles: list[str]) -> None:
+        super().__init__(profiles)
         self.most_places = _USUAL_LIMIT
         try:
             parts = urlsplit(url.strip())

@@ -10,9 +10,9 @@ function car.setup()
   profile.vehicle_length = 10
   profile.vehicle_weight = 18000
   profile.vehicle_max_speed = 80
-  -- A sign for heavy goods vehicles comes before one for all vehicles.
-  profile.access_tags_hierarchy[1] = "hgv"
-  profile.restrictions[1] = "hgv"
+  -- A sign for heavy goods vehicles comes before one for cars.
+  table.insert(profile.access_tags_hierarchy, 1, "hgv")
+  table.insert(profile.restrictions, 1, "hgv")
   return profile
 end
 
