@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -58,51 +57,53 @@ def breakdowns_in(instance: VRP, plan: ReadPlan, now: float) -> list[Breakdown]:
 
 
 def with_transfers(
-    instance: VRP, routes: Routes, breakdowns: list[Breakdown]
+    instance: VRP, plan: ReadPlan, breakdowns: list[Breakdown]
 ) -> tuple[VRP, Routes, list[int]]:
     """A new stop for each vehicle with goods left on it, where they are picked up.
 
-    Also gives the routes with these stops, and each one's place. A plan that was made after the
-    breakdown already calls there.
+    Also gives the plan's routes with these stops, and each one's place. A plan that was made after
+    the breakdown already calls there.
     """
-    rules, called_at = instance.stops, {stop for calls in routes.values() for stop in calls}
+    rules = instance.stops
+    takeovers = [(position, at) for position, own in plan.takeovers.items() for at in own]
+    called_at = {plan.routes[position][at] for position, at in takeovers}
     stranded = [
-        each
-        for each in breakdowns
-        if not instance.is_depot[each.past.place]
-        and (
-            each.past.on_board
-            or rules.pickups[each.past.stops_of_trip].any()
-            or (each.past.place in called_at and not instance.is_only_source[each.past.place])
-        )
+        (vehicle, past)
+        for vehicle, past in breakdowns
+        if not instance.is_depot[past.place]
+        and (past.on_board or rules.pickups[past.stops_of_trip].any() or past.place in called_at)
     ]
-    places = [each.past.place for each in stranded]
+    places = [past.place for _, past in stranded]
     if not places:
-        return instance, routes, []
+        return instance, plan.routes, []
     larger = with_rows(instance, np.array([*range(instance.size), *places]))
     only_vehicles = dict(larger.only_vehicles)
-    routes = {position: list(calls) for position, calls in routes.items()}
+    routes = {position: list(calls) for position, calls in plan.routes.items()}
     for transfer, (vehicle, past) in enumerate(stranded, instance.size):
         larger.stops.picked_up_at[past.on_board] = transfer
         larger.stops.pickups[transfer] = rules.pickups[past.stops_of_trip].sum(axis=0)
         larger.stops.service[transfer] = vehicle.reload_duration
         larger.stops.priorities[transfer] = rules.priorities.max()
-        for position, calls in routes.items():
-            if past.place in calls and not instance.is_only_source[past.place]:
-                fetched = _fetched(instance, calls[calls.index(past.place) + 1 :], past)
+        for position, at in takeovers:
+            if routes[position][at] == past.place:
+                routes[position][at] = transfer
+                fetched = _fetched(instance, plan.routes[position], at, past)
                 larger.stops.picked_up_at[fetched] = transfer
                 only_vehicles |= dict.fromkeys(fetched, frozenset([position]))
-                routes[position] = [transfer if stop == past.place else stop for stop in calls]
     locations = replace(larger.locations, source=instance.locations.source)
     return replace(larger, locations=locations, only_vehicles=only_vehicles), routes, places
 
 
-def _fetched(instance: VRP, later_calls: list[int], past: Past) -> list[int]:
+def _fetched(instance: VRP, calls: list[int], at: int, past: Past) -> list[int]:
     """The plan does not say which goods are taken over, so any that may be stay on that van."""
-    rules = instance.stops
-    of_trip = takewhile(lambda stop: not instance.is_depot[stop], later_calls)
-    from_depot = [
-        s for s in of_trip if rules.picked_up_at[s] == NO_STOP and rules.deliveries[s].any()
-    ]
-    picked_up = [s for s in later_calls if rules.picked_up_at[s] in past.stops]
-    return [stop for stop in from_depot + picked_up if stop != past.place]
+    rules, fetched, is_this_trip = instance.stops, [], True
+    for index, stop in enumerate(calls[at + 1 :], at + 1):
+        is_this_trip = is_this_trip and not instance.is_depot[stop]
+        source = rules.picked_up_at[stop]
+        if source == NO_STOP:
+            may_be = is_this_trip and rules.deliveries[stop].any()
+        else:
+            may_be = source in past.stops and source not in calls[:at] + calls[at + 1 : index]
+        if may_be and stop not in past.stops:
+            fetched.append(stop)
+    return fetched

@@ -22,7 +22,7 @@ class DayUnderWay:
         self.instance, self.now = instance, now
         plan = earlier or ReadPlan({}, {}, [], [], {})
         self.breakdowns = breakdowns_in(instance, plan, now)
-        larger, routes, places = with_transfers(instance, plan.routes, self.breakdowns)
+        larger, routes, places = with_transfers(instance, plan, self.breakdowns)
         self.transfers = dict(enumerate(places, instance.size))
         """The stops that were added for goods on a broken-down vehicle, each with its place."""
         timetable = Timetable(larger, routes, plan.starts)

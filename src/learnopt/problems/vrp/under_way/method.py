@@ -31,7 +31,7 @@ def solve_the_rest(method: Solver[VRP], instance: VRP, job: Job) -> Answer:
         return method(instance, job)
     if earlier is not None and not isinstance(earlier, ReadPlan):
         earlier = read_plan(instance, earlier)
-    if earlier is None and now > (last := max(instance.hours_of(v)[3] for v in instance.fleet)):
+    if now > (last := max(instance.hours_of(v)[3] for v in instance.fleet)):
         raise InputError(
             f"{instance.name}: --now is {moment(instance, now)}, and the last shift ends at "
             f"{moment(instance, last)}."

@@ -21,6 +21,7 @@ from learnopt.problems.vrp.under_way.past import Past
 
 _TRIPS_WHERE_NOT_SAID = 2
 """The one that it is on, and one more for new orders."""
+_MOMENT = 0.001
 
 
 def rest_of_day(
@@ -31,10 +32,15 @@ def rest_of_day(
     rest = with_rows(instance, np.array([*range(instance.size), *places]))
     anchors = {position: instance.size + 2 * n + 1 for n, position in enumerate(pasts)}
     rules, only_vehicles = rest.stops, dict(rest.only_vehicles)
-    rules.release[rules.release <= now] = 0
+    if pasts:
+        # A vehicle under way seems to leave before now.
+        rules.release[rules.release <= now] = 0
     rules.priorities[list(anchors.values())] = 1 + (
         rules.priorities.sum() if instance.priorities_add_up else rules.priorities.max()
     )
+    # No reload begins before now, so none comes before an anchor, whose time is earlier.
+    opens, closes = rules.windows[instance.is_depot.nonzero()].T
+    rules.windows[instance.is_depot.nonzero(), 0] = np.clip(now, opens, closes)
     under_way = {}
     for position, past in pasts.items():
         anchor, vehicle = anchors[position], instance.vehicle(position)
@@ -91,11 +97,11 @@ def _fleet(instance: VRP, now: float, under_way: Mapping[int, Vehicle]) -> Itera
 
 def _since_last_break(vehicle: Vehicle, past: Past, free_at: float) -> tuple[float, float]:
     """How long it has worked, and driven. A wait as long as a break is one."""
-    if vehicle.rest is None or not vehicle.limits_work:
-        return 0.0, 0.0
-    if free_at - past.activities[-1].end >= vehicle.rest.duration:
-        return 0.0, 0.0
     began, driven, has_rested = past.activities[0].end, 0.0, False
+    if vehicle.rest is None or not vehicle.limits_work:
+        return free_at - began, 0.0
+    if free_at - past.activities[-1].end >= vehicle.rest.duration:
+        return _MOMENT, 0.0
     for activity in past.activities[1:]:
         driven += activity.driving
         if has_rested and not activity.driving:

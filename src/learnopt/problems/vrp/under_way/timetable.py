@@ -25,8 +25,10 @@ class Timetable:
         starts = {stop: at for stop, at in starts.items() if not instance.is_only_source[stop]}
         for stop, start in starts.items():
             earliest, latest = start - self.rounding, start + self.rounding
-            openings = [opens for opens, _ in instance.windows_of(stop) if opens <= latest]
-            windows[stop] = max([earliest, *openings]), latest
+            for opens, closes in instance.windows_of(stop):
+                if opens <= latest and earliest <= closes:
+                    earliest, latest = max(earliest, opens), min(latest, closes)
+            windows[stop] = earliest, latest
         for position, calls in routes.items():
             for depot, stop in pairwise(calls):
                 if instance.is_depot[depot] and stop in starts:

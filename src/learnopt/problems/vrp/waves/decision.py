@@ -59,7 +59,7 @@ def choose(wave: Wave, prices: Floats | None, urgent: Bools, effort: Effort) -> 
     routes = []
     if wave.at_hand and wave.can_go.any():
         part, sends_all = wave.part, prices is not None and np.isinf(prices).all()
-        planned = part.checked(effort.search(_priced(wave, prices, urgent)))
+        planned = effort.search(_priced(wave, prices, urgent))
         has_vehicles_to_spare = wave.is_unlimited or 2 * len(planned) <= len(part.vehicles)
         must_go = set(wave.orders[urgent].tolist())
         for route in planned:
@@ -114,7 +114,7 @@ def _crowded_out(wave: Wave, decision: Decision, effort: Effort) -> Bools:
     part = Part(wave.instance, wave.orders[held], fleet)
     part.instance.stops.max_late[:] = 0
     routes = replace(effort, iterations_a_stop=_TEST_ITERATIONS).search(part.instance)
-    served = part.rows[[stop for calls in routes.values() for stop in calls]]
+    served = part.rows[[stop for route in routes for stop in route.stops]]
     return np.asarray(held & ~np.isin(wave.orders, served))
 
 

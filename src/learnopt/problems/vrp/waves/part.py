@@ -9,10 +9,10 @@ import numpy as np
 from learnopt.core.arrays import Ints
 from learnopt.core.budget import Budget
 from learnopt.problems.vrp.check.kinds import Kind
-from learnopt.problems.vrp.check.outcome import sound_plan
+from learnopt.problems.vrp.check.score import first_sound_plan
 from learnopt.problems.vrp.engine.search import search_plan
 from learnopt.problems.vrp.model.instance import VRP
-from learnopt.problems.vrp.model.plan import Route, Routes
+from learnopt.problems.vrp.model.plan import Route
 from learnopt.problems.vrp.model.rows import with_rows
 from learnopt.problems.vrp.model.stops import NO_STOP
 
@@ -31,13 +31,14 @@ class Effort:
         """With this share of the time that is left."""
         return replace(self, budget=self.budget.part(share * self.budget.remaining))
 
-    def search(self, instance: VRP) -> Routes:
+    def search(self, instance: VRP) -> list[Route]:
         iterations = self.iterations
         if self.iterations_a_stop is not None:
             iterations = self.iterations_a_stop * len(instance.clients)
-        return search_plan(
+        found = search_plan(
             instance, self.budget, iterations=iterations, seed=self.seed, threads=self.threads
-        ).plan
+        )
+        return first_sound_plan(instance, [found.plan, *found.earlier]).routes
 
 
 class Part:
@@ -58,9 +59,6 @@ class Part:
                 for stop, positions in self.instance.only_vehicles.items()
             }
             self.instance = replace(self.instance, only_vehicles=only_vehicles)
-
-    def checked(self, routes: Routes) -> list[Route]:
-        return sound_plan(self.instance, routes).routes
 
     def in_the_whole(self, route: Route) -> Route:
         row_of = defaultdict(lambda: NO_STOP, {s: int(self.rows[s]) for s in route.path})

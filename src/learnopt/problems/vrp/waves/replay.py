@@ -85,7 +85,7 @@ class Replay:
         known = self.known_at <= self.waves.until + 1e-6
         part = Part(self.instance, self.orders[known], list(map(self._with_trips, self.fleet)))
         part.instance.stops.release[: known.sum()] = self.known_at[known]
-        self.routes = list(map(part.in_the_whole, part.checked(effort.search(part.instance))))
+        self.routes = list(map(part.in_the_whole, effort.search(part.instance)))
         return self.plan()
 
     def _with_trips(self, kind: Kind) -> Kind:

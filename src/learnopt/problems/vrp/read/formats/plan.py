@@ -41,6 +41,8 @@ class ReadPlan(NamedTuple):
     """When each stop's visit begins, where the plan says. It may be rounded."""
     gone: Mapping[str, list[int]] = {}
     """The stops and reloads of each unknown vehicle, after its start if the plan names that."""
+    takeovers: Mapping[int, list[int]] = {}
+    """Where in each route a reload is at no depot, to take over from a vehicle that broke down."""
 
 
 def read_plan(instance: VRP, given: Any) -> ReadPlan:
@@ -69,7 +71,7 @@ def read_plan(instance: VRP, given: Any) -> ReadPlan:
     unknown_vehicles = [name for name in names if name not in reader.positions]
     gone = {name: [stop for stop, _ in reader.calls[name]] for name in unknown_vehicles}
     return ReadPlan(
-        routes=routes,
+        routes={vehicle: [stop for stop, _ in calls] for vehicle, calls in routes.items()},
         unknown_stops=reader.unknown,
         unknown_vehicles=unknown_vehicles,
         notes=notes,
@@ -77,6 +79,10 @@ def read_plan(instance: VRP, given: Any) -> ReadPlan:
         departures=departures,
         starts=reader.starts,
         gone=gone,
+        takeovers={
+            vehicle: [index for index, (_, step) in enumerate(calls) if step == "takeover"]
+            for vehicle, calls in routes.items()
+        },
     )
 
 
@@ -113,22 +119,22 @@ class _Reader:
         # A plan may list each line of an order, and they are one visit.
         elif not (stop in instance.order_lines and stop in dict(calls)):
             # Whatever its step: a new stop may have been typed over a copy of any row.
-            calls.append((stop, "stop"))
+            calls.append((stop, "takeover" if entry.step == "reload" else "stop"))
             if entry.step == "reload":
-                return  # Goods are taken over there, from a vehicle that broke down.
+                return
             if (start := self.clock.time(entry.start, vehicle)) is not None:
                 self.starts.setdefault(stop, start)
             elif (end := self.clock.time(entry.departure, vehicle)) is not None:
                 self.starts.setdefault(stop, end - float(instance.stops.service[stop]))
 
-    def routes(self) -> dict[int, list[int]]:
+    def routes(self) -> dict[int, list[tuple[int, str]]]:
         """A depot at either end is the route's own, unless its step says that it is a reload."""
         routes = {}
         for vehicle in sorted(set(self.positions.values())):
             calls = self.calls[vehicle]
-            if any(step == "stop" for _, step in calls):
-                kept = [line for line, (_, step) in enumerate(calls) if step in ("stop", "reload")]
-                routes[vehicle] = [stop for stop, _ in calls[kept[0] : kept[-1] + 1]]
+            if any(step in ("stop", "takeover") for _, step in calls):
+                kept = [line for line, (_, step) in enumerate(calls) if step != "depot"]
+                routes[vehicle] = calls[kept[0] : kept[-1] + 1]
         return routes
 
 

@@ -21,7 +21,7 @@ from learnopt.problems.vrp.waves.wave import known_from, orders_of
 
 _HOUR = 3600
 _PAST_DAYS = 6
-_KINDS = {"grocer": 0.65, "grocer with few vans": 0.15, "wholesaler": 0.2}
+_KINDS = {"grocer": 0.7, "grocer with few vans": 0.1, "wholesaler": 0.2}
 
 
 class Case(NamedTuple):

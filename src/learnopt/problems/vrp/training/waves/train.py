@@ -53,19 +53,25 @@ class WavesConfig(LoopConfig):
     """The usual number of orders in a generated day."""
     batch: int = positive(4)
     """Pairs of days, or waves to imitate."""
-    iterations: int = positive(30)
+    iterations: int = positive(40)
     """Of each wave's search, for each order."""
     held_out: int = positive(24)
     """Replays in a validation, and generated days in the test."""
     imitate: bool = False
     """Learn from hindsight, with random first weights. Only with no --init or folder."""
-    hindsight_iterations: int = positive(300)
-    uses: int = positive(4)
+    hindsight_iterations: int = positive(150)
+    uses: int = positive(8)
     """How often each wave of a plan made in hindsight is imitated."""
 
 
 _IMITATING = WavesConfig(
-    steps=1500, optimizer="soap", learning_rate=4e-3, warmup_steps=10, batch=6, imitate=True
+    steps=1500,
+    optimizer="soap",
+    learning_rate=4e-3,
+    warmup_steps=10,
+    batch=6,
+    held_out=10,
+    imitate=True,
 )
 
 
