@@ -120,7 +120,8 @@ def _beside(folder: Path, value: Any, option: Option) -> Any:
         return value
     # Unlike pathlib, this keeps the slash at the end that marks a folder.
     path = os.path.join(folder, os.path.expanduser(value))  # noqa: PTH111, PTH118
-    if option.kind is Path or os.path.isfile(path):  # noqa: PTH113 (it never raises)
+    is_always_path = option.metavar in ("FILE", "PATH", "FOLDER")
+    if is_always_path or os.path.isfile(path):  # noqa: PTH113 (it never raises)
         return path
     if "=" in option.metavar and "=" in value:
         name, _, file = value.partition("=")

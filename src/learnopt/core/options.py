@@ -69,7 +69,7 @@ class Option(NamedTuple):
     @property
     def names_file(self) -> bool:
         """Whether a value may be a path, as the metavar tells the user."""
-        return "FILE" in self.metavar or "PATH" in self.metavar
+        return any(word in self.metavar for word in ("FILE", "PATH", "FOLDER"))
 
     @property
     def names_code(self) -> bool:
