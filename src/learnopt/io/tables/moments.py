@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from learnopt.io.tables.numbers import is_number
 from learnopt.io.tables.times import clock_minutes, date_and_time, duration_minutes
-from learnopt.io.tables.vocabulary.words import says
+from learnopt.io.tables.vocabulary.words import WEEKDAYS, says
 
 NO_DATES = ("1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01")
 """Spreadsheets and frames put a time that has no date on one of these."""
@@ -137,7 +137,7 @@ def dates_of(texts: Collection[str], day_first: bool) -> dict[str, dt.date] | No
 
 def _with_plain_date(cell: str) -> str:
     """`Mon 4 Jan 2027` becomes `2027-1-4`."""
-    if (weekday := _WEEKDAY.match(cell)) and says(weekday[1], "weekday"):
+    if (weekday := _WEEKDAY.match(cell)) and says(weekday[1], *WEEKDAYS):
         rest = cell[weekday.end() :]
         cell = rest if _DATE.match(rest) or _NAMED_MONTH.match(rest) else cell
     if match := _NAMED_MONTH.match(cell):

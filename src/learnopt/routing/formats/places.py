@@ -12,61 +12,92 @@ from learnopt.io.tables.faults import refuse_all
 from learnopt.io.tables.names import name_key
 from learnopt.io.tables.notation import decimal_mark
 from learnopt.io.tables.table import Table
+from learnopt.io.tables.vocabulary.roles import role_of
 from learnopt.io.tables.vocabulary.words import concepts_in, plain
 from learnopt.io.text import shown
 from learnopt.routing.formats import coordinates, stops
 
-_Place = tuple[str, ...]
-"""The cells of a pair of coordinates."""
+_OF_A_PLACE = ("window", "closed", "service", "setup", "skills")
+"""What the roles begin with that a table of customers may hold beside their coordinates."""
 
 
 class _Link(NamedTuple):
     column: int
     """Of the stops."""
-    places: list[set[_Place]]
-    """For each stop that has none, those of the rows with the same cell."""
+    rows: list[list[int]]
+    """For each stop that has no coordinates, a row for each different place with the same cell."""
 
 
-def with_places(table: Table, given: object) -> Table:
-    """`table` is past `with_header`. It gets columns for the coordinates if it has none."""
-    source = Source(given)
-    if source.is_object:
-        raise InputError("places= takes a path, a frame or a list of dicts.")
-    known = source.table.with_header(stops.NAMES)
-    layout = coordinates.found_layout(known, None)
-    known = known.only([r for r, cell in enumerate(known.column(layout.coordinates[0])) if cell])
-    if not len(known) or table.header is None:
-        raise table.error(None, f"it needs a header, and {source.path} needs coordinates.")
-    table, own = _with_coordinate_columns(table, layout.geographic, source.path)
+def with_places(table: Table, given: object, with_rules: bool = False) -> Table:
+    """`table` is past `with_header`. It gets columns for the coordinates if it has none.
+
+    `with_rules` also adds the places' columns such as opening hours, if it lacks them.
+    """
+    known, layout = _known_places(given)
+    if table.header is None:
+        raise table.error(None, "beside --places, it needs a header.")
+    table, own = _with_coordinate_columns(table, layout.geographic, known.path)
+    rules = _rules_only_in(known, table) if with_rules else []
+    table = table.under([*(table.header or ()), *map(known.column_name, rules)])
     rows = [table.row(row) for row in range(len(table))]
     lacking = [row for row, cells in enumerate(rows) if not any(cells[c] for c in own)]
-    if not lacking:
-        return table
-    mark = decimal_mark(table)
-    points = coordinates.read_points(known, layout)[:, :2].tolist()
-    places = [tuple(cell_of(value).replace(".", mark) for value in point) for point in points]
-    links = list(_links(table, lacking, known, layout.coordinates, places))
-    if not links:
+    points = list(map(tuple, coordinates.read_points(known, layout)[:, :2].tolist()))
+    links = list(_links(table, lacking, known, layout.coordinates, points))
+    if lacking and not links:
         raise table.error(
             None,
-            f"it shares no column with {source.path}, whose columns are: {known.listed_header()}. "
+            f"it shares no column with {known.path}, whose columns are: {known.listed_header()}. "
             "Give the customers' numbers, or the postcodes, the same name in both.",
         )
+    if not lacking:
+        return table
     links.sort(key=lambda link: -len(set(table.column(link.column))))
-    best = max(links, key=lambda link: sum(len(found) == 1 for found in link.places))
+    best, mark = (
+        max(links, key=lambda link: list(map(len, link.rows)).count(1)),
+        decimal_mark(table),
+    )
     refuse_all(
         table.error(
             row,
             f"{table.column_name(best.column)} is {shown(rows[row][best.column])}, and "
-            f"{source.path} has {'several places' if found else 'no place'} for that. Correct "
+            f"{known.path} has {'several places' if found else 'no place'} for that. Correct "
             "either, or give this row its coordinates.",
         )
-        for row, found in zip(lacking, best.places, strict=True)
+        for row, found in zip(lacking, best.rows, strict=True)
         if len(found) != 1
     )
-    for row, (place,) in zip(lacking, best.places, strict=True):
-        rows[row][own[0]], rows[row][own[1]] = place
+    for row, (found,) in zip(lacking, best.rows, strict=True):
+        for column, value in zip(own, points[found], strict=True):
+            rows[row][column] = cell_of(value).replace(".", mark)
+        rows[row][table.width - len(rules) :] = [known.row(found)[column] for column in rules]
     return table.with_rows(rows, table.lines)
+
+
+def _known_places(given: object) -> tuple[Table, coordinates.Layout]:
+    """The rows that have coordinates."""
+    if not isinstance(given, Table):
+        if (source := Source(given)).is_object:
+            raise InputError("places= takes a path, a frame or a list of dicts.")
+        given = source.table.with_header(stops.NAMES)
+    layout = coordinates.found_layout(given, None)
+    rows = [row for row, cell in enumerate(given.column(layout.coordinates[0])) if cell]
+    if not rows:
+        raise given.error(None, "none of its rows has coordinates.")
+    return (given if len(rows) == len(given) else given.only(rows)), layout
+
+
+def _rules_only_in(known: Table, table: Table) -> list[int]:
+    def roles(of: Table) -> list[str]:
+        named = zip(of.names, of.sample_columns, strict=False)
+        found = (role_of("stops", name, cells) if cells else None for name, cells in named)
+        return [each.role if each else "" for each in found]
+
+    own = {role.partition("_")[0] for role in roles(table)}
+    return [
+        column
+        for column, role in enumerate(roles(known))
+        if role.startswith(_OF_A_PLACE) and role.partition("_")[0] not in own
+    ]
 
 
 def _with_coordinate_columns(
@@ -83,7 +114,7 @@ def _with_coordinate_columns(
 
 
 def _links(
-    table: Table, lacking: list[int], known: Table, axes: list[int], places: list[_Place]
+    table: Table, lacking: list[int], known: Table, axes: list[int], points: list[tuple[float, ...]]
 ) -> Iterator[_Link]:
     """By the columns that both have, or else by any two of text."""
     pairs = [(a, b) for a in range(table.width) for b in range(known.width) if b not in axes]
@@ -91,12 +122,12 @@ def _links(
     shared = [pair for pair, (a, b) in zip(pairs, names, strict=True) if _are_alike(a, b)]
     of_text = [(a, b) for a, b in pairs if a in table.text_columns() and b in known.text_columns()]
     for own, theirs in shared or of_text:
-        by_key: dict[str, set[_Place]] = {}
-        for cell, place in zip(known.column(theirs), places, strict=True):
-            by_key.setdefault(_key(cell), set()).add(place)
+        by_key: dict[str, dict[tuple[float, ...], int]] = {}
+        for row, (cell, point) in enumerate(zip(known.column(theirs), points, strict=True)):
+            by_key.setdefault(_key(cell), {}).setdefault(point, row)
         by_key.pop("", None)
         cells = table.column(own)
-        found = [by_key.get(_key(cells[row]), set()) for row in lacking]
+        found = [list(by_key.get(_key(cells[row]), {}).values()) for row in lacking]
         if shared or any(found):
             yield _Link(own, found)
 

@@ -102,6 +102,14 @@ def _are_plain(cells: Sequence[str]) -> bool:
     return not is_timed and not (are_answers(cells) and not all(map(str.isdecimal, cells)))
 
 
+def _are_identifiers(cells: Sequence[str]) -> bool:
+    """They have three digits or more, and are not all round, as amounts may be."""
+    are_round = len(cells) > 1 and all(is_number(cell) and cell.endswith("0") for cell in cells)
+    return not are_round and are_mostly(
+        lambda c: re.search(r"(\d\D*){3}", c) and ":" not in c, cells
+    )
+
+
 def _mostly(test: Callable[[str], object]) -> Callable[[Sequence[str]], bool]:
     return lambda cells: are_mostly(test, cells)
 
@@ -113,7 +121,7 @@ KINDS: dict[str, Callable[[Sequence[str]], bool]] = {
     "label": _mostly(
         lambda cell: cell.isdigit() or not (is_moment(cell) or says(cell, "yes", "no"))
     ),
-    "identifier": _mostly(lambda cell: len(re.findall(r"\d", cell)) > 2 and not is_clock(cell)),
+    "identifier": _are_identifiers,
     "money": _mostly(lambda cell: is_number(cell) and re.search(r"[$€£¥]|[.,]\d\d$", cell)),
     "number": _mostly(is_number),
     "count": _mostly(lambda cell: cell.isdecimal() and len(cell) < 3),

@@ -5,6 +5,7 @@ from datetime import date
 from math import inf
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import learnopt
@@ -137,6 +138,9 @@ def test_loads_and_times_in_other_words(export, stops, vans, asks):
         ("Weight|800 kg", {"vehicles": "name,Capacity|V,1.5 t"}, 800, 1500),
         ("kg|0.5 t", {"vehicles": "name,Capacity|V,1000 kg"}, 500, 1000),
         ("Litres|500", {"vehicles": "name,Max m³|V,2"}, 500, 2000),
+        ("Order|2 pallets", {"vehicles": "name,Max Pallets|V,6"}, 2, 6),
+        ("Gewicht|800", {"vehicles": "name,Nutzlast t|V,3.5"}, 800, 3500),
+        ("Tonnes|0.8", {"vehicles": "name,Payload|V,3500"}, 0.8, 3.5),
         ("Load|2 pallets", {"vehicles": "name,Pallet Spaces|V,6"}, 2, 6),
     ],
 )
@@ -340,3 +344,65 @@ def test_a_list_of_records_is_a_table(tmp_path):
     for given in (records, path):
         assert learnopt.read(given, vehicles=[{"skills": "gas"}]).skills == {1: {"gas", "roof"}}
         assert learnopt.read(given).labels == ["Depot", "A"]
+
+
+def test_a_row_with_two_places_is_a_pickup_and_a_delivery(export):
+    stops = (
+        "Job,Pickup Address,Pickup Lat,Pickup Lng,Ready At,Drop Address,Drop Lat,Drop Lng,"
+        "Deliver By,Parcels|J1,1 Mill Rd,52.0,5.0,9:00,2 Oak St,52.1,5.1,11:00,2"
+    )
+    instance, options = export(stops, "Rider,Home Lat,Home Lng,Max parcels|R1,52.2,5.2,5")
+    assert (options, labels(instance)) == ([], ["J1 pickup", "J1 delivery"])
+    assert instance.locations.points[:2].tolist() == [[52.0, 5.0], [52.1, 5.1]]
+    assert instance.stops.windows[:2].tolist() == [[540, inf], [-inf, 660]]
+    rules = instance.stops
+    assert (rules.picked_up_at[1], rules.deliveries[:, 0].tolist()) == (0, [0, 2, 0])
+    assert not rules.pickups.any()
+
+
+def test_a_workbook_may_have_its_depots_and_customers_on_sheets_of_their_own(tmp_path):
+    sheets = {
+        "Orders": [("Order No", "Customer No", "kg"), ("SO1", "C2", 5), ("SO2", "C1", 6)],
+        "Customers": [
+            ("Customer No", "lat", "lon", "Opening Hours"),
+            ("C1", 52.1, 5.1, "9:00-12:00"),
+            ("C2", 52.2, 5.2, "13:00-15:00"),
+        ],
+        "Depots": [("Depot", "lat", "lon", "Opening Hours"), ("North", 52.3, 5.3, "7:00-18:00")],
+        "Fahrzeuge": [("Van", "Depot", "Max kg"), ("V1", "North", 900)],
+        "Read me": [("Ask before changing",)],
+    }
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        page = book.create_sheet(name)
+        for row in rows:
+            page.append(row)
+    book.save(tmp_path / "day.xlsx")
+    instance = learnopt.read(tmp_path / "day.xlsx", speed=30)
+    assert (labels(instance), instance.fleet[0].start) == (["SO1", "SO2"], 2)
+    assert instance.locations.points[:, 0].tolist() == [52.2, 52.1, 52.3]
+    assert instance.stops.windows.tolist() == [[780, 900], [540, 720], [420, 1080]]
+    assert "sheets that are not read: Read me" in instance.notes
+
+
+def test_an_orders_total_on_each_of_its_lines_counts_once(export):
+    lines = [f"SO{n},52.1{n},5.1,{n}0" for n in (1, 1, 2, 2, 2)]
+    for column, loads in (("Order Weight", [0, 10, 20]), ("Weight", [0, 20, 60])):
+        stops = "|".join([f"Order No,lat,lon,{column}", "Depot,52.0,5.0,", *lines])
+        assert export(stops, capacity=99)[0].stops.deliveries[:, 0].tolist() == loads
+
+
+def test_a_vehicles_number_is_no_count_and_a_past_date_is_no_day_to_plan(export):
+    stops = sheet("name,Last Delivery", "Depot,", "A,2026-11-01", "B,2026-11-02")
+    instance, _ = export(stops, "Bus No,Return to depot|12,Yes|14,No")
+    assert [(each.name, each.count, each.end) for each in instance.fleet] == [
+        ("12", 1, 0),
+        ("14", 1, None),
+    ]
+    assert labels(instance) == ["A", "B"]
+
+
+def test_of_a_column_for_each_weekday_that_of_the_orders_date_is_guessed(export):
+    stops = sheet("name,Delivery Date", "Depot,", "A,2027-01-05")
+    instance, _ = export(stops, "Driver,Mon,Tue|A,7-3,OFF|B,7-3,9-5")
+    assert [(each.name, each.shift_start) for each in instance.fleet] == [("B", 540)]

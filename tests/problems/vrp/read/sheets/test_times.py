@@ -32,6 +32,9 @@ from learnopt import Break, InputError
         ("Window (from),Window (to)", "9:00,5:00", [540, 1020]),
         ("ready (hhmm),due (hhmm)", "930,1400", [570, 840]),
         ("Opening hours,Slot", "8:00-11:00,AM", [480, 660]),
+        ("window", "Mon-Fri 8-17; Sat 9-12", [480, 1020]),
+        ("window,date", "Mo-Fr 8-17; Sa 9-12,2027-01-09", [540, 720]),
+        ("Must finish by,service", "12:00,45", [-inf, 675]),
         ("Appointment", "10:30", [630, 630]),
         ("Opening hours", "24h", [-inf, inf]),
         ("window", "before 12:00", [-inf, 720]),
@@ -92,6 +95,8 @@ def test_service_is_in_minutes(day, header, cell):
     [
         ("window||9:00-12:00", {"speed": None}, "no speed is guessed"),
         ("window||14:00-9:00", {}, "line 3: window ends at '9:00', before it starts.*33:00"),
+        ("Opening hours||Tue-Sat 9-17", {"role": ["Opening hours=window"]}, "the days planned"),
+        ("Opening hours||Tue-Sat 9-17", {}, "Opening hours=window"),
         ("window||soon", {}, "line 3: window is 'soon'"),
         ("window_start||morning", {}, "line 3: window_start is 'morning'"),
         ("ready,due||930,1400", {}, "could be minutes, or a time of day"),

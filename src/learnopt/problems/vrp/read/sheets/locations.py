@@ -9,7 +9,7 @@ from learnopt.core.errors import InputError
 from learnopt.io.tables.names import split_columns
 from learnopt.problems.vrp.options import FleetOptions
 from learnopt.problems.vrp.read.sheets.profiles import profile_key
-from learnopt.problems.vrp.read.sheets.rows import Rows
+from learnopt.problems.vrp.read.sheets.rows.choose import Rows
 from learnopt.routing.formats.read import own_format, with_matrix
 from learnopt.routing.formats.stops import stops_at
 from learnopt.routing.locations import Locations

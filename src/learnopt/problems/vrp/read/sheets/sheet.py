@@ -30,6 +30,7 @@ _UNLIMITED = ("unlimited", "no limit", "none", "∞")
 _LETTER = re.compile(r"[^\W\d_]")
 _MOST_ALIKE = 3
 """A column with more bad cells than this, and no good ones, is reported once."""
+_AMOUNTS = ("demand", "pickup", "capacity")
 _COPY = " #"
 """Before the number of a further column with the same role."""
 
@@ -46,6 +47,7 @@ class Sheet:
         self.given = dict(table.given_roles)
         """By column, what --role says."""
         self._cells: dict[int, list[str]] = {}
+        self._words: dict[int, str] = {}
         self._distinct: dict[int, Distinct] = {}
 
     @classmethod
@@ -144,8 +146,10 @@ class Sheet:
 
     def word_in_cells(self, column: int) -> str:
         """The commonest word after a number, such as the kg of `12 kg`, or nothing."""
-        words = Counter(filter(None, (split_amount(cell)[1] for cell in self.sample(column))))
-        return max(words, key=words.__getitem__, default="")
+        if column not in self._words:
+            words = Counter(filter(None, (split_amount(cell)[1] for cell in self.sample(column))))
+            self._words[column] = max(words, key=words.__getitem__, default="")
+        return self._words[column]
 
     def unit(self, role: str, units: Collection[str]) -> str | None:
         """That of the plain numbers: in brackets in --role, or else in the column's name."""
@@ -223,7 +227,8 @@ class Sheet:
         number, word = split_amount(cell)
         if word and (unit := unit_among(word, list(filter(None, units)))):
             return number, units[unit]
-        name = f"{self.title(role)} {role}"
+        usual = self.word_in_cells(self.roles[role]) if role.startswith(_AMOUNTS) else ""
+        name = f"{self.title(role)} {role} {usual if all_concepts_in(usual) else ''}"
         is_repeated = plain(word) in re.findall(r"[^\W_]+", plain(name))
         is_meant = is_repeated or all_concepts_in(word) & (all_concepts_in(name) | {"money"})
         return number if is_meant else cell, units[None]

@@ -1,8 +1,10 @@
 """Where the two tables are: in files, in sheets of a workbook, in frames, or in an option."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from learnopt.core.errors import InputError
 from learnopt.io.source import Source
@@ -14,6 +16,7 @@ from learnopt.io.tables.table import SAMPLE_ROWS, Table
 from learnopt.io.tables.vocabulary.roles import role_names
 from learnopt.io.tables.vocabulary.words import concepts_in, spellings
 from learnopt.io.text import shown
+from learnopt.problems.vrp.model.validity import MAX_STOPS
 from learnopt.problems.vrp.options import FleetOptions
 from learnopt.problems.vrp.read.formats.recognise import vehicles_sheets, visible_sheets
 from learnopt.problems.vrp.read.sheets.earlier_plan import (
@@ -21,6 +24,7 @@ from learnopt.problems.vrp.read.sheets.earlier_plan import (
     stops_of_table,
     stops_of_workbook,
 )
+from learnopt.routing.formats.coordinates import has_named_coordinates
 from learnopt.routing.formats.read import Content, content_of, holds_stops, locations_in
 from learnopt.routing.formats.stops import NAMES
 from learnopt.routing.locations import Locations
@@ -31,19 +35,75 @@ _VEHICLES = Path("vehicles")
 """What messages call a frame or a list of them."""
 
 
-def stops_table(source: Source, options: FleetOptions) -> Table | Locations:
-    """With its header. A file that holds only costs gives its locations."""
-    content, reading = _stops_content(source, options), LocationOptions.among(options)
-    reading = replace(reading, cost=None, matrix=next(iter(options.matrices.values()), None))
+class Tables(NamedTuple):
+    """Each is past `with_header`."""
+
+    stops: Table
+    vehicles: Table
+    costs: Locations | None = None
+    """For a file that holds only costs. Its stops are then rows with no cells."""
+    places: object = None
+    """Those of --places, or a sheet of the workbook that has the coordinates."""
+    depots: Table | None = None
+    unread: Sequence[str] = ()
+    """The workbook's other sheets."""
+
+
+def tables_of(source: Source, options: FleetOptions) -> Tables:
+    stops = _stops_table(source, options)
+    if isinstance(stops, Locations):
+        empty = replace(Table.of_cells(source.path, [], [[""]] * stops.size), delimiter=None)
+        tables = Tables(empty, vehicles_table(source, options), stops)
+    else:
+        tables = Tables(stops, vehicles_table(source, options), places=options.places)
+    if (size := len(tables.stops)) > MAX_STOPS:
+        raise tables.stops.error(None, f"{size:,} stops are over a fleet's limit of {MAX_STOPS:,}.")
+    return _with_other_sheets(tables, source.path, options) if tables.stops.sheet else tables
+
+
+def _with_other_sheets(tables: Tables, path: Path, options: FleetOptions) -> Tables:
+    """A workbook may have its depots on a sheet, and its customers' coordinates on another."""
+    used = {tables.stops.sheet, tables.vehicles.sheet if tables.vehicles.path == path else None}
+    others = [name for name in visible_sheets(path) if name not in used]
+    sheets = (
+        {name: table for name, table in read_sheets(path).items() if name in others}
+        if others
+        else {}
+    )
+    placed = {name: table for name in sheets if (table := _if_placed(sheets[name], name))}
+    depots = next((name for name in placed if "depot" in concepts_in(name)), None)
+    candidates = [name for name in placed if name != depots]
+    places = next((name for name in candidates if name == str(options.places)), None)
+    needs_places = not (has_named_coordinates(tables.stops) or options.matrices or options.columns)
+    if options.places is None and needs_places and len(candidates) == 1:
+        places = candidates[0]
+    return tables._replace(
+        places=options.places if places is None else placed[places],
+        depots=None if depots is None else placed[depots],
+        unread=[name for name in sheets if name not in (depots, places)],
+    )
+
+
+def _if_placed(raw: Table, name: str) -> Table | None:
+    """With its header, if it has coordinates."""
+    try:
+        table = replace(raw, sheet=name).with_header(NAMES)
+    except InputError:
+        return None
+    return table if has_named_coordinates(table) else None
+
+
+def _stops_table(source: Source, options: FleetOptions) -> Table | Locations:
+    content, matrix = _stops_content(source, options), next(iter(options.matrices.values()), None)
+    reading = replace(LocationOptions.among(options), cost=None, matrix=matrix)
     if isinstance(content, Table):
         content = with_roles(stops_of_table(content), options)
         if options.places is not None or holds_stops(content, reading):
             usual = spellings("name", "order", "customer", "address", "demand", "weight", "kg")
             names = {*NAMES, *map(name_key, role_names("stops")), *usual}
             return content.with_header(names, options.columns)
-    return locations_in(
-        source.path, content, replace(reading, sheet=None, hidden_rows=None, role=None, where=None)
-    )
+    reading = replace(reading, sheet=None, hidden_rows=None, role=None, where=None)
+    return locations_in(source.path, content, reading)
 
 
 def _header_row(vehicles: Table) -> int:
@@ -113,6 +173,7 @@ def _stops_sheet(path: Path, names: list[str], options: FleetOptions) -> str:
         name_key(options.vehicles) if isinstance(options.vehicles, str) else "",
     ]
     others = [name for name in names if name_key(name) not in taken]
+    others = [name for name in others if "depot" not in concepts_in(name)] or others
     found = [name for name in others if concepts_in(name) & _OF_STOPS] or others
     if len(found) > 1:
         sheets = read_sheets(path)

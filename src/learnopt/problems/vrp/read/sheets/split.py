@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 from typing import TypeVar
 
 import numpy as np
@@ -12,57 +12,69 @@ from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.stops import Stops
 from learnopt.problems.vrp.model.travel import Profile
 from learnopt.problems.vrp.model.validity import MAX_STOPS
-from learnopt.problems.vrp.read.sheets.loads import Load
+from learnopt.problems.vrp.read.sheets.amounts import Load
+from learnopt.problems.vrp.read.sheets.rows.visits import amount_cell
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
-from learnopt.problems.vrp.read.sheets.visits import amount_cell
 
 MAX_PARTS = 100
 _Rule = TypeVar("_Rule")
 
 
-def with_orders_split(
-    instance: VRP, sheet: Sheet, loads: Sequence[Load], may_split: Sequence[bool]
-) -> VRP:
-    """An order's first part keeps its position, and the others come after the last stop."""
-    stops, parts = instance.stops, dict[int, list[Floats]]()
-    amounts = np.hstack([stops.deliveries, stops.pickups])
+def with_orders_split(instance: VRP, sheet: Sheet, loads: Sequence[Load], usual: bool) -> VRP:
+    """An order's first part keeps its position, and the others come after the last stop.
+
+    `usual` is --split, which is for the empty cells.
+    """
+    cells = sheet.cells("split")
+    may_split = np.where(np.array(cells) == "", usual, sheet.answers("split"))
+    if not (loads and may_split.any()):
+        return instance
+    amounts = np.hstack([instance.stops.deliveries, instance.stops.pickups])
     smallest = np.tile(np.min([vehicle.capacity for vehicle in instance.fleet], axis=0), 2)
-    for stop in np.flatnonzero(np.array(may_split) & (amounts > smallest).any(axis=1)).tolist():
+    parts, size = dict[int, list[Floats]](), instance.size
+    for stop in np.flatnonzero(may_split & (amounts > smallest).any(axis=1)).tolist():
         found = _parts(amounts[stop], _rooms(instance, stop))
-        if len(found) > MAX_PARTS or instance.size + sum(map(len, parts.values())) > MAX_STOPS:
+        if len(found) > MAX_PARTS:
             sheet.fault(stop, f"this order would go in more than the limit of {MAX_PARTS} parts.")
         elif len(found) > 1:
-            parts[stop] = found
-    if not parts:
-        return instance
+            parts[stop], size = found, size + len(found) - 1
+        if size > MAX_STOPS:
+            raise sheet.table.error(None, f"in parts, it has over {MAX_STOPS:,} stops.")
+    return _in_parts(instance, sheet, loads, parts) if parts else instance
+
+
+def _in_parts(
+    instance: VRP, sheet: Sheet, loads: Sequence[Load], parts: Mapping[int, list[Floats]]
+) -> VRP:
     order = [*range(instance.size), *(stop for stop, own in parts.items() for _ in own[1:])]
-    split = _among(instance, order)
-    table, added, width = sheet.table, iter(range(instance.size, len(order))), len(loads)
-    rows, labels = list(map(table.row, order)), split.labels_of(range(len(order)))
+    split, added = _among(instance, order), iter(range(instance.size, len(order)))
+    rows, labels = list(map(sheet.table.row, order)), instance.labels_of(order)
     for stop, own in parts.items():
-        for number, (at, part) in enumerate(
-            zip(chain([stop], islice(added, len(own) - 1)), own, strict=True), 1
-        ):
-            split.stops.deliveries[at], split.stops.pickups[at] = part[:width], part[width:]
-            split.stops.prizes[at] = stops.prizes[stop] * part.sum() / amounts[stop].sum()
-            labels[at] = f"{instance.labels_of([stop])[0]} (part {number} of {len(own)})"
-            if "label" in sheet.roles:
-                rows[at][sheet.roles["label"]] = labels[at]
-            for load, amount in zip(loads, (part[:width] + part[width:]).tolist(), strict=True):
-                filled = [
-                    role
-                    for role in (*load.deliveries, *load.pickups)
-                    if rows[at][sheet.roles[role]]
-                ]
-                if len(filled) == 1 and not load.times:
-                    rows[at][sheet.roles[filled[0]]] = amount_cell(sheet, filled[0], amount)
-    source = table.with_rows(rows, [table.lines[stop] for stop in order])
-    note = f"{len(parts):,} of the orders {'goes' if len(parts) == 1 else 'go'} in parts"
+        whole = sum(part.sum() for part in own)
+        for number, part in enumerate(own, 1):
+            at = stop if number == 1 else next(added)
+            split.stops.deliveries[at], split.stops.pickups[at] = np.split(part, 2)
+            split.stops.prizes[at] *= part.sum() / whole
+            labels[at] += f" (part {number} of {len(own)})"
+            _write_part(rows[at], sheet, labels[at], loads, part)
+    source = sheet.table.with_rows(rows, [sheet.table.lines[stop] for stop in order])
     return replace(
         split,
         locations=replace(split.locations, labels=labels, source=source),
-        notes=(*split.notes, note),
+        notes=(*split.notes, f"orders that go in parts: {len(parts):,}"),
     )
+
+
+def _write_part(
+    row: list[str], sheet: Sheet, label: str, loads: Sequence[Load], part: Floats
+) -> None:
+    """Into the user's own columns, where one column holds the whole of an amount."""
+    if "label" in sheet.roles:
+        row[sheet.roles["label"]] = label
+    for load, amount in zip(loads, np.add(*np.split(part, 2)).tolist(), strict=True):
+        filled = [role for role in (*load.deliveries, *load.pickups) if row[sheet.roles[role]]]
+        if len(filled) == 1 and not load.times:
+            row[sheet.roles[filled[0]]] = amount_cell(sheet, amount)
 
 
 def _rooms(instance: VRP, stop: int) -> list[Floats]:

@@ -12,11 +12,11 @@ from learnopt.io.tables.units import KILOMETRES
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.model.validity import MAX_TRIPS, MAX_VEHICLES
 from learnopt.problems.vrp.options import FleetOptions
-from learnopt.problems.vrp.read.sheets.clock import Clock
-from learnopt.problems.vrp.read.sheets.loads import Load, capacities
+from learnopt.problems.vrp.read.sheets.amounts import Load
 from learnopt.problems.vrp.read.sheets.profiles import profiles_of, speed_factors
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
-from learnopt.problems.vrp.read.sheets.shifts import Shifts
+from learnopt.problems.vrp.read.sheets.times.clock import Clock
+from learnopt.problems.vrp.read.sheets.times.shifts import Shifts
 from learnopt.problems.vrp.read.sheets.travel import Travel
 from learnopt.routing.locations import MEASURES
 
@@ -76,7 +76,7 @@ class FleetReader:
         return [Vehicle(**dict(zip(columns, row, strict=True))) for row in zip(*lists, strict=True)]
 
     def _capacities(self, loads: Sequence[Load]) -> list[tuple[float, ...]]:
-        columns = [capacities(load, self._sheet).tolist() for load in loads]
+        columns = [load.capacities(self._sheet).tolist() for load in loads]
         for load, column in zip(loads, columns, strict=True):
             if min(column) == math.inf:
                 self.notes.append(f"there is no limit on {load.name}")

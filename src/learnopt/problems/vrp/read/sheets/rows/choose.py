@@ -1,10 +1,13 @@
 """From the two tables to the rows that are planned: their roles, the choice of rows, the visits."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
+from learnopt.core.arrays import Bools
 from learnopt.core.errors import InputError
 from learnopt.io.tables.faults import Faults
 from learnopt.io.tables.names import split_columns
@@ -15,22 +18,29 @@ from learnopt.io.tables.vocabulary.roles import role_by_name
 from learnopt.io.tables.workbook import failed_formula
 from learnopt.io.text import counted, shown
 from learnopt.problems.vrp.options import FleetOptions
-from learnopt.problems.vrp.read.sheets.days import Calendar
-from learnopt.problems.vrp.read.sheets.depots import Depots
-from learnopt.problems.vrp.read.sheets.labels import Labels
-from learnopt.problems.vrp.read.sheets.loads import Load
-from learnopt.problems.vrp.read.sheets.question import Doubt, ask, column_doubts, typed
-from learnopt.problems.vrp.read.sheets.roles import WHERE, assign_roles, for_sheet
+from learnopt.problems.vrp.read.sheets.amounts import Load
+from learnopt.problems.vrp.read.sheets.columns.roles import WHERE, assign_roles, for_sheet
+from learnopt.problems.vrp.read.sheets.doubts import Doubt, ask, typed
+from learnopt.problems.vrp.read.sheets.guesses.question import column_doubts
+from learnopt.problems.vrp.read.sheets.rows.depots import Depots
+from learnopt.problems.vrp.read.sheets.rows.labels import Labels
+from learnopt.problems.vrp.read.sheets.rows.reshape import with_a_row_for_each_end, with_depots
+from learnopt.problems.vrp.read.sheets.rows.visits import (
+    Visits,
+    count_totals_once,
+    find_visits,
+    merged_sheet,
+)
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
-from learnopt.problems.vrp.read.sheets.shifts import days_off
+from learnopt.problems.vrp.read.sheets.sources import Tables
+from learnopt.problems.vrp.read.sheets.times.days import Calendar
+from learnopt.problems.vrp.read.sheets.times.shifts import days_off
 from learnopt.problems.vrp.read.sheets.vehicles import Bases, counts_of
-from learnopt.problems.vrp.read.sheets.visits import Visits, find_visits, merged_sheet
 from learnopt.routing.formats import coordinates
 from learnopt.routing.formats.coordinates import Layout
 from learnopt.routing.formats.places import with_places
 from learnopt.routing.formats.read import own_format
 from learnopt.routing.formats.stops import layout_of
-from learnopt.routing.locations import Locations
 
 _MOST_FAULTS = 100
 
@@ -57,73 +67,90 @@ class Rows:
     notes: list[str]
 
 
-def planned_rows(
-    stop_table: Table, vehicle_table: Table, options: FleetOptions, matrix: Locations | None
-) -> Rows:
-    """It asks, in one error, all that must be settled before the cells can be read.
-
-    `matrix` stands for stops that came with no table.
-    """
-    faults, notes = Faults(_MOST_FAULTS), list[str]()
-    stop_table, vehicle_table = _with_own_roles(stop_table, vehicle_table, options)
-    stop_table, layout, doubts = (
-        (stop_table, Layout([], False), []) if matrix else _placed(stop_table, options)
-    )
-    whole = Sheet("stops", _without_totals(stop_table, layout.coordinates, notes), faults)
-    vehicles = Sheet("vehicles", _without_totals(vehicle_table, [], notes), faults)
+def planned_rows(tables: Tables, options: FleetOptions) -> Rows:
+    """It asks, in one error, all that must be settled before the cells can be read."""
+    notes = [f"sheets that are not read: {', '.join(tables.unread)}"] if tables.unread else []
+    whole, vehicles, layout, listed_depots, doubts = _sheets(tables, options, notes)
     assign = partial(assign_roles, whole, vehicles, layout, options)
     roles, about_columns = column_doubts(whole, vehicles, assign, EVERY_OTHER in options.roles)
     whole = _with_every_label(whole)
     names = whole.table.column(whole.roles["label"]) if whole.has("label") else None
-    labels = Labels(whole, matrix.labels if matrix else names)
+    labels = Labels(whole, tables.costs.labels if tables.costs else names)
     calendar = Calendar(whole, vehicles, options)
-    depots = Depots(whole, vehicles, labels, layout, options)
+    depots = Depots(whole, vehicles, labels, layout, options, listed_depots)
     on_duty = _on_duty(vehicles, calendar, options, notes)
-    kept = _kept(whole, calendar, options) | np.isin(np.arange(len(whole)), list(depots.reasons))
-    is_depot = np.isin(np.flatnonzero(kept), list(depots.reasons))
-    about_days = calendar.settle(
-        whole.only(np.flatnonzero(kept).tolist()), is_depot, vehicles.only(on_duty)
-    )
-    ask([*doubts, *about_columns, *depots.doubts, *about_days])
-    if not kept.all():
-        notes.append(
-            f"{counted(int((~kept).sum()), 'row')} of the stops left out by {_choosers(options)}"
-        )
-        if is_depot.all():
-            raise whole.table.error(None, f"none of its stops is kept by {_choosers(options)}.")
-    table = depots.with_added_rows()
-    rows = [*np.flatnonzero(kept).tolist(), *range(len(whole), len(table))]
-    lines = (whole if table is whole.table else whole.over(table)).only(rows)
+    is_depot = np.isin(np.arange(len(whole)), list(depots.reasons))
+    kept = np.flatnonzero(_kept(whole, calendar, options) | is_depot).tolist()
     vehicles = vehicles.only(on_duty)
+    about_days = calendar.settle(whole.only(kept), is_depot[kept], vehicles)
+    ask([*doubts, *about_columns, *depots.doubts, *about_days])
+    if left_out := len(whole) - len(kept):
+        if is_depot[kept].all():
+            raise whole.table.error(None, f"none of its stops is kept by {_choosers(options)}.")
+        notes.append(f"{counted(left_out, 'row')} of the stops left out by {_choosers(options)}")
+
+    table = depots.with_added_rows()
+    kept += range(len(whole), len(table))
+    lines = (whole if table is whole.table else whole.over(table)).only(kept)
     _refuse_failed_formulas(lines, vehicles)
-    line_of = {row: line for line, row in enumerate(rows) if row in depots.reasons}
+    line_of = {row: line for line, row in enumerate(kept) if row in depots.reasons}
     visits = find_visits(lines, layout.coordinates, set(line_of.values()))
-    if visits.merged:
-        count = sum(map(len, visits.merged.values()))
-        notes.append(
-            f"{count:,} lines of the same orders make {counted(len(visits.merged), 'visit')}"
-        )
+    notes += _about_visits(lines, visits, roles.loads.found)
     stop_of = {row: int(visits.of_line[line]) for row, line in line_of.items()}
-    starts, ends = (
-        [None if each[row] is None else stop_of[each[row] or 0] for row in on_duty]
-        for each in (depots.starts, depots.ends)
-    )
     return Rows(
         whole=whole,
         lines=lines,
         stops=merged_sheet(lines, visits, roles.loads.found),
         visits=visits,
-        origins=[rows[line] for line in visits.first_lines()],
+        origins=[kept[line] for line in visits.first_lines()],
         vehicles=vehicles,
         layout=layout._replace(label=whole.roles.get("label")),
         loads=roles.loads.found,
         depots={stop_of[row]: reason for row, reason in depots.reasons.items()},
-        bases=Bases(
-            starts, ends, [tuple(map(stop_of.__getitem__, depots.reloads[row])) for row in on_duty]
-        ),
+        bases=_bases(depots, on_duty, stop_of),
         calendar=calendar,
         notes=notes,
     )
+
+
+def _sheets(
+    tables: Tables, options: FleetOptions, notes: list[str]
+) -> tuple[Sheet, Sheet, Layout, range, list[Doubt]]:
+    """Both sheets, where the coordinates are, and the rows that came from a sheet of depots."""
+    stops, vehicles = _with_own_roles(tables.stops, tables.vehicles, options)
+    layout, doubts = Layout([], False), list[Doubt]()
+    if tables.costs is None:
+        stops, layout, doubts = _placed(stops, tables.places, options)
+    stops = _without_totals(stops, layout.coordinates, notes)
+    size = len(stops)
+    if tables.depots is not None and layout.coordinates:
+        stops = with_depots(stops, layout, tables.depots)
+    faults = Faults(_MOST_FAULTS)
+    sheets = (
+        Sheet("stops", stops, faults),
+        Sheet("vehicles", _without_totals(vehicles, [], notes), faults),
+    )
+    return *sheets, layout, range(size, len(stops)), doubts
+
+
+def _bases(depots: Depots, vehicles: list[int], stop_of: Mapping[int, int]) -> Bases:
+    def stops(rows: list[int | None]) -> list[int | None]:
+        return [None if (row := rows[each]) is None else stop_of[row] for each in vehicles]
+
+    reloads = [tuple(stop_of[row] for row in depots.reloads[each]) for each in vehicles]
+    return Bases(stops(depots.starts), stops(depots.ends), reloads)
+
+
+def _about_visits(lines: Sheet, visits: Visits, loads: list[Load]) -> list[str]:
+    if not visits.merged:
+        return []
+    count = sum(map(len, visits.merged.values()))
+    note = f"{count:,} lines of the same orders make {counted(len(visits.merged), 'visit')}"
+    totals = count_totals_once(lines, visits, loads)
+    return [
+        note,
+        *(f"{title} is the same on an order's lines, and counts once" for title in totals),
+    ]
 
 
 def _with_own_roles(stops: Table, vehicles: Table, options: FleetOptions) -> tuple[Table, Table]:
@@ -145,17 +172,19 @@ def _with_own_roles(stops: Table, vehicles: Table, options: FleetOptions) -> tup
     return replace(stops, roles=roles["stops"]), replace(vehicles, roles=roles["vehicles"])
 
 
-def _placed(table: Table, options: FleetOptions) -> tuple[Table, Layout, list[Doubt]]:
+def _placed(
+    table: Table, places: object, options: FleetOptions
+) -> tuple[Table, Layout, list[Doubt]]:
     """With the coordinates of --places, or with a guess at which columns hold them."""
     table, given = table.named_by(split_columns(options.columns))
-    if options.places is not None:
-        table = with_places(table, options.places)
-    has_costs = bool(options.matrices)
-    is_unnamed = table.header and not (
-        has_costs or len(given) > 1 or coordinates.has_named_coordinates(table)
-    )
-    if not (is_unnamed and (degrees := coordinates.likely_degrees(table))):
-        return table, layout_of(table, own_format(options), given, not has_costs), []
+    if places is not None:
+        table = with_places(table, places, with_rules=True)
+    elif not given:
+        table = with_a_row_for_each_end(table)
+    needs_some = not options.matrices
+    is_unnamed = table.header and len(given) < 2 and not coordinates.has_named_coordinates(table)
+    if not (needs_some and is_unnamed and (degrees := coordinates.likely_degrees(table))):
+        return table, layout_of(table, own_format(options), given, needs_some), []
     layout = Layout(degrees, True, table.choose(given)[0] if given else None)
     names = list(map(table.column_name, degrees))
     both = " and ".join(map(shown, names))
@@ -193,7 +222,7 @@ def _with_every_label(stops: Sheet) -> Sheet:
     return stops.over(table.with_rows(rows, table.lines))
 
 
-def _kept(sheet: Sheet, calendar: Calendar, options: FleetOptions) -> np.ndarray:
+def _kept(sheet: Sheet, calendar: Calendar, options: FleetOptions) -> Bools:
     cells = {for_sheet(sheet.subject, name): each for name, each in options.kept_cells.items()}
     return rows_kept(sheet.table, cells) & calendar.keeps(sheet)
 
@@ -230,11 +259,10 @@ def _choosers(options: FleetOptions) -> str:
 def _refuse_failed_formulas(*sheets: Sheet) -> None:
     for sheet in sheets:
         for role, column in sheet.roles.items():
-            if role not in ("label", "name", WHERE) and any(
-                c in "".join(sheet.texts(column)) for c in "#=:"
+            if role in ("label", "name", WHERE) or not re.search(
+                "[#=]|Err", "".join(sheet.texts(column))
             ):
-                for row in sheet.distinct(role).rows_where(failed_formula):
-                    cell = sheet.cells(role)[row]
-                    sheet.fault(
-                        row, f"{sheet.title(role)} is {shown(cell)}, {failed_formula(cell)}"
-                    )
+                continue
+            for row in sheet.distinct(role).rows_where(failed_formula):
+                cell = sheet.cells(role)[row]
+                sheet.fault(row, f"{sheet.title(role)} is {shown(cell)}, {failed_formula(cell)}")

@@ -10,7 +10,7 @@ from learnopt.core.arrays import Bools, Floats
 from learnopt.io.tables.times import MINUTES_A_DAY
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.model.stops import Window
-from learnopt.problems.vrp.read.sheets.days import Calendar
+from learnopt.problems.vrp.read.sheets.times.days import Calendar
 
 
 def with_loading(vehicle: Vehicle, service: Floats, windows: Floats) -> Vehicle:

@@ -13,12 +13,13 @@ from learnopt.io.tables.cells import cell_of
 from learnopt.io.tables.moments import NO_DATES, date_of, dates_of, moment_of, split_ranges
 from learnopt.io.text import counted, shown
 from learnopt.problems.vrp.options import FleetOptions
-from learnopt.problems.vrp.read.sheets.question import Doubt, typed
+from learnopt.problems.vrp.read.sheets.doubts import Doubt, typed
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
+from learnopt.problems.vrp.read.sheets.times.weekdays import WORKING_DAYS
 
 MAX_DAYS = 100
 _DATES = ("date", "date_from", "date_until")
-_TIMES = ("window", "appointment", "shift", "break", "release")
+_TIMES = ("window", "appointment", "finish_by", "shift", "break", "release")
 """What the roles begin with whose cells may have a date beside a time."""
 _WANTED = "Give a date such as 2027-03-01, or leave it empty."
 
@@ -48,6 +49,13 @@ class Calendar:
     def first_day(self) -> dt.date | None:
         is_known = self._is_certain or len(self.planned) > 1
         return dt.date.fromordinal(self.first) if self.first and is_known else None
+
+    @property
+    def weekdays(self) -> frozenset[int]:
+        """Those that are planned, from Monday as 0. With no dates, it may be any working day."""
+        days = self.planned or [self.first or 0]
+        known = (dt.date.fromordinal(day).weekday() for day in days if day and self.first_day)
+        return frozenset(known) or WORKING_DAYS
 
     def spans(self, sheet: Sheet) -> Floats:
         """Shape (rows, 2): the first and the last day of each, by its columns of dates."""

@@ -3,15 +3,19 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from learnopt.core.errors import InputError
 from learnopt.io.text import stem_of
+from learnopt.problems.vrp.read.sheets.columns.carrying import without_depot
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
 from learnopt.routing.checks import label_key, label_keys
 from learnopt.routing.locations import Locations
 from learnopt.routing.metrics import Metric
+
+_MOST_SHORTENED = 1000
 
 
 class Labels:
@@ -28,7 +32,9 @@ class Labels:
 
     def rows_called(self, label: str) -> list[int]:
         """By the label, or else by any column that is carried along, such as an address."""
-        return self._by_label.get(label_key(label)) or self._by_note.get(label_key(label), [])
+        key = label_key(label)
+        found = self._by_label.get(key) or self._by_note.get(key)
+        return found or self._by_short_name.get(without_depot(label), [])
 
     def find(self, sheet: Sheet, role: str, row: int, label: str) -> int | None:
         """None, with a fault in this row of the sheet, unless just one stop has the label."""
@@ -56,3 +62,10 @@ class Labels:
             for row, key in enumerate(label_keys(self._stops.column(column))):
                 rows[key].add(row)
         return {key: sorted(found) for key, found in rows.items() if key}
+
+    @cached_property
+    def _by_short_name(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = defaultdict(list)
+        for key, found in islice(self._by_label.items(), _MOST_SHORTENED):
+            rows[without_depot(key)] += found
+        return {name: found for name, found in rows.items() if name}

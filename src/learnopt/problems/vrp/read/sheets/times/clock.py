@@ -12,10 +12,10 @@ from learnopt.io.tables.times import MINUTES_A_DAY, as_clock, duration_minutes
 from learnopt.io.tables.units import MINUTES
 from learnopt.io.text import shown
 from learnopt.problems.vrp.model.validity import are_amounts
-from learnopt.problems.vrp.read.sheets.days import Calendar
-from learnopt.problems.vrp.read.sheets.periods import Periods
-from learnopt.problems.vrp.read.sheets.question import typed
+from learnopt.problems.vrp.read.sheets.doubts import typed
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
+from learnopt.problems.vrp.read.sheets.times.days import Calendar
+from learnopt.problems.vrp.read.sheets.times.periods import Periods
 from learnopt.problems.vrp.read.sheets.travel import Travel
 
 HALF_DAY = 12 * 60

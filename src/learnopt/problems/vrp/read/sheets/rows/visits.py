@@ -9,25 +9,17 @@ import numpy as np
 from learnopt.core.arrays import Floats, Ints
 from learnopt.io.tables.cells import cell_of
 from learnopt.io.tables.notation import decimal_mark
-from learnopt.io.tables.units import split_amount
-from learnopt.problems.vrp.read.sheets.loads import Load
-from learnopt.problems.vrp.read.sheets.roles import order_column
+from learnopt.problems.vrp.read.sheets.amounts import Load
+from learnopt.problems.vrp.read.sheets.columns.roles import order_column
 from learnopt.problems.vrp.read.sheets.sheet import BLANKS, Sheet
 from learnopt.routing.checks import label_keys
 
 _MUST_AGREE = (
-    "window",
-    "appointment",
-    "date",
-    "release",
-    "vehicle",
-    "picked_up_at",
-    "done",
-    "max_late",
-    "late_cost",
-    "split",
+    *("window", "appointment", "closed", "date", "release", "vehicle", "picked_up_at", "done"),
+    *("finish_by", "max_late", "late_cost", "split"),
 )
 """What the roles begin with in which two lines of a visit cannot differ."""
+_OF_THE_PLACE = ("label", "latitude", "longitude", "x", "y", "z", "location", "xy")
 
 
 class Visits(NamedTuple):
@@ -50,6 +42,12 @@ class Visits(NamedTuple):
         np.maximum.at(highest, self.of_line, values)
         return highest
 
+    def united(self, sets: Sequence[frozenset[str]]) -> list[frozenset[str]]:
+        found = [sets[line] for line in self.first_lines()]
+        for visit, lines in self.merged.items():
+            found[visit] = frozenset[str]().union(*map(sets.__getitem__, lines))
+        return found
+
     def once_or_summed(self, values: Floats, orders: Sequence[str]) -> Floats:
         """A time that an order repeats on each of its lines counts once. Others add up."""
         found = values[self.first_lines()]
@@ -63,16 +61,13 @@ class Visits(NamedTuple):
 
 def find_visits(lines: Sheet, places: Sequence[int], depots: Collection[int]) -> Visits:
     """`places` are the columns of the coordinates."""
-    keys, orders = label_keys(lines.cells("label")), order_cells(lines)
-    column = order_column(lines)
-    if column is not None and ("job" in lines.concepts(column) or lines.has("direction")):
-        # Two jobs at one address each take their time, and two shipments go their own ways.
-        keys = [order or key for key, order in zip(keys, orders, strict=True)]
-    elif column is not None and len(set(orders)) < len(set(keys)):
-        keys = [order or key for key, order in zip(keys, orders, strict=True)]
+    keys = _keys(lines)
     if len(set(keys)) == len(keys) or not any(keys):
         return Visits(np.arange(len(lines)), {}, len(lines))
     rules = [label_keys(lines.cells(role)) for role in lines.roles if role.startswith(_MUST_AGREE)]
+    if not places:
+        # A matrix may know the places by any of these.
+        places = [c for c in lines.notes if lines.concepts(c) & {"address", "stop", "customer"}]
     where = [lines.table.column(place) for place in places]
     visits: list[list[int]] = []
     said: list[list[str]] = []
@@ -94,6 +89,38 @@ def find_visits(lines: Sheet, places: Sequence[int], depots: Collection[int]) ->
     return Visits(of_line, {v: each for v, each in enumerate(visits) if len(each) > 1}, len(visits))
 
 
+def _keys(lines: Sheet) -> list[str]:
+    """What the lines of a visit share, beside their place: the label, or the order's number."""
+    labels, column = label_keys(lines.cells("label")), order_column(lines)
+    if column is None:
+        return labels
+    orders = order_cells(lines)
+    # Two jobs at one address each take their time, and two shipments go their own ways.
+    are_apart = "job" in lines.concepts(column) or lines.has("direction")
+    if are_apart or len(set(orders)) < len(set(labels)):
+        return [order or label for label, order in zip(labels, orders, strict=True)]
+    return labels
+
+
+def count_totals_once(lines: Sheet, visits: Visits, loads: Sequence[Load]) -> list[str]:
+    """Find the columns such as `Order weight` that have one amount on all lines of an order.
+
+    It returns their names.
+    """
+    orders, titles = list(zip(visits.of_line.tolist(), order_cells(lines), strict=True)), []
+    firsts = dict(zip(orders[::-1], range(len(lines))[::-1], strict=True))
+    first_lines = np.array([firsts[order] for order in orders])
+    is_first = first_lines == np.arange(len(lines))
+    for load in loads:
+        for role in (*load.deliveries, *load.pickups):
+            cells = np.array(lines.cells(role))
+            is_repeated = (cells == cells[first_lines]).all() and len({*cells[~is_first]}) > 1
+            if is_repeated and lines.concepts(lines.roles[role]) & {"order", "total"}:
+                load.counted[role] = is_first
+                titles.append(lines.title(role))
+    return titles
+
+
 def order_cells(lines: Sheet) -> list[str]:
     column = order_column(lines)
     return [""] * len(lines) if column is None else label_keys(lines.column(column))
@@ -109,34 +136,22 @@ def merged_sheet(lines: Sheet, visits: Visits, loads: Sequence[Load]) -> Sheet:
         for column, cells in enumerate(zip(*map(table.row, own), strict=True)):
             filled = list(dict.fromkeys(cell for cell in cells if cell and cell not in BLANKS))
             role = roles.get(column, "")
-            is_one = role in (
-                "label",
-                "latitude",
-                "longitude",
-                "x",
-                "y",
-                "z",
-                "location",
-            ) or role.startswith(_MUST_AGREE)
-            rows[visit][column] = (
-                "; ".join(filled) if len(filled) > 1 and not is_one else next(iter(filled), "")
-            )
+            if role in _OF_THE_PLACE or role.startswith(_MUST_AGREE):
+                filled = filled[:1]
+            rows[visit][column] = filled[0] if len(filled) == 1 else "; ".join(filled)
     for load in loads:
         for role in (*load.deliveries, *load.pickups):
             if role not in load.times:
-                totals = visits.summed(load.amounts(lines, role, 0.0))
+                totals = visits.summed(load.total(lines, [role]))
                 for visit in visits.merged:
-                    rows[visit][lines.roles[role]] = amount_cell(lines, role, totals[visit])
+                    rows[visit][lines.roles[role]] = amount_cell(lines, totals[visit])
     return lines.over(table.with_rows(rows, [table.lines[line] for line in firsts]))
 
 
-def amount_cell(sheet: Sheet, role: str, amount: float) -> str:
-    """In the notation of the column's other cells."""
-    word = split_amount(next(iter(sheet.sample(sheet.roles[role])), ""))[1]
+def amount_cell(sheet: Sheet, amount: float) -> str:
+    """In the load's unit, and in the table's notation."""
     number = cell_of(round(float(amount), 9)).replace(".", decimal_mark(sheet.table))
-    return (
-        f"{number} {sheet.word_in_cells(sheet.roles[role]) * bool(word)}".strip() if amount else ""
-    )
+    return number if amount else ""
 
 
 def _agree(first: list[str], second: list[str]) -> bool:

@@ -10,10 +10,10 @@ from learnopt.core.errors import InputError
 from learnopt.io.tables.times import MINUTES_A_DAY
 from learnopt.io.tables.vocabulary.words import says
 from learnopt.problems.vrp.model.fleet import Break
-from learnopt.problems.vrp.read.sheets.clock import Clock, into_shift
-from learnopt.problems.vrp.read.sheets.periods import Periods
 from learnopt.problems.vrp.read.sheets.sheet import BLANKS, Sheet
-from learnopt.problems.vrp.read.sheets.windows import into_afternoon
+from learnopt.problems.vrp.read.sheets.times.clock import Clock, into_shift
+from learnopt.problems.vrp.read.sheets.times.periods import Periods
+from learnopt.problems.vrp.read.sheets.times.windows import into_afternoon
 
 _SHIFT = ("shift", "shift_start", "shift_end")
 _LONGEST_NIGHT_SHIFT = 16 * 60

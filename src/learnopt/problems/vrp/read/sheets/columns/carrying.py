@@ -8,22 +8,26 @@ from learnopt.io.tables.selection import cell_key
 from learnopt.io.tables.table import are_mostly
 from learnopt.io.tables.vocabulary.cells import KINDS, is_amount, is_clock_range, is_span
 from learnopt.io.tables.vocabulary.roles import NOTE, role_of, suggested_roles
-from learnopt.io.tables.vocabulary.words import says
-from learnopt.problems.vrp.read.sheets.loads import is_like_a_load
+from learnopt.io.tables.vocabulary.words import all_concepts_in, says
+from learnopt.problems.vrp.read.sheets.columns.goods import COUNTED, is_like_a_load
+from learnopt.problems.vrp.read.sheets.columns.skills import has_phrase
 from learnopt.problems.vrp.read.sheets.sheet import Sheet, listed
 
-_CONTACT = re.compile(
-    r"\S+@\S+\.\S+|(https?://|www\.)\S+"
-    r"|\+?(\(?\d+\)?[ ./-]{0,3}){1,8}(?<=\d)(?<=[\d ./)-]{8})"
-)
+_ADDRESS_ONLINE = re.compile(r"[^\s@]+@[^\s@]+|(https?://|www\.)\S+")
+_PHONE = re.compile(r"(?=(\D*\d){7})([+0(][\d ()./-]{7,20}|\d{2,5}[-/][\d -]{6,15})")
 _POSTCODE = re.compile(
     r"[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|\d{4} ?[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
     r"|\d\d-\d{3}|\d{3} \d\d"
 )
 _CODE = re.compile(r"#?[A-Za-z]{1,6}[-/ #]?\d{3,}[-/\w]*|#\d+|0\d{4,}")
 _MONEY = re.compile(r"[$€£¥]\s?[\d.,' ]+|[\d.,' ]+\s?([$€£¥]|EUR|USD|GBP|CHF|kr\.?|zł)")
+_STREET = re.compile(r"\d+\w?,? \D{4,} \D+|\D{6,},? ?\d[\w/-]*(,.*)?")
+_AFTER_NUMBER = re.compile(r"\d\s?(?:x\s?)?([^\W\d_]{2,})")
+_OF_AMOUNTS = COUNTED | {"kg", "m3", "minutes", "hours"}
+_STATES = ("inactive", "out_of_service", "off")
 _ABOUT_RULES = frozenset(
     {"type", "status", "zone", "needs", "skill", "cold", "lift", "crane", "hazard", "date", "depot"}
+    | {"window", "open", "closed", "time", "hours", "shift", "max", "priority", "other_rule"}
 )
 _ABOUT_WHO = frozenset({"driver", "vehicle", "product", "job", "route"})
 _MOST_COMPARED = 1000
@@ -73,8 +77,10 @@ def shared_column(stops: Sheet, column: int, vehicles: Sheet) -> int | None:
     for theirs in (each for each in range(len(vehicles.header)) if each not in rules):
         # Small numbers are equal by chance, unless the names say that they are the same thing.
         is_alike = stops.concepts(column) & vehicles.concepts(theirs) - {"filler", "id", "count"}
-        shared = own & entries_in(vehicles, theirs).keys()
-        counts[theirs] = sum(bool(is_alike) or not is_amount(key) for key in shared)
+        offered = entries_in(vehicles, theirs).keys()
+        counts[theirs] = sum(bool(is_alike) or not is_amount(key) for key in own & offered)
+        if vehicles.role_by_column().get(theirs) == "skills" and len(own) * len(offered) < 10_000:
+            counts[theirs] = sum(any(has_phrase(key, each) for each in offered) for key in own)
     best = max(counts, key=counts.__getitem__, default=None)
     return best if best is not None and counts[best] and 3 * counts[best] >= len(own) else None
 
@@ -86,6 +92,8 @@ def names_other_stops(stops: Sheet, column: int) -> bool:
     cells = list(islice(((cell, own) for cell, own in rows if cell), _MOST_COMPARED))
     is_link = stops.concepts(column) & {"from", "at", "until", "loaded", "pickup", "predecessor"}
     known = set(map(str.casefold, labels))
+    if "depot" in stops.concepts(column):
+        known |= set(map(without_depot, labels[:_MOST_COMPARED]))
     others = [
         cell
         for cell, own in cells
@@ -95,37 +103,44 @@ def names_other_stops(stops: Sheet, column: int) -> bool:
     return 2 * len(others) > len(cells)
 
 
+def without_depot(label: str) -> str:
+    """`North depot` is also known as `north`."""
+    words = label.casefold().split()
+    return " ".join(w for w in words if not (w.isalpha() and "depot" in all_concepts_in(w)))
+
+
+def _is_time(cell: str) -> bool:
+    return not is_amount(cell) and (is_moment(cell) or is_clock_range(cell) or is_span(cell))
+
+
 def _cannot_be_a_rule(sheet: Sheet, column: int) -> bool:
     """By the cells alone, for a name in a language that is not known."""
     cells = sheet.sample(column)
-    if are_mostly(
-        lambda cell: (
-            not is_amount(cell) and (is_moment(cell) or is_clock_range(cell) or is_span(cell))
-        ),
-        cells,
-    ):
+    if are_mostly(_is_time, cells):
         return False
-    kinds = [_CONTACT, _POSTCODE, _CODE, *[_MONEY] * (sheet.subject == "stops")]
+    kinds = [_ADDRESS_ONLINE, _PHONE, _POSTCODE, _CODE, *[_MONEY] * (sheet.subject == "stops")]
     if any(are_mostly(kind.fullmatch, cells) for kind in kinds):
         return True
     if are_mostly(is_amount, cells):
         return _are_identifiers(cells, len(sheet))
-    if KINDS["answer"](cells) or any(
-        says(cell, "inactive", "out_of_service", "off") and len(cells) < 10 for cell in cells
-    ):
+    has_states = len(cells) < 10 and any(says(cell, *_STATES) for cell in cells)
+    if has_states or KINDS["answer"](cells):
         return False
-    # An address or a sentence has several words, and a list of needs has few between its commas.
-    if are_mostly(
-        lambda cell: len(cell.split()) > 2 * len(listed(cell)) or _is_street(cell), cells
-    ):
+    if are_mostly(_is_prose, cells):
         return True
     entries = [entry for cell in sheet.column(column)[:_MOST_COMPARED] for entry in listed(cell)]
+    if are_mostly(_AFTER_NUMBER.match, cells) or any(":" in cell for cell in cells):
+        return False
     different = len(set(entries))
     return different >= _FEWEST_DIFFERENT and (different >= 0.8 * len(entries) or different > 30)
 
 
-def _is_street(cell: str) -> bool:
-    return re.fullmatch(r"\d+\w?,? \D{4,} \D+|\D{6,},? ?\d[\w/-]*(,.*)?", cell) is not None
+def _is_prose(cell: str) -> bool:
+    """An address or a sentence has several words, and a list of needs has few in each entry."""
+    has_amounts = any(all_concepts_in(word) & _OF_AMOUNTS for word in _AFTER_NUMBER.findall(cell))
+    if has_amounts or re.search(r"\d:\d\d", cell):
+        return False
+    return len(cell.split()) > 2 * len(listed(cell)) or bool(_STREET.fullmatch(cell[:100]))
 
 
 def _are_identifiers(cells: list[str], rows: int) -> bool:

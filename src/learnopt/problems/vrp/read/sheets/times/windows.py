@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -12,10 +12,10 @@ from learnopt.core.arrays import Bools, Floats
 from learnopt.io.tables.times import MINUTES_A_DAY, as_clock
 from learnopt.problems.vrp.model.stops import Window, joined_windows
 from learnopt.problems.vrp.model.validity import MAX_WINDOWS
-from learnopt.problems.vrp.read.sheets.clock import HALF_DAY, LONGEST_NIGHT, Clock, into_shift
-from learnopt.problems.vrp.read.sheets.days import Calendar
-from learnopt.problems.vrp.read.sheets.periods import Periods
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
+from learnopt.problems.vrp.read.sheets.times.clock import HALF_DAY, LONGEST_NIGHT, Clock, into_shift
+from learnopt.problems.vrp.read.sheets.times.days import Calendar
+from learnopt.problems.vrp.read.sheets.times.periods import Periods
 
 _ANY_TIME = (-math.inf, math.inf)
 _DAWN = 6 * 60
@@ -42,7 +42,7 @@ class Windows(NamedTuple):
 class WindowReader:
     """`window_2` is a further window. Two columns with one number must both hold."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Sheet, weekdays: Collection[int]) -> None:
         self._sheet, self._columns = sheet, defaultdict[str, list[list[Periods]]](list)
         for key in filter(sheet.has, list(sheet.roles)):
             role = key.partition(" ")[0]
@@ -50,14 +50,20 @@ class WindowReader:
             number = role.removeprefix(name)
             start, end = f"window_start{number}", f"window_end{number}"
             if name == "window":
-                self._columns[number].append(Periods.ranges(sheet, key))
+                self._columns[number].append(Periods.ranges(sheet, key, weekdays=weekdays))
             elif name == "appointment":
                 self._columns[number].append([Periods.between(sheet, key, key)])
+            elif name == "finish_by":
+                self._columns[number].append([Periods.between(sheet, "", key)])
             elif role == start or (role == end and not sheet.has(start)):
                 self._columns[number].append([Periods.between(sheet, start, end)])
+        self._closed = Periods.ranges(sheet, "closed") if sheet.has("closed") else []
+        if sheet.has("closed_from") or sheet.has("closed_until"):
+            self._closed.append(Periods.between(sheet, "closed_from", "closed_until"))
         self.periods = [p for own in self._columns.values() for column in own for p in column]
+        self.periods += self._closed
 
-    def read(self, clock: Clock, hours: Window, depots: Sequence[int]) -> Windows:
+    def read(self, clock: Clock, hours: Window, depots: Sequence[int], service: Floats) -> Windows:
         """`hours` are those in which any vehicle works, on its own day."""
         size = len(self._sheet)
         windows = Windows(np.tile(_ANY_TIME, (size, 1)), {}, np.zeros(size, bool))
@@ -65,22 +71,37 @@ class WindowReader:
         for group in self.periods:
             times[group], is_dated = _times(group, clock, hours, depots)
             windows.is_dated[is_dated] = True
-        if len(times) == 1:
+            if group.roles[1] == "finish_by":
+                times[group][:, 1] -= service
+        if len(times) == 1 and not self._closed:
             return windows._replace(hull=times[self.periods[0]])
-        rows = {group: list(map(tuple, each.tolist())) for group, each in times.items()}
         for stop in range(size if times else 0):
-            found: list[Window] = []
-            for columns in self._columns.values():
-                lists = [
-                    [rows[g][stop] for g in column if g.is_filled[stop].any()] for column in columns
-                ]
-                if any(lists) and not (common := reduce(_overlap, filter(None, lists))):
-                    titles = " and ".join(column[0].title for column in columns)
-                    self._sheet.fault(stop, f"{titles} have no time in common. Correct one.")
-                found += common if any(lists) else []
-            if found:
+            own = {
+                g: tuple(each[stop].tolist())
+                for g, each in times.items()
+                if g.is_filled[stop].any()
+            }
+            if found := self._combined(own):
                 windows.put(stop, joined_windows(found))
+            else:
+                titles = " and ".join(dict.fromkeys(group.title for group in own))
+                self._sheet.fault(stop, f"{titles} have no time in common. Correct one.")
         return windows
+
+    def _combined(self, own: Mapping[Periods, Window]) -> list[Window]:
+        """From the periods that a stop has."""
+        alternatives = []
+        for columns in self._columns.values():
+            lists = ([own[group] for group in column if group in own] for column in columns)
+            if filled := list(filter(None, lists)):
+                alternatives.append(reduce(_overlap, filled))
+        found = (
+            [window for each in alternatives for window in each] if alternatives else [_ANY_TIME]
+        )
+        for closes, opens in (own[group] for group in self._closed if group in own):
+            outside = [(a, b) for a, b in ((-math.inf, closes), (opens, math.inf)) if a < b]
+            found = _overlap(found, outside)
+        return found
 
 
 def on_their_days(

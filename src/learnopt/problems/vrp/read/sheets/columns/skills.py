@@ -6,13 +6,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from learnopt.io.tables.names import words_of
-from learnopt.io.tables.selection import cell_key
 from learnopt.io.tables.vocabulary.cells import are_answers
-from learnopt.io.tables.vocabulary.words import all_concepts_in, plain, says
+from learnopt.io.tables.vocabulary.words import plain, says, words_in
 from learnopt.problems.vrp.read.sheets.sheet import Sheet, listed
 from learnopt.routing.checks import label_key
 
-_SKILL = "skill "
+SKILL = "skill "
 """Before a skill's name, the role of a column that says yes or no about it."""
 _NOT_OF_A_NAME = frozenset({"needs", "has", "filler", "vehicle"})
 _NO_SKILLS = frozenset({"available", "cancelled", "done", "status", "split", "urgent"})
@@ -42,13 +41,13 @@ def pair_answers(stops: Sheet, vehicles: Sheet) -> None:
         is_answered = are_answers(cells) if cells else len(said) < len(columns)
         if is_answered and (len({sheet.subject for sheet, _, _ in columns}) > 1 or key in in_lists):
             for sheet, column, _ in columns:
-                sheet.give(_SKILL + in_lists.get(key, columns[0][2]), column)
+                sheet.give(SKILL + in_lists.get(key, columns[0][2]), column)
 
 
 def listed_skills(sheet: Sheet) -> dict[str, str]:
     """The names under `skills`, by their keys."""
-    texts = (text for role in sheet.keys_of("skills") for text in sheet.distinct(role).texts)
-    return {skill_key(name): name for text in texts for name in _entries(text)}
+    lists = (each for role in sheet.keys_of("skills") for each in _lists(sheet, role).values())
+    return {skill_key(name): name for names in lists for name in names}
 
 
 def read_skills(stops: Sheet, vehicles: Sheet) -> Skills:
@@ -71,7 +70,18 @@ def read_skills(stops: Sheet, vehicles: Sheet) -> Skills:
 
 def skill_in(title: str) -> str:
     """`Needs tail lift?` and `Has tail lift` are both about `tail lift`."""
-    return " ".join(word for word in words_of(title) if not all_concepts_in(word) & _NOT_OF_A_NAME)
+    kept = (
+        word
+        for word in words_of(title)
+        if not words_in(word) or not all(part.concepts & _NOT_OF_A_NAME for part in words_in(word))
+    )
+    return " ".join(kept)
+
+
+def has_phrase(text: str, phrase: str) -> bool:
+    """Whether a text has these whole words, as `HVAC repair` has `hvac`."""
+    whole, part = (" ".join(re.findall(r"[^\W_]+", plain(each))) for each in (text, phrase))
+    return bool(part) and f" {part} " in f" {whole} "
 
 
 def skill_key(name: str) -> str:
@@ -81,21 +91,27 @@ def skill_key(name: str) -> str:
 def _skills_of(sheet: Sheet, names: dict[str, str], only: str | None) -> list[frozenset[str]]:
     rows = [frozenset[str]()] * len(sheet)
     for role in sheet.keys_of("skills"):
-        chosen, lists = sheet.chosen_cells(sheet.roles[role]), {}
-        for text in sheet.distinct(role).texts:
-            entries = [e for e in _entries(text) if chosen is None or cell_key(e) in chosen]
+        lists = {}
+        for text, entries in _lists(sheet, role).items():
             lists[text] = frozenset(names[skill_key(entry)] for entry in entries)
             if only is not None:
                 lists[text] = frozenset({only} if lists[text] - {"n"} else ())
         rows = [own | lists[cell] for own, cell in zip(rows, sheet.cells(role), strict=True)]
     for role, column in sheet.roles.items():
-        if role.startswith(_SKILL):
-            skill, answers = (
-                sheet.role_by_column()[column].removeprefix(_SKILL),
-                sheet.answers(role),
-            )
+        if role.startswith(SKILL):
+            skill = sheet.role_by_column()[column].removeprefix(SKILL)
+            answers = sheet.answers(role)
             rows = [own | {skill} if yes else own for own, yes in zip(rows, answers, strict=True)]
     return rows
+
+
+def _lists(sheet: Sheet, role: str) -> dict[str, list[str]]:
+    """The skills in each different cell. If --role lists some, only those, wherever they stand."""
+    texts, chosen = sheet.distinct(role).texts, sheet.chosen_cells(sheet.roles[role])
+    if chosen is None:
+        return {text: _entries(text) for text in texts}
+    names = sorted(name for name in chosen if "," not in name)
+    return {text: [name for name in names if has_phrase(text, name)] for text in texts}
 
 
 def _all(sets: Iterable[Iterable[str]]) -> frozenset[str]:

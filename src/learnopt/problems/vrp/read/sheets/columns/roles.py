@@ -7,12 +7,13 @@ from typing import NamedTuple
 from learnopt.io.tables.names import name_key
 from learnopt.io.tables.vocabulary.cells import KINDS
 from learnopt.io.tables.vocabulary.roles import NOTE, Found, role_by_name, role_of
-from learnopt.io.tables.vocabulary.words import number_in
+from learnopt.io.tables.vocabulary.words import all_concepts_in, number_in
 from learnopt.problems.vrp.options import FleetOptions
-from learnopt.problems.vrp.read.sheets.carrying import is_carried
-from learnopt.problems.vrp.read.sheets.loads import Loads, find_loads, is_like_a_load
+from learnopt.problems.vrp.read.sheets.columns.carrying import is_carried
+from learnopt.problems.vrp.read.sheets.columns.goods import is_like_a_load
+from learnopt.problems.vrp.read.sheets.columns.loads import Loads, find_loads
+from learnopt.problems.vrp.read.sheets.columns.skills import pair_answers
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
-from learnopt.problems.vrp.read.sheets.skills import pair_answers
 from learnopt.routing.formats.coordinates import Layout
 from learnopt.routing.formats.stops import LABELS
 
@@ -50,18 +51,19 @@ def assign_roles(stops: Sheet, vehicles: Sheet, layout: Layout, options: FleetOp
                 sheet.notes.add(column)
             else:
                 open_columns.append((sheet, column))
-    if not any(sheet is stops and KINDS["amount"](sheet.sample(c)) for sheet, c in open_columns):
-        # The stops have nothing that these could limit, as on a day with no goods.
-        vehicles.notes |= {
-            limit.column
-            for limit, found in loads.unmatched
-            if limit.sheet is vehicles
-            and not found
-            and limit.column not in vehicles.given
-            and is_like_a_load(vehicles, limit.column)
-        }
-        open_columns = [(sheet, c) for sheet, c in open_columns if c not in sheet.notes]
-    return Roles(loads, open_columns)
+    if not any(
+        sheet is stops and re.search(r"\d", "".join(sheet.sample(c))) for sheet, c in open_columns
+    ):
+        vehicles.notes |= _idle_capacities(vehicles, loads)
+    return Roles(loads, [(sheet, c) for sheet, c in open_columns if c not in sheet.notes])
+
+
+def _idle_capacities(vehicles: Sheet, loads: Loads) -> set[int]:
+    """If the stops have nothing that these could limit, as on a day with no goods."""
+    columns = {limit.column for limit, found in loads.unmatched if not (found or limit.is_option)}
+    return {
+        column for column in columns - vehicles.given.keys() if is_like_a_load(vehicles, column)
+    }
 
 
 def for_sheet(sheet_name: str, name: str) -> str:
@@ -71,9 +73,8 @@ def for_sheet(sheet_name: str, name: str) -> str:
 
 def order_column(stops: Sheet) -> int | None:
     """The column of the orders' or the jobs' numbers."""
-    for column in sorted(
-        {*stops.notes, *stops.free_columns(), stops.roles.get("label", -1)} - {-1}
-    ):
+    rules = {column for role, column in stops.roles.items() if role != "label"}
+    for column in (each for each in range(len(stops.header)) if each not in rules):
         concepts = stops.concepts(column)
         is_plain = not concepts & {"product", "price", "total", "type", "note", "date", "status"}
         is_id = "id" in concepts or any(re.search(r"\d", cell) for cell in stops.sample(column))
@@ -101,14 +102,11 @@ def _assign_rules(sheet: Sheet) -> None:
         if (found := _claim(sheet, column)) is not None and found.role != NOTE:
             number = number_in(sheet.name(column)) if found.role in _NUMBERED else 1
             role = found.role if number < 2 else f"{found.role}_{number}"
-            claims[role].append((not sheet.sample(column), found.doubt, column))
-    for role, rivals in claims.items():
-        if role == "name":
             # A vehicle is known by the column that tells most of the rows apart.
-            rivals = [
-                (e, d if d < 0 else 1000 * (len(sheet) - len(sheet.texts(c))) + d, c)
-                for e, d, c in rivals
-            ]
+            repeats = len(sheet) - len(sheet.texts(column)) if role == "name" else 0
+            is_guessed, is_empty = column not in sheet.given, not sheet.sample(column)
+            claims[role].append((is_guessed, is_empty, repeats, found.doubt, column))
+    for role, rivals in claims.items():
         for *_, column in sorted(rivals)[: None if role in _MAY_REPEAT else 1]:
             sheet.give(role, column)
 
@@ -124,19 +122,17 @@ def _claim(sheet: Sheet, column: int) -> Found | None:
         role = role_by_name(sheet.subject, name)
         return None if role is None else Found(role, 0)
     found = role_of(sheet.subject, name, cells)
-    if found and found.role == "service" and found.doubt and may_be_hours(sheet, column):
-        return None
+    if found and found.role == "service":
+        # A `Service` may also be `Express`.
+        is_worded = not re.search(r"\d", "".join(cells))
+        return None if is_worded or (found.doubt and may_be_hours(sheet, column)) else found
     return found
 
 
 def may_be_hours(sheet: Sheet, column: int) -> bool:
     """For a length of time with no unit, such as 0.5, 1 and 2.5."""
     cells = sheet.sample(column)
-    if re.search(r"[(\[]", sheet.name(column)) or sheet.concepts(column) & {
-        "minutes",
-        "hours",
-        "s",
-    }:
+    if all_concepts_in(sheet.name(column)) & {"minutes", "hours", "s"}:
         return False
     if not all(re.fullmatch(r"\d([.,](0|00|25|5|50|75))?", cell) for cell in cells):
         return False
@@ -173,11 +169,8 @@ def _may_name(sheet: Sheet, column: int) -> bool:
 
 
 def _assign_vehicle_name(vehicles: Sheet) -> None:
-    if vehicles.has("name"):
+    """The first column, if nothing else is."""
+    if vehicles.has("name") or 0 not in vehicles.free_columns() or 0 in vehicles.given:
         return
-    for column in vehicles.free_columns():
-        is_unknown = not vehicles.concepts(column) - {"filler"} or "name" in vehicles.concepts(
-            column
-        )
-        if column == 0 and is_unknown and column not in vehicles.given and _may_name(vehicles, 0):
-            vehicles.roles["name"] = column
+    if vehicles.concepts(0) <= {"filler", "name", "id", "count"} and _may_name(vehicles, 0):
+        vehicles.roles["name"] = 0

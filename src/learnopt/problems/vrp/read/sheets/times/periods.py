@@ -1,6 +1,7 @@
 """The starts and ends of windows, shifts and breaks, as their cells have them."""
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,7 @@ from learnopt.io.tables.units import MINUTES, unit_among, unit_in_brackets
 from learnopt.io.tables.vocabulary.words import says
 from learnopt.problems.vrp.model.validity import MAX_WINDOWS
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
+from learnopt.problems.vrp.read.sheets.times.weekdays import WORKING_DAYS, hours_on
 
 _ON_HALF_DAY = re.compile(r"([1-9]|1[0-2])([:.]\d\d)?")
 _AS_CLOCK = re.compile(r"h?h:?mm", re.IGNORECASE)
@@ -48,15 +50,21 @@ class Periods:
         return cls(sheet, (start, end), sides)
 
     @classmethod
-    def ranges(cls, sheet: Sheet, role: str, most: int = MAX_WINDOWS) -> list["Periods"]:
+    def ranges(
+        cls,
+        sheet: Sheet,
+        role: str,
+        most: int = MAX_WINDOWS,
+        weekdays: Collection[int] = WORKING_DAYS,
+    ) -> list["Periods"]:
         """From a column such as `9:00-12:00, 13:00-17:00`: the first of each row, the second..."""
         cells = sheet.distinct(role).changed(_or_empty)
-        found = {cell: split_ranges(cell) or [] for cell in cells.texts}
+        found = {cell: split_ranges(hours_on(cell, weekdays)) or [] for cell in cells.texts}
         bad = cells.rows_where(lambda cell: cell and not found[cell])
         if sheet.subject == "stops" and bad and all(is_moment(sheet.cells(role)[r]) for r in bad):
             wanted = "Give a start and an end, such as 9:00-12:00, or 9:00-9:00 for a fixed time."
         else:
-            wanted = "Give a start and an end, such as 9:00-12:00."
+            wanted = "Give a start and an end that hold on the days planned, such as 9:00-12:00."
         sheet.refuse(role, bad, wanted)
         too_many = cells.rows_where(lambda cell: len(found[cell]) > most)
         sheet.refuse(role, too_many, f"That is over the limit of {most} for its ranges.")

@@ -1,0 +1,1 @@
+"""Which column of the two sheets is what."""

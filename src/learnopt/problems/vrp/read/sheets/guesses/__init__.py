@@ -1,0 +1,1 @@
+"""What a column that is not understood most likely means, and the question about it."""

@@ -1,0 +1,1 @@
+"""Which rows are planned, which are depots, and which are one visit."""

@@ -1,0 +1,1 @@
+"""Dates, windows, shifts and breaks."""
