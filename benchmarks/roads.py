@@ -19,7 +19,7 @@ from osmium import osm
 SOLVE = "from learnopt.cli.main import main; main()"
 # A few addresses are mountain huts, far from any road.
 READ = """import learnopt, sys
-learnopt.read(sys.argv[1], roads=sys.argv[2], vehicles=1, max_off_road=5000)"""
+learnopt.read(sys.argv[1], roads=sys.argv[2], vehicles=1, capacity=2000, max_off_road=5000)"""
 FLEET = ["--vehicles", "10", "--capacity", "25"]
 REPEATS = 5
 ID_STEPS = {"n": 10**10, "w": 2 * 10**9, "r": 10**8}
