@@ -66,7 +66,7 @@ class _Label:
     departure: float
     slack: float
     work: float
-    """Since the last break, as is `driven`. Both are -inf once neither limit can be reached."""
+    """Since the last break, as is `driven`. Both are -inf while no limit can be reached."""
     driven: float
     timed_breaks: int
     """How many are behind it."""
@@ -279,18 +279,16 @@ class _Scheduler:
 
     def _settle(self, label: _Label) -> bool:
         """Drop what can no longer matter. False if it has missed a timed break."""
-        vehicle, time_left = self.vehicle, self.shift_end - label.time
+        rest = self._next_timed_break(label)
+        latest = math.inf if rest is None else rest.latest
+        time_left = min(latest, self.shift_end) - label.time
         if (
-            label.work + time_left <= vehicle.break_after
-            and label.driven + time_left <= vehicle.max_driving
+            label.work + time_left <= self.vehicle.break_after
+            and label.driven + time_left <= self.vehicle.max_driving
         ):
             label.work = label.driven = -math.inf
-        label.stay_before(self.last_opening)
-        rest = self._next_timed_break(label)
-        if rest is None:
-            return True
-        label.stay_before(rest.latest)
-        return not excess(label.time, rest.latest)
+        label.stay_before(min(latest, self.last_opening))
+        return not excess(label.time, latest)
 
 
 def _windows_to_try(visit: Visit, arrival: float, slack: float) -> Sequence[Window]:

@@ -16,7 +16,7 @@ def broken_rules(instance: VRP, route: Route) -> Iterator[str]:
     if route.distance == math.inf:
         yield "drives a leg that cannot be used"
         return
-    for rules in (_by_trips, _by_times, _by_work, _by_limits):
+    for rules in (_by_trips, _by_times, broken_by_work, _by_limits):
         yield from rules(instance, route)
 
 
@@ -97,7 +97,7 @@ def _too_late(instance: VRP, time: float, late: float) -> str:
     )
 
 
-def _by_work(instance: VRP, route: Route) -> Iterator[str]:
+def broken_by_work(instance: VRP, route: Route) -> Iterator[str]:
     """A wait just before or after a break is part of that break."""
     vehicle = instance.vehicle(route.vehicle)
     if not vehicle.limits_work:

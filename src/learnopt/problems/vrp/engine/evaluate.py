@@ -8,6 +8,8 @@ it is written out and walked.
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from learnopt.compiled.jit import inlined, subroutine
 from learnopt.problems.vrp.engine.data import (
     DURATIONS,
@@ -22,7 +24,6 @@ from learnopt.problems.vrp.engine.data import (
     Index,
     Record,
     has,
-    load_count,
 )
 from learnopt.problems.vrp.engine.route.nodes import AFTER, BEFORE, State, is_stop, write_out
 from learnopt.problems.vrp.engine.rules.costs import (
@@ -40,7 +41,7 @@ from learnopt.problems.vrp.engine.rules.loads import (
     excess_now,
     excess_with,
     least_excess_with_shipment,
-    walk_loads,
+    walk_all_loads,
 )
 from learnopt.problems.vrp.engine.rules.order import walk_order
 from learnopt.problems.vrp.engine.rules.segments import Segment, any_time, duration, join, stored
@@ -104,7 +105,7 @@ def evaluate(
     vehicle = data.types[route.type]
     distance = route.distance + middle.detour
     cost = travel_cost(data, vehicle, distance, route.driving + middle.extra_driving)
-    visits = int(route.visits)
+    visits = int(np.int64(route.visits))
     excess = _least_excess(data, state, route, prefix, middle, suffix)
     if has(data, SURCHARGES):
         cost += route.surcharge
@@ -129,7 +130,13 @@ def evaluate(
         allowed = (limit - increase(route, price)) / route.time_penalty
         most_warp = (price.lateness + allowed) * data.time_unit
         size = _write_out(state, route, prefix, middle, suffix)
-        excess, visits, day = _walk(data, state, route, size, excess, visits, day, most_warp)
+        if has(data, SHIPMENTS | RELOADS):
+            broken, visits = walk_order(data, state, vehicle, size)
+            if middle.added == 2 and broken < math.inf:
+                excess = walk_all_loads(data, state, route, size)
+            excess += broken
+        if has(data, TIME_WALK) and excess < math.inf:
+            day = walk_times(data, state, vehicle, size, most_warp)
         price = _price(data, vehicle, cost, excess, distance, visits, day)
     return price
 
@@ -161,7 +168,7 @@ def _least_excess(
     return 0.0  # A new reload may relieve a trip.
 
 
-@inlined
+@subroutine
 def _write_out(state: State, route: Record, prefix: Index, middle: Middle, suffix: Index) -> int:
     """Into `state.walked`, from the start to the end. Returns the number of nodes."""
     walked, following = state.walked, state.nodes[prefix].next
@@ -172,27 +179,3 @@ def _write_out(state: State, route: Record, prefix: Index, middle: Middle, suffi
     size = write_out(state, suffix, route.end, True, walked, size + (middle.added > 1))
     walked[size] = route.end
     return size + 1
-
-
-@subroutine
-def _walk(
-    data: Data,
-    state: State,
-    route: Record,
-    size: int,
-    excess: float,
-    visits: int,
-    day: Day,
-    most_warp: float,
-) -> tuple[float, int, Day]:
-    """Put the true excess, visits and day in place of those that are only bounds."""
-    vehicle = data.types[route.type]
-    if has(data, SHIPMENTS | RELOADS):
-        excess, visits = walk_order(data, state, vehicle, size)
-        if excess == math.inf:
-            return excess, visits, day
-        for load in range(load_count(data)):
-            excess += walk_loads(data, state, route, size, load)
-    if has(data, TIME_WALK):
-        day = walk_times(data, state, vehicle, size, most_warp)
-    return excess, visits, day

@@ -12,7 +12,6 @@ from learnopt.problems.vrp.engine.drive.epochs import Epoch
 from learnopt.problems.vrp.engine.drive.run import Annealer, Scored
 from learnopt.problems.vrp.engine.drive.schedule import Schedule
 from learnopt.problems.vrp.engine.drive.solution import Solution, load
-from learnopt.problems.vrp.engine.moves.settings import HARD
 
 EVEN_MINUTES, EVEN_SHARE, EVEN_STOPS = 30.0, 0.05, 1.0
 """The longest and the shortest day count as even within these. The share is for other times."""
@@ -34,7 +33,7 @@ def balanced(
         workloads = state.routes["workload"][state.routes["size"] > 0]
         return Scored(prepared.missing(plan), float(state.totals["cost"]), plan), workloads
 
-    plan = start.plan.with_penalty(HARD)
+    plan = start.plan
     best, workloads = measured(plan)
     if len(workloads) < 2:
         return best

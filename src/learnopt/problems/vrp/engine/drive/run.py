@@ -19,6 +19,7 @@ from learnopt.problems.vrp.engine.drive.schedule import Schedule
 from learnopt.problems.vrp.engine.drive.solution import Solution, best, current, load
 from learnopt.problems.vrp.engine.drive.start import mended
 from learnopt.problems.vrp.engine.drive.threads import FEWEST_ROUTES, partition
+from learnopt.problems.vrp.engine.moves.settings import HARD
 from learnopt.problems.vrp.engine.route.nodes import UNSERVED, State, new_state
 
 _COOLING_SECONDS = 0.2
@@ -128,7 +129,7 @@ class Annealer:
         cost = sum(float(state.totals["best_cost"]) for state in states)
         if cost == math.inf:
             return plan, None
-        found = Solution.joined([best(data, state) for state in states])
+        found = Solution.joined([best(data, state) for state in states]).with_penalty(HARD)
         return plan, Scored(self.prepared.missing(found), cost, found)
 
     def _seeds(self, state: State, stops: Ints) -> Ints:

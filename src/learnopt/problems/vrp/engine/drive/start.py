@@ -13,7 +13,7 @@ from learnopt.problems.vrp.engine.moves.settings import ALWAYS, HARD, Settings
 from learnopt.problems.vrp.engine.route.nodes import UNSERVED, State, new_state
 
 _MENDING_ROUNDS = 12
-_MOST_INSERTED = 1000
+_MOST_INSERTED = 300
 """Stops. If more than these would lack a vehicle, routes are joined though nothing is saved."""
 
 

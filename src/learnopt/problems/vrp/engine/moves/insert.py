@@ -10,20 +10,29 @@ from learnopt.problems.vrp.engine.data import (
     PROFILES,
     RELOADS,
     SHIPMENTS,
+    WALK,
     Data,
     Index,
     Record,
     has,
 )
+from learnopt.problems.vrp.engine.moves.candidates import consider, walk_candidates
 from learnopt.problems.vrp.engine.moves.positions import (
     Position,
     best_delivery,
     best_new_trip,
-    cost_between,
     nowhere,
 )
 from learnopt.problems.vrp.engine.moves.settings import Settings
-from learnopt.problems.vrp.engine.route.edit import assign, free_route, insert, price, spare_reload
+from learnopt.problems.vrp.engine.route.edit import (
+    assign,
+    copy_price,
+    free_route,
+    insert,
+    price,
+    spare_reload,
+    update_sums,
+)
 from learnopt.problems.vrp.engine.route.log import changed_route, edit_route
 from learnopt.problems.vrp.engine.route.nodes import (
     FIRST_EMPTY,
@@ -62,8 +71,12 @@ def best_position(
     if happens(state, settings.blink_chance):
         near = data.neighbours[stop, 0, random_below(state.random, min(4, settings.width))]
         blind = near.stop if happens(state, 512) else state.nodes[near.stop].previous
+    if has(data, WALK):
+        state.totals.insertions += 1
     if scope != NEW_ROUTE and not is_delivery:
         best = _beside_neighbours(data, state, settings.width, stop, blind, best)
+        if has(data, WALK):
+            best = walk_candidates(data, state, stop, best)
     # A longer detour than this may be beaten on a long leg, of which neither end is a neighbour.
     furthest = data.neighbours[stop, 0, max(0, settings.width - 1)].distance
     is_unsure = best.cost > settings.doubt * furthest * data.types[0].distance_cost
@@ -75,6 +88,8 @@ def best_position(
         elif _least_cost(data, state, route, stop) < best.cost:
             only_ends = scope == DEPOT_LEGS and not route.logged
             best = _along_route(data, state, route, stop, only_ends, blind, best)
+    if has(data, WALK):
+        best = walk_candidates(data, state, stop, best)
     if has(data, RELOADS) and not is_delivery:
         best = _on_new_trip(data, state, stop, count, best)
     return best
@@ -93,8 +108,7 @@ def _beside_neighbours(
         vehicle = data.types[route.type]
         there = distance(data, vehicle, a, node) if has(data, PROFILES) else near.distance
         onward = distance(data, vehicle, node, b)
-        cost = cost_between(data, state, route, a, node, b, there, onward, best.cost)
-        best = _better(best, cost, a.index, blind)
+        best = consider(data, state, route, a, node, b, there, onward, blind, best)
 
         near = data.neighbours[stop, 1, slot]
         b = nodes[near.stop]
@@ -102,17 +116,8 @@ def _beside_neighbours(
         vehicle = data.types[route.type]
         there = distance(data, vehicle, a, node)
         onward = distance(data, vehicle, node, b) if has(data, PROFILES) else near.distance
-        cost = cost_between(data, state, route, a, node, b, there, onward, best.cost)
-        best = _better(best, cost, a.index, blind)
+        best = consider(data, state, route, a, node, b, there, onward, blind, best)
     return best
-
-
-@inlined
-def _better(best: Position, cost: float, after: Index, blind: Index) -> Position:
-    """The position after `blind` is overlooked."""
-    wins = (cost < best.cost) & (after != blind)
-    after = after if wins else best.after
-    return Position(cost if wins else best.cost, after, NOBODY, NOBODY, False)
 
 
 @inlined
@@ -130,8 +135,7 @@ def _along_route(
     while a.index != route.end:
         b = nodes[a.next]
         there, onward = distance(data, vehicle, a, node), distance(data, vehicle, node, b)
-        cost = cost_between(data, state, route, a, node, b, there, onward, best.cost)
-        best = _better(best, cost, a.index, blind)
+        best = consider(data, state, route, a, node, b, there, onward, blind, best)
         skips = only_ends and a.index == route.start and route.size > 0
         a = nodes[nodes[route.end].previous] if skips else b
     return best
@@ -253,7 +257,12 @@ def place(data: Data, state: State, stop: Index, position: Position) -> None:
     if has_reload:
         reload = spare_reload(data, state, position.depot).index
         _insert(data, state, route, reload, after if position.reloads_first else stop)
-    price(data, state, route, route.start if has_pickup or has_reload else stop)
+    if has(data, WALK) and not (has_pickup or has_reload):
+        # It has just been walked, which takes long.
+        update_sums(data, state, route, stop)
+        copy_price(state.priced, route)
+    else:
+        price(data, state, route, route.start if has_pickup or has_reload else stop)
 
 
 @subroutine

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from learnopt.compiled.jit import inlined, subroutine
 from learnopt.problems.vrp.engine.data import NOBODY, TIMES, Data, Index, Record, has
-from learnopt.problems.vrp.engine.evaluate import Middle, evaluate, increase
+from learnopt.problems.vrp.engine.evaluate import Middle, Price, evaluate, increase
 from learnopt.problems.vrp.engine.route.edit import spare_reload
 from learnopt.problems.vrp.engine.route.nodes import BEFORE, State, happens, is_stop
 from learnopt.problems.vrp.engine.rules.costs import violation
+from learnopt.problems.vrp.engine.rules.loads import least_excess_with_shipment
 from learnopt.problems.vrp.engine.rules.segments import any_time, join, own, stored
 from learnopt.problems.vrp.engine.rules.travel import distance, driving
 
@@ -33,7 +34,7 @@ def nowhere(limit: float) -> Position:
 
 
 @inlined
-def cost_between(
+def price_between(
     data: Data,
     state: State,
     route: Record,
@@ -43,15 +44,15 @@ def cost_between(
     there: float,
     onward: float,
     limit: float,
-) -> float:
-    """Of a stop between two nodes, from which it is the distances `there` and `onward`."""
+) -> Price:
+    """Of a route with a stop between two nodes, from which it is the distances `there` and `onward`."""
     vehicle = data.types[route.type]
     to = driving(data, vehicle, a, stop, there)
     fro = driving(data, vehicle, stop, b, onward)
     time = own(data, state, vehicle, stop.index) if has(data, TIMES) else any_time()
     detour = there + onward - a.distance
     middle = Middle(1, stop.index, NOBODY, detour, to + fro - a.driving, to, time, fro)
-    return increase(route, evaluate(data, state, route, a.index, middle, b.index, limit))
+    return evaluate(data, state, route, a.index, middle, b.index, limit)
 
 
 @subroutine
@@ -135,6 +136,9 @@ def best_delivery(
             >= best.cost
             > 0
         ):
+            break
+        excess = least_excess_with_shipment(data, state, route, stop, after, a.index)
+        if route.load_penalty * (violation(excess) - route.overload) >= best.cost > 0:
             break
         b = nodes[a.next]
         there, onward = (

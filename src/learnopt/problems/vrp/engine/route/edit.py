@@ -23,7 +23,7 @@ from learnopt.problems.vrp.engine.data import (
     has,
     load_count,
 )
-from learnopt.problems.vrp.engine.evaluate import evaluate, unchanged
+from learnopt.problems.vrp.engine.evaluate import Price, evaluate, unchanged
 from learnopt.problems.vrp.engine.route.log import changed_route, edit_node, edit_route
 from learnopt.problems.vrp.engine.route.nodes import (
     ELSEWHERE,
@@ -148,6 +148,8 @@ def insert(data: Data, state: State, route: Record, index: Index, after: Index) 
 @inlined
 def update_sums(data: Data, state: State, route: Record, only: Index) -> None:
     """What the route keeps of each prefix and suffix."""
+    if has(data, UNUSABLE_LEGS):
+        _add_up_distance(state, route)
     if has(data, CHANGING_LOADS):
         update_rooms(data, state, route)
     if has(data, TIMES):
@@ -172,8 +174,6 @@ def _price_apart(data: Data, state: State, route: Record, only: Index) -> None:
 def _price(data: Data, state: State, route: Record, only: Index) -> None:
     if has(data, RELOADS) and only == route.start:
         _tidy_reloads(data, state, route)
-    if has(data, UNUSABLE_LEGS):
-        _add_up_distance(state, route)
     update_sums(data, state, route, only)
     route.cost = route.overload = route.lateness = 0.0
     route.rest = route.late_cost = route.shortfall_cost = 0.0
@@ -181,11 +181,23 @@ def _price(data: Data, state: State, route: Record, only: Index) -> None:
         return
     start = state.nodes[route.start]
     found = evaluate(data, state, route, start.index, unchanged(start), start.next, math.inf)
-    route.cost, route.overload, route.lateness = found.cost, found.overload, found.lateness
-    route.rest, route.late_cost = found.day.rest, found.day.late_cost
+    set_price(data, route, found)
+
+
+@inlined
+def set_price(data: Data, route: Record, price: Price) -> None:
+    route.cost, route.overload, route.lateness = price.cost, price.overload, price.lateness
+    route.rest, route.late_cost = price.day.rest, price.day.late_cost
     if has(data, DURATIONS):
-        route.workload = found.workload
-        route.shortfall_cost = shortfall_cost(data, found.workload)
+        route.workload = price.workload
+        route.shortfall_cost = shortfall_cost(data, price.workload)
+
+
+@inlined
+def copy_price(source: Record, route: Record) -> None:
+    route.cost, route.overload, route.lateness = source.cost, source.overload, source.lateness
+    route.rest, route.late_cost = source.rest, source.late_cost
+    route.workload, route.shortfall_cost = source.workload, source.shortfall_cost
 
 
 @inlined

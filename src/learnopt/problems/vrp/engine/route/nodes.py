@@ -81,6 +81,7 @@ LABEL = record(  # `check/schedule.py` explains them.
     window=np.uint32,  # The first that it may use there, or NOBODY until it has arrived.
     has_just_rested=np.bool_,
 )
+CANDIDATE = record(bound=float, after=np.uint32)
 TOTALS = record(
     nodes_logged=int,
     routes_logged=int,
@@ -90,6 +91,8 @@ TOTALS = record(
     may_open=int,  # How many more routes there may be.
     reach=int,  # No route from this one on has been used.
     stamp=int,
+    insertions=int,
+    candidates=int,
     free_route=np.uint32,  # Where to begin looking for one.
     free_reload=np.uint32,
     changes_missing=np.bool_,  # The move has served or dropped a required stop.
@@ -130,6 +133,10 @@ class State(NamedTuple):
     keys: Floats
     chosen: Ints
     """The routes that an insertion looks at."""
+    candidates: Records
+    listed: Ints
+    """By node: the position after it is a candidate if this equals `totals.insertions`."""
+    priced: Record
     sequences: Ints
     """Shape (2, nodes): two routes that a move writes out."""
     walked: Ints
@@ -181,6 +188,9 @@ def new_state(data: Data, vehicles: int, rng: np.random.Generator) -> State:
         random=new_random(rng),
         keys=np.zeros(stops),
         chosen=np.zeros(3 * len(routes) + 8, np.uint32),
+        candidates=np.zeros(size, CANDIDATE),
+        listed=np.zeros(size, np.int64),
+        priced=np.zeros(3, ROUTE)[1],
         sequences=np.zeros((2, longest), np.uint32),
         walked=np.zeros(longest, np.uint32),
         walked_rooms=np.zeros(longest),

@@ -100,9 +100,9 @@ def serve(vehicle: Record, label: Record, visit: Visit, hours: Record) -> None:
 
 
 @inlined
-def forget_work(vehicle: Record, label: Record) -> None:
-    """Once no limit on work or driving can be reached within the shift."""
-    time_left = vehicle.returns_by - label.time
+def forget_work(vehicle: Record, label: Record, rests_by: float) -> None:
+    """If no limit on work or driving can be reached before the driver must rest anyway."""
+    time_left = rests_by - label.time
     if (
         label.work + time_left <= vehicle.break_after
         and label.driven + time_left <= vehicle.max_driving

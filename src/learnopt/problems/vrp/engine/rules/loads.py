@@ -60,7 +60,7 @@ def least_excess_with_shipment(
 
 
 @subroutine
-def walk_loads(data: Data, state: State, route: Record, size: int, load: int) -> float:
+def _walk_load(data: Data, state: State, route: Record, size: int, load: int) -> float:
     """The excess of one load on `state.walked`, over all its trips.
 
     It leaves the room after each node in `state.walked_rooms`.
@@ -91,6 +91,14 @@ def walk_loads(data: Data, state: State, route: Record, size: int, load: int) ->
     return float(excess)
 
 
+@inlined
+def walk_all_loads(data: Data, state: State, route: Record, size: int) -> float:
+    excess = 0.0
+    for load in range(load_count(data)):
+        excess += _walk_load(data, state, route, size, load)
+    return excess
+
+
 @subroutine
 def update_rooms(data: Data, state: State, route: Record) -> None:
     """Store the room after each node, and the least on its trip up to there and from there on."""
@@ -98,7 +106,7 @@ def update_rooms(data: Data, state: State, route: Record) -> None:
     state.walked[size] = route.end
     route.excess = 0.0
     for load in range(load_count(data)):
-        route.excess += walk_loads(data, state, route, size + 1, load)
+        route.excess += _walk_load(data, state, route, size + 1, load)
         least = math.inf
         for position in range(size):
             node, room = state.walked[position], state.walked_rooms[position]

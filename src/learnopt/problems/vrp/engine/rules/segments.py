@@ -73,16 +73,24 @@ def _store(state: State, node: Index, which: int, segment: Segment) -> None:
 
 @inlined
 def own(data: Data, state: State, vehicle: Record, node: Index) -> Segment:
-    """One node alone. Of several windows, it spans those that this vehicle's shift can meet."""
-    if has(data, RELOADS) and len(data.stops) <= node < state.routes[0].start:
-        hours = data.windows[data.timings[state.nodes[node].place].first_window]
-        return window(hours.opens, hours.closes, vehicle.reload_duration)
+    """One node alone."""
+    if has(data, RELOADS | SEVERAL_WINDOWS):
+        return _own_for_vehicle(data, state, vehicle, node)
+    return stored(state, node, OWN)
+
+
+@subroutine
+def _own_for_vehicle(data: Data, state: State, vehicle: Record, node: Index) -> Segment:
+    """A reload takes the vehicle's time. Of several windows, only those in its shift count."""
     segment = stored(state, node, OWN)
-    if not (has(data, SEVERAL_WINDOWS) and is_stop(data, node)):
+    if node >= state.routes[0].start:
         return segment
-    timing = data.timings[node]
+    timing = data.timings[state.nodes[node].place]
     first, last = int(timing.first_window), int(timing.last_window)
-    if first == last:
+    if not is_stop(data, node):
+        hours = data.windows[first]
+        return window(hours.opens, hours.closes, vehicle.reload_duration)
+    if first == last or data.stops[node].is_attached:
         return segment
     while first < last and data.windows[first].closes + timing.max_late < vehicle.leaves_from:
         first += 1

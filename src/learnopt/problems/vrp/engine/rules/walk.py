@@ -210,13 +210,12 @@ def _choose_window(data: Data, state: State, label: Record, visit: Visit, count:
 @inlined
 def _settle(data: Data, vehicle: Record, label: Record, last_opening: float) -> None:
     """Drop what can no longer matter. The warp is infinite if it has missed a timed break."""
-    forget_work(vehicle, label)
-    stay_before(label, last_opening)
-    if label.next_break < vehicle.end_of_breaks:
-        latest = data.breaks[label.next_break].latest
-        stay_before(label, latest)
-        if label.time > latest:
-            label.warp = math.inf
+    has_timed_break = label.next_break < vehicle.end_of_breaks
+    latest = data.breaks[label.next_break].latest if has_timed_break else math.inf
+    forget_work(vehicle, label, min(latest, vehicle.returns_by))
+    stay_before(label, min(latest, last_opening))
+    if label.time > latest:
+        label.warp = math.inf
 
 
 @inlined
