@@ -10,6 +10,7 @@ from learnopt.core.arrays import Ints
 from learnopt.core.budget import Budget
 from learnopt.parallel.thread_pool import ThreadPool
 from learnopt.problems.vrp.check.reasons import unservable
+from learnopt.problems.vrp.engine.data import LOSSES
 from learnopt.problems.vrp.engine.drive.balance import balanced
 from learnopt.problems.vrp.engine.drive.effort import Effort
 from learnopt.problems.vrp.engine.drive.fewest import with_fewest_routes
@@ -92,7 +93,7 @@ def _search(instance: VRP, given: Routes | None, request: _Request, effort: Effo
     prepared = prepare(instance, homes, request.balance is not None)
     with closing(ThreadPool(request.threads)) as pool:
         annealer = Annealer(prepared, pool, np.random.default_rng(request.seed), request.grace)
-        first, hopeless = _first_plan(annealer, given)
+        first, hopeless = _first_plan(annealer, given, effort)
         schedule = schedule_for(prepared, annealer.state(), effort)
         best = first
         if homes:
@@ -127,15 +128,17 @@ def _homes(instance: VRP, initial: Routes) -> dict[int, int]:
     }
 
 
-def _first_plan(annealer: Annealer, given: Routes | None) -> tuple[Scored, Ints]:
+def _first_plan(annealer: Annealer, given: Routes | None, effort: Effort) -> tuple[Scored, Ints]:
     """With those of its missing stops that are proven to have no place in any plan."""
     prepared = annealer.prepared
     if given:
         plan = prepared.solution_of(given)
     else:
-        plan = savings_plan(prepared, annealer.rng, annealer.grace)
+        # A search drops a route that does not pay more easily than it finds one that does.
+        will_search = effort.iterations != 0
+        plan = savings_plan(prepared, will_search, annealer.rng, annealer.grace)
     first = annealer.mended(fit_to_fleet(prepared, plan))
-    if any(first.missing[:-1]) and not given:
+    if any(first.missing) and prepared.has(LOSSES) and not given:
         # Savings know no priorities, and insertion takes the highest first.
         first = better(first, annealer.mended(Solution.of([], [])))
         first = annealer.mended(first.plan)

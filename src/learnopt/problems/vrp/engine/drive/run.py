@@ -85,14 +85,23 @@ class Annealer:
                 plan, stops = sound.plan, prepared.clients
                 may_break_rules = False
             epoch = Epoch(schedule, first, last, may_break_rules)
-            plan, found = self.run_epoch(prepared.data, plan, stops, epoch, effort)
-            best = better(best, found)
+            factor = schedule.prize_factor(first)
+            plan, found = self.run_epoch(self._with_prizes(factor), plan, stops, epoch, effort)
+            best = better(best, found if factor == 1 else None)
             budget.report(best.cost, last)
             if budget.exhausted:
                 break
         if budget.stop.is_set():
             return better(best, self._cooled(plan, schedule))
         return better(best, self.mended(plan)) if may_break_rules else best
+
+    def _with_prizes(self, factor: float) -> Data:
+        data = self.prepared.data
+        if factor == 1:
+            return data
+        stops = data.stops.copy()
+        stops["prize"] *= factor
+        return data._replace(stops=stops)
 
     def _cooled(self, plan: Solution, schedule: Schedule) -> Scored:
         """After Ctrl-C the search may still be hot, and a moment's cooling gains much."""

@@ -13,7 +13,7 @@ from learnopt.problems.vrp.engine.drive.tuning import Tuning, tuning_for
 from learnopt.problems.vrp.engine.moves.settings import ALWAYS, HARD, Settings
 from learnopt.problems.vrp.engine.route.nodes import FIRST_EMPTY, State
 
-_THREADED_EPOCHS = 40
+_THREADED_EPOCHS, _PRIZE_EPOCHS = 40, 12
 _USUAL_SECONDS = 4e-6
 """Of an iteration."""
 
@@ -39,9 +39,15 @@ class Schedule:
 
     def epochs(self, threaded: bool) -> Iterator[tuple[float, float]]:
         """Shares of the run. Each divides the routes among the threads anew."""
-        count = _THREADED_EPOCHS if threaded else 1
+        count = (
+            _THREADED_EPOCHS if threaded else _PRIZE_EPOCHS if self.tuning.prize_factor > 1 else 1
+        )
         even = (step / count for step in range(count))
         return pairwise(sorted({*even, self.GIVES_UP, self.soft_until, 1.0}))
+
+    def prize_factor(self, share: float) -> float:
+        left = max(0.0, 1 - share / self.tuning.true_prizes_from)
+        return 1 + (self.tuning.prize_factor - 1) * left
 
     def at(self, share: float, soft: bool) -> Settings:
         tuning = self.tuning

@@ -17,12 +17,14 @@ _MOST_INSERTED = 300
 """Stops. If more than these would lack a vehicle, routes are joined though nothing is saved."""
 
 
-def savings_plan(prepared: Prepared, rng: np.random.Generator, grace: Grace) -> Solution:
-    """Of the required stops, with as many vehicles of each type as it takes."""
+def savings_plan(
+    prepared: Prepared, with_optional: bool, rng: np.random.Generator, grace: Grace
+) -> Solution:
+    """With as many vehicles of each type as it takes."""
     data, clients = prepared.data, prepared.clients
     state = new_state(data, len(clients), rng)
     unlimited = Fleet(np.full(len(data.types), len(clients)), len(clients))
-    load(data, state, _route_for_each(prepared), clients, unlimited)
+    load(data, state, _route_for_each(prepared, with_optional), clients, unlimited)
     _merge(prepared, state, _legs_by_saving(prepared), grace)
     plan = current(data, state)
     while np.sort(plan.sizes)[: -prepared.fleet.most_routes].sum() > _MOST_INSERTED:
@@ -33,12 +35,13 @@ def savings_plan(prepared: Prepared, rng: np.random.Generator, grace: Grace) -> 
     return plan
 
 
-def _route_for_each(prepared: Prepared) -> Solution:
-    """Required stop, or shipment. One that depends on another stop is left to be inserted."""
+def _route_for_each(prepared: Prepared, with_optional: bool) -> Solution:
+    """Stop, or shipment. One that depends on another stop is left to be inserted."""
     stops = prepared.data.stops
     depends = np.zeros(len(stops), bool)
     depends[stops["delivery"][stops["is_attached"]]] = True
-    chosen = np.flatnonzero((stops["weight"] > 0) & ~depends).astype(np.uint32)
+    is_wanted = (stops["weight"] > 0) | (with_optional & (stops["prize"] > 0))
+    chosen = np.flatnonzero(is_wanted & ~depends).astype(np.uint32)
     pairs = np.column_stack([stops["pickup"][chosen], chosen])
     return Solution(
         stops=pairs[pairs != NOBODY],

@@ -51,6 +51,10 @@ class Tuning:
     penalty_step: float = 0.005
     violated_share: float = 0.1
     """How much of the time a route should break a rule, at first. It falls to nothing."""
+    prize_factor: float = 1.0
+    """Prizes count this many times at first, as a route may pay only once it is well planned."""
+    true_prizes_from: float = 0.75
+    """The share of the run by which they have fallen to their true values."""
     soft_until: float = 0.9
     """The share of the run after which no route breaks a rule."""
 
@@ -78,10 +82,10 @@ def tuning_for(prepared: Prepared, iterations: float) -> Tuning:
     if prepared.has(MIXED_FLEET):
         tuning = replace(tuning, vehicle=0.1) if timed else replace(tuning, first_temperature=1.2)
     if prepared.data.stops["prize"].any():
-        tuning = replace(tuning, recalled=16, at_a_loss=0.4, closing=0.002)
+        tuning = replace(tuning, recalled=8, at_a_loss=0.2, closing=0.01, prize_factor=1.4)
     # A route would rather break a rule than pay for lateness that is only a last resort.
     if iterations < _BRIEF * len(prepared.clients) or prepared.data.timings["late_fee"].any():
-        tuning = replace(tuning, soft_until=0)
+        tuning = replace(tuning, soft_until=0, prize_factor=1)
     # Among very many routes, one that is picked at random is seldom near.
     near = min(1.0, max(0.1, _LARGE / len(prepared.clients)))
     return replace(tuning, depot_legs=near * tuning.depot_legs, wide=near * tuning.wide)
