@@ -45,7 +45,7 @@ def price_between(
     onward: float,
     limit: float,
 ) -> Price:
-    """Of a route with a stop between two nodes, from which it is the distances `there` and `onward`."""
+    """Of a route with a stop between two nodes, at the distances `there` and `onward`."""
     vehicle = data.types[route.type]
     to = driving(data, vehicle, a, stop, there)
     fro = driving(data, vehicle, stop, b, onward)
