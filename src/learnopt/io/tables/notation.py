@@ -32,6 +32,34 @@ def decimal_mark(table: Table) -> str:
     return "," if table.delimiter == ";" else "."
 
 
+def shown_decimal_mark(table: Table) -> str | None:
+    """That of a text file's numbers, if those that can be read only one way all have the same."""
+    cells = (cell for column in table.numeric_columns() for cell in table.sample_columns[column])
+    marks = {_mark_in(cell) for cell in cells if is_number(cell)} - {None}
+    return marks.pop() if len(marks) == 1 and table.delimiter else None
+
+
+def without_thousands(cells: list[str], decimal_mark: str | None) -> list[str]:
+    """For amounts of goods, with the marks removed from those such as 3,200 that are thousands.
+
+    They are if the mark is not the file's decimal mark, or if it is a comma among whole hundreds.
+    """
+    marks = {match[1] for match in map(_EITHER.fullmatch, cells) if match}
+    others = [cell for cell in cells if is_number(cell) and not _EITHER.fullmatch(cell)]
+    if len(marks) != 1 or any(_mark_in(cell) in marks for cell in others):
+        return cells
+    if decimal_mark is None:
+        are_round = all(cell.endswith("0") for cell in cells if _EITHER.fullmatch(cell))
+        are_thousands = (
+            marks == {","} and are_round and all(re.fullmatch(r"0|\d{3,}", c) for c in others)
+        )
+    else:
+        are_thousands = decimal_mark not in marks
+    if not are_thousands:
+        return cells
+    return [re.sub("[.,]", "", cell) if _EITHER.fullmatch(cell) else cell for cell in cells]
+
+
 def refuse_ambiguous(option: str, given: object, table: Table) -> None:
     """Beside a table with decimal commas, a typed 1.200 may be in its notation or a program's."""
     either = _EITHER.fullmatch(given.strip()) if isinstance(given, str) else None

@@ -18,7 +18,9 @@ class TableOptions(ReadOptions):
         list[str],
     )
     where: str | Sequence[str] | Mapping[str, object] | None = option(
-        "COLUMN=A,B", "Keep the rows that have one of these cells. It may be repeated.", list[str]
+        "COLUMN=A,B",
+        "Keep the rows that have one of these cells, or with != the others. It may be repeated.",
+        list[str],
     )
 
     @property

@@ -54,12 +54,18 @@ def check_columns(option: str, names: Collection[str], tables: Sequence[Table]) 
 
 
 def rows_kept(table: Table, kept_cells: Mapping[str, Sequence[object]]) -> Bools:
-    """A cell that is a list, such as `Mon, Wed`, is kept for any of its entries."""
+    """A cell that is a list, such as `Mon, Wed`, is kept for any of its entries.
+
+    A name that ends in `!` drops the rows that have the cells.
+    """
     kept = np.ones(len(table), bool)
     for name, wanted in kept_cells.items():
         keys = {cell_key(cell_of(each)) for each in wanted}
         for column in table.columns_called(name):
             cells = Distinct.of(table.column(column))
+            if name.endswith("!"):
+                kept &= cells.by_row([cell_key(text) not in keys for text in cells.texts], bool)
+                continue
             entries = ([text, *filter(None, re.split("[,;/]", text))] for text in cells.texts)
             kept &= cells.by_row([not keys.isdisjoint(map(cell_key, e)) for e in entries], bool)
     return kept

@@ -32,6 +32,11 @@ def duration_minutes(cell: str) -> float | None:
     return days * MINUTES_A_DAY + hours * 60 + minutes + seconds / 60
 
 
+def span_minutes(cell: str) -> float | None:
+    """As `duration_minutes`, for a column of times, where `45m` cannot be metres."""
+    return duration_minutes(f"{cell}in" if re.fullmatch(r"\d+ ?m", cell) else cell)
+
+
 def clock_minutes(cell: str) -> float | None:
     """`9:30`, `9.30`, `9h30`, `0930`, `9:30 AM` or `9pm`, after midnight. 25:00 is the next day.
 

@@ -8,8 +8,8 @@ from learnopt.io.tables.vocabulary.words import all_concepts_in
 
 MINUTES = {"s": 1 / 60, "minutes": 1.0, "hours": 60.0}
 KILOMETRES = {"m": 0.001, "km": 1.0, "mi": 1.609344}
-KILOGRAMS = {"kg": 1.0, "t": 1000.0, "g": 0.001, "lb": 0.45359237}
-LITRES = {"l": 1.0, "m3": 1000.0, "ft3": 28.316846592, "gal": 3.785411784}
+KILOGRAMS = {"kg": 1.0, "t": 1000.0, "q": 100.0, "g": 0.001, "lb": 0.45359237}
+LITRES = {"l": 1.0, "hl": 100.0, "m3": 1000.0, "ft3": 28.316846592, "gal": 3.785411784}
 """Each by its concept in the vocabulary. The gallon is that of the United States."""
 _AMOUNT = re.compile(r"(.*\d)\s?([^\W\d_][\w./]{0,14})")
 

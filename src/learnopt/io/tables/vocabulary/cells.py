@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from learnopt.io.tables.moments import date_of, is_moment, moment_of, split_ranges
 from learnopt.io.tables.numbers import is_number
 from learnopt.io.tables.table import are_mostly
-from learnopt.io.tables.times import duration_minutes
+from learnopt.io.tables.times import duration_minutes, span_minutes
 from learnopt.io.tables.units import split_amount
 from learnopt.io.tables.vocabulary.words import concepts_in, says, words_in
 
@@ -51,7 +51,7 @@ def is_clock_range(cell: str) -> bool:
 
 
 def is_span(cell: str) -> bool:
-    return is_number(cell) or duration_minutes(cell) is not None
+    return is_number(cell) or span_minutes(cell) is not None
 
 
 def is_amount(cell: str) -> bool:

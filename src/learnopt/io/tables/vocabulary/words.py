@@ -17,7 +17,8 @@ _BRACKETS = re.compile(r"(?<=.)[(\[]")
 _ENDINGS = ("", "s", "e", "n", "es", "en", "er", "ar", "ns")
 """Those of plurals, which also join the parts of a compound."""
 _SHORT_PARTS = ("id", "no", "nr", "kg", "km", "tw", "to", "at", "of", "m3")
-_ENDS_OF_PERIODS = frozenset({"from", "until", "start", "end", "open", "close"})
+_OF_A_NAME = frozenset({"from", "until", "start", "end", "open", "close", "minutes", "hours", "s"})
+"""A word in brackets is part of the name if it is one of these."""
 _LONGEST = 100
 _LONGEST_WORD = 40
 
@@ -57,7 +58,7 @@ def words_in(name: str) -> tuple[Word, ...]:
     """Without any number, and without what is in brackets, unless it is as in `Window (from)`."""
     main, *bracketed = _BRACKETS.split(name[:_LONGEST], maxsplit=1)
     words, added = _words(main), _words("".join(bracketed))
-    if len(added) == 1 and added[0].concepts & _ENDS_OF_PERIODS:
+    if len(added) == 1 and added[0].concepts & _OF_A_NAME:
         words += added
     # The `de` in the middle of `hora de entrega` only joins, and is not the `de` of `de ... à`.
     return tuple(
@@ -116,7 +117,7 @@ def _concepts_of_cell(cell: str) -> frozenset[str]:
 
 
 def _words(text: str) -> list[Word]:
-    text = re.sub("[$€£¥]", " eur ", _CAPITAL.sub(" ", text)).replace("#", " id ")
+    text = re.sub(r"[$€£¥](?![^\W\d]{3})", " eur ", _CAPITAL.sub(" ", text)).replace("#", " id ")
     tokens, known = re.findall(r"[^\W_]+", plain(text)), _lexicon("names")
     words: list[Word] = []
     while tokens:

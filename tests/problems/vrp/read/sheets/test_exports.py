@@ -406,3 +406,63 @@ def test_of_a_column_for_each_weekday_that_of_the_orders_date_is_guessed(export)
     stops = sheet("name,Delivery Date", "Depot,", "A,2027-01-05")
     instance, _ = export(stops, "Driver,Mon,Tue|A,7-3,OFF|B,7-3,9-5")
     assert [(each.name, each.shift_start) for each in instance.fleet] == [("B", 540)]
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [
+        ("Status", ("Open", "Cancelled by customer", "Open")),
+        ("Status", ("Not delivered", "Not ready", "Partly delivered")),
+        ("Durum", ("Bekliyor", "Teslim Edildi", "Bekliyor")),
+        ("Order state", ("Foo", "Bar", "Foo")),
+        ("Shipping method", ("Standard", "Local pickup", "Express")),
+        ("Lieferung", ("ja", "nein", "ja")),
+        ("Liefersperre", ("", "X", "")),
+        ("Will Call", ("N", "Y", "N")),
+        ("Notes", ("Side door", "CANCELLED, do not deliver", "")),
+    ],
+)
+def test_the_printed_options_leave_out_a_row_that_does_not_count(export, column, cells):
+    rows = [f'{name},"{cell}"' for name, cell in zip("ABC", cells, strict=True)]
+    assert labels(export(sheet(f"name,{column}", "Depot,", *rows))[0]) == ["A", "C"]
+
+
+def test_a_column_with_no_guess_is_called_unknown_and_is_not_among_the_guesses(export):
+    export(sheet("name,Xyzzy,Paid", "Depot,,", "A,no,yes", "B,yes,no"))
+    with pytest.raises(InputError) as question:
+        learnopt.read("stops.csv", vehicles=1)
+    lines = str(question.value).split("\n")
+    assert "unknown" in lines[1]
+    assert '--where "Xyzzy=no"' in lines[1]
+    assert lines[-3::2] == ['  --role "Paid=note"', '  --role "Paid=note" --role "Xyzzy=note"']
+
+
+def test_the_question_also_has_what_would_come_after_it(export):
+    stops = sheet(
+        "name,Status,Earliest,Latest", "Depot,,,", "A,Open,700,900", "B,Cancelled,800,1000"
+    )
+    instance, _ = export(stops)
+    assert (labels(instance), instance.stops.windows[1].tolist()) == (["A"], [420, 540])
+    Path("stops.csv").write_text(
+        sheet("name,Paid,service", "Depot,,", "A,no,-5").replace("|", "\n")
+    )
+    with pytest.raises(InputError, match=r"(?s)still wrong.*line 3: service is '-5'.*Paid=note"):
+        learnopt.read("stops.csv", vehicles=1, speed=30)
+
+
+def test_a_unit_that_is_not_known_is_never_taken_for_another(export):
+    Path("stops.csv").write_text(sheet("name,Weight (stone)", "Depot,", "A,5").replace("|", "\n"))
+    with pytest.raises(InputError, match="unknown, as is its unit 'stone'"):
+        learnopt.read("stops.csv", vehicles=[{"capacity_kg": 9}])
+
+
+def test_thousands_are_told_by_the_other_sheet(export):
+    stops = "name;lat;lon;Litros|Depot;52,09;5,12;|A;52,11;5,09;1.500"
+    instance, _ = export(stops, "name;Capacidad (l)|V;4.000")
+    assert (instance.stops.deliveries[1, 0], instance.fleet[0].capacity) == (1500, (4000,))
+
+
+def test_a_quantity_multiplies_a_weight_that_is_the_products_own(export):
+    stops = sheet("name,Product,Qty,kg", "Depot,,,", "A,Keg,2,60", "B,Keg,3,60")
+    instance, options = export(stops, capacity="kg=900")
+    assert (options, instance.stops.deliveries[:, 0].tolist()) == (["Qty=quantity"], [0, 120, 180])

@@ -217,7 +217,7 @@ def workbook(path, **sheets):
 VANS = [("name", "max_stops"), ("Blue", 5)]
 
 
-@pytest.mark.parametrize("name", ["Vans", "TRUCKS", "Fleet", "Drivers", "Vehicle list"])
+@pytest.mark.parametrize("name", ["Vans", "TRUCKS", "Fleet", "Drivers", "Vehicle list", "Flota"])
 def test_the_usual_names_of_the_vehicles_sheet(tmp_path, name):
     path = workbook(tmp_path, **{name: VANS})
     assert learnopt.read(path).vehicle_name(0) == "Blue"
@@ -228,6 +228,10 @@ def test_the_usual_names_of_the_vehicles_sheet(tmp_path, name):
 def test_a_sheet_of_drivers_with_no_numbers_leaves_a_tour_a_tour(tmp_path):
     path = workbook(tmp_path, Drivers=[("name",), ("Blue",)])
     assert (learnopt.read(path).problem, learnopt.read(path, speed=30).problem) == ("tsp", "vrp")
+
+
+def test_the_only_other_sheet_holds_the_vehicles_whatever_its_name(tmp_path):
+    assert learnopt.read(workbook(tmp_path, Sheet2=VANS), speed=30).vehicle_name(0) == "Blue"
 
 
 def test_two_sheets_that_could_hold_the_vehicles_need_a_choice(tmp_path):

@@ -24,10 +24,10 @@ def is_fleet(source: Source) -> bool:
     names = visible_sheets(source.path)
     if _VEHICLES_SHEET in map(name_key, names):
         return True
+    if len(names) > 1 and _FLEET_OPTIONS & source.options.keys():
+        return True
     if len(names) < 2 or not (found := vehicles_sheets(names)):
         return False
-    if _FLEET_OPTIONS & source.options.keys():
-        return True
     # A tour or a knapsack is on the sheet of --sheet, or else on the only one with numbers.
     numeric = [] if "sheet" in source.options else sheets_with_numbers(source.path)
     return len(numeric) > 1 and any(name in numeric for name in found)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.wording import span, stop_name
 from learnopt.problems.vrp.options import FleetOptions
 from learnopt.problems.vrp.read.sheets.columns.skills import read_skills
+from learnopt.problems.vrp.read.sheets.doubts import asking_once
 from learnopt.problems.vrp.read.sheets.locations import read_locations
 from learnopt.problems.vrp.read.sheets.profiles import profiles_of, read_profiles, with_speed
 from learnopt.problems.vrp.read.sheets.rows.choose import Rows, planned_rows
@@ -31,6 +33,10 @@ from learnopt.routing.locations import Locations
 
 def read_day(source: Source, options: FleetOptions) -> VRP:
     """Every fault in the cells of both tables is reported in one error."""
+    return asking_once(partial(_read_day, source), options)
+
+
+def _read_day(source: Source, options: FleetOptions) -> VRP:
     tables = tables_of(source, options)
     rows = planned_rows(tables, options)
     options = with_speed(rows.vehicles, options)

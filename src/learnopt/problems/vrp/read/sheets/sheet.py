@@ -16,6 +16,7 @@ from learnopt.io.tables.distinct import Distinct
 from learnopt.io.tables.faults import Faults
 from learnopt.io.tables.grids import PackedRows
 from learnopt.io.tables.names import name_key
+from learnopt.io.tables.notation import without_thousands
 from learnopt.io.tables.selection import cell_key, roles_by_name
 from learnopt.io.tables.table import Reading, Table
 from learnopt.io.tables.units import split_amount, unit_among, unit_in_brackets
@@ -46,6 +47,8 @@ class Sheet:
         """The columns that are known to be only carried along."""
         self.given = dict(table.given_roles)
         """By column, what --role says."""
+        self.decimal_mark: str | None = None
+        """That of the export, where its numbers show it."""
         self._cells: dict[int, list[str]] = {}
         self._words: dict[int, str] = {}
         self._distinct: dict[int, Distinct] = {}
@@ -71,6 +74,7 @@ class Sheet:
         """The same roles, for other rows."""
         sheet = Sheet(self.subject, table, self.faults)
         sheet.roles, sheet.notes, sheet.given = self.roles, self.notes, self.given
+        sheet.decimal_mark = self.decimal_mark
         return sheet
 
     def only(self, rows: Sequence[int]) -> "Sheet":
@@ -205,6 +209,8 @@ class Sheet:
         if _LETTER.search("".join(texts)):
             parts = [self._number_and_factor(role, text, units) for text in texts]
             texts, factors = [text for text, _ in parts], np.array([factor for _, factor in parts])
+        if role.startswith(_AMOUNTS) and self.header and self.table.lines[0] >= 0:
+            texts = without_thousands(texts, self.decimal_mark)
         self.table.readings[self.roles[role]] = Reading((self.roles[role],))
         with self.faults.collecting():
             read = self.numbers_in(texts, cells.first_rows().tolist(), _UNLIMITED)

@@ -127,7 +127,7 @@ def vehicles_table(source: Source, options: FleetOptions) -> Table:
     given = options.vehicles
     if (count := options.vehicle_count) is not None:
         return Table.of_cells(Path("--vehicles"), ["count"], [[str(count)]])
-    if given is None and not vehicles_sheets(visible_sheets(source.path)):
+    if given is None and len(visible_sheets(source.path)) < 2:
         raise InputError(f"{source.path}: a fleet needs vehicles. Give their number, or a table.")
     if is_frame(given):
         table = table_of(given, _VEHICLES)
@@ -160,10 +160,17 @@ def _from_file(source: Source, options: FleetOptions) -> Table:
     if named:
         return _sheet(path, named[0], options)
     if len(names) > 1 and len(sheets := read_sheets(path)) > 1:
-        raise InputError(
-            f"{path}: none of its sheets ({', '.join(map(shown, sheets))}) is called vehicles. "
-            "Rename the one that holds them."
+        # Whatever it is called, it is the one table that is neither the stops nor a list of places.
+        stops = (
+            (options.sheet or _stops_sheet(path, names, options)) if path == source.path else None
         )
+        tables = [name for name, table in sheets.items() if name != stops and table.width > 1]
+        unplaced = [name for name in tables if not _if_placed(sheets[name], name)]
+        if len(found := unplaced or tables) == 1:
+            return _sheet(path, found[0], options)
+        way_out = "Choose with --vehicles SHEET" if stops else "Call it vehicles"
+        choices = ", ".join(map(shown, found or sheets))
+        raise InputError(f"{path}: which sheet holds the vehicles, of {choices}? {way_out}.")
     return read_table(path, None, options.hidden_rows if names else None)
 
 
@@ -177,9 +184,9 @@ def _stops_sheet(path: Path, names: list[str], options: FleetOptions) -> str:
     found = [name for name in others if concepts_in(name) & _OF_STOPS] or others
     if len(found) > 1:
         sheets = read_sheets(path)
-        found = [
-            name for name in found if name in sheets and sheets[name].numeric_columns()
-        ] or found
+        found = [name for name in found if name in sheets]
+        placed = [name for name in found if _if_placed(sheets[name], name)]
+        found = placed or [name for name in found if sheets[name].numeric_columns()] or found
     if len(found) != 1:
         choices = ", ".join(map(shown, found or names))
         raise InputError(f"{path}: which sheet holds the stops? Choose with --sheet: {choices}.")

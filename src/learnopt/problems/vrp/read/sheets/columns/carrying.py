@@ -8,7 +8,8 @@ from learnopt.io.tables.selection import cell_key
 from learnopt.io.tables.table import are_mostly
 from learnopt.io.tables.vocabulary.cells import KINDS, is_amount, is_clock_range, is_span
 from learnopt.io.tables.vocabulary.roles import NOTE, role_of, suggested_roles
-from learnopt.io.tables.vocabulary.words import all_concepts_in, says
+from learnopt.io.tables.vocabulary.states import is_active, is_out
+from learnopt.io.tables.vocabulary.words import all_concepts_in
 from learnopt.problems.vrp.read.sheets.columns.goods import COUNTED, is_like_a_load
 from learnopt.problems.vrp.read.sheets.columns.skills import has_phrase
 from learnopt.problems.vrp.read.sheets.sheet import Sheet, listed
@@ -24,10 +25,21 @@ _MONEY = re.compile(r"[$€£¥]\s?[\d.,' ]+|[\d.,' ]+\s?([$€£¥]|EUR|USD|GBP
 _STREET = re.compile(r"\d+\w?,? \D{4,} \D+|\D{6,},? ?\d[\w/-]*(,.*)?")
 _AFTER_NUMBER = re.compile(r"\d\s?(?:x\s?)?([^\W\d_]{2,})")
 _OF_AMOUNTS = COUNTED | {"kg", "m3", "minutes", "hours"}
-_STATES = ("inactive", "out_of_service", "off")
 _ABOUT_RULES = frozenset(
     {"type", "status", "zone", "needs", "skill", "cold", "lift", "crane", "hazard", "date", "depot"}
-    | {"window", "open", "closed", "time", "hours", "shift", "max", "priority", "other_rule"}
+    | {
+        "window",
+        "open",
+        "closed",
+        "time",
+        "hours",
+        "shift",
+        "max",
+        "priority",
+        "other_rule",
+        "method",
+        "minutes",
+    }
 )
 _ABOUT_WHO = frozenset({"driver", "vehicle", "product", "job", "route"})
 _MOST_COMPARED = 1000
@@ -39,8 +51,11 @@ def is_carried(sheet: Sheet, column: int, other: Sheet) -> bool:
     name, cells, concepts = sheet.name(column), sheet.sample(column), sheet.concepts(column)
     if not cells or (all(cell.strip("0.,") == "" for cell in cells) and sheet.subject == "stops"):
         return True
-    if "status" in concepts and any(says(c, "inactive", "out_of_service", "active") for c in cells):
-        return all(says(cell, "active") for cell in cells)
+    if "status" in concepts and any(is_active(c) or is_out(c, sheet.subject) for c in cells):
+        return all(map(is_active, cells))
+    is_region = "address" in concepts and "order" not in concepts and _has_address(sheet, column)
+    if "status" in concepts and not is_region:
+        return False
     found = role_of(sheet.subject, name, cells)
     is_note = found is not None and (
         found.role == NOTE or (found.role == "name" and "type" not in concepts)
@@ -55,9 +70,12 @@ def is_carried(sheet: Sheet, column: int, other: Sheet) -> bool:
             return False
     if is_note:
         return True
+    if "id" in concepts and _is_beside_address(sheet, column) and not concepts & _ABOUT_RULES:
+        return True
     if found or concepts & _ABOUT_RULES or suggested_roles(sheet.subject, name, cells):
         return False
-    return _cannot_be_a_rule(sheet, column)
+    numbers = (each for each in other.free_columns() if KINDS["amount"](other.sample(each) or [""]))
+    return _cannot_be_a_rule(sheet, column, sheet.subject != "stops" or any(True for _ in numbers))
 
 
 def entries_in(sheet: Sheet, column: int) -> dict[str, str]:
@@ -109,12 +127,26 @@ def without_depot(label: str) -> str:
     return " ".join(w for w in words if not (w.isalpha() and "depot" in all_concepts_in(w)))
 
 
+def _has_address(sheet: Sheet, column: int) -> bool:
+    """Whether another column is part of one, so that a `State` may be too."""
+    others = (each for each in range(len(sheet.header)) if each != column)
+    return any("address" in sheet.concepts(each) for each in others)
+
+
+def _is_beside_address(sheet: Sheet, column: int) -> bool:
+    """As the number of a house is, whatever it is called."""
+    return column > 0 and "address" in sheet.concepts(column - 1)
+
+
 def _is_time(cell: str) -> bool:
     return not is_amount(cell) and (is_moment(cell) or is_clock_range(cell) or is_span(cell))
 
 
-def _cannot_be_a_rule(sheet: Sheet, column: int) -> bool:
-    """By the cells alone, for a name in a language that is not known."""
+def _cannot_be_a_rule(sheet: Sheet, column: int, has_limits: bool) -> bool:
+    """By the cells alone, for a name in a language that is not known.
+
+    With `has_limits`, some capacity has no load yet, so that any amount could be one.
+    """
     cells = sheet.sample(column)
     if are_mostly(_is_time, cells):
         return False
@@ -122,11 +154,12 @@ def _cannot_be_a_rule(sheet: Sheet, column: int) -> bool:
     if any(are_mostly(kind.fullmatch, cells) for kind in kinds):
         return True
     if are_mostly(is_amount, cells):
-        return _are_identifiers(cells, len(sheet))
-    has_states = len(cells) < 10 and any(says(cell, *_STATES) for cell in cells)
+        return _are_identifiers(cells, len(sheet)) or (_are_prices(cells) and not has_limits)
+    has_states = len(cells) < 10 and any(is_out(cell, sheet.subject) for cell in cells)
     if has_states or KINDS["answer"](cells):
         return False
-    if are_mostly(_is_prose, cells):
+    filled = list(filter(None, sheet.column(column)[:_MOST_COMPARED]))
+    if 3 * len(set(filled)) > 2 * len(filled) and all(map(_is_prose, cells[:3])):
         return True
     entries = [entry for cell in sheet.column(column)[:_MOST_COMPARED] for entry in listed(cell)]
     if are_mostly(_AFTER_NUMBER.match, cells) or any(":" in cell for cell in cells):
@@ -141,6 +174,12 @@ def _is_prose(cell: str) -> bool:
     if has_amounts or re.search(r"\d:\d\d", cell):
         return False
     return len(cell.split()) > 2 * len(listed(cell)) or bool(_STREET.fullmatch(cell[:100]))
+
+
+def _are_prices(cells: list[str]) -> bool:
+    """All have cents, and they are too large to be hours."""
+    have_cents = all(re.fullmatch(r"[\d., ']+[.,]\d\d", cell) for cell in cells)
+    return have_cents and len(cells) > 2 and are_mostly(lambda cell: len(cell) > 4, cells)
 
 
 def _are_identifiers(cells: list[str], rows: int) -> bool:

@@ -45,7 +45,7 @@ class Goods(NamedTuple):
     @property
     def is_for_each(self) -> bool:
         """As `Unit weight` and `kg per box` are."""
-        is_per_thing = "per" in self.concepts and self.concepts & {*COUNTED, "product"}
+        is_per_thing = "per" in self.concepts and not self.concepts & {"order", "stop", "delivery"}
         is_each = "each" in self.concepts or is_per_thing
         return bool(is_each and self.kinds & {"weight", "volume"} and "total" not in self.concepts)
 
@@ -53,6 +53,18 @@ class Goods(NamedTuple):
     def is_money(self) -> bool:
         """A `charge` with a unit of weight is French, and a load."""
         return bool(self.concepts & MONEY) and not (self.unit and "demand" in self.concepts)
+
+
+def unknown_unit(sheet: Sheet, column: int) -> str | None:
+    """What stands in brackets, or as a short last word, in the name of a weight or a volume."""
+    goods, name = Goods.of(sheet, column), sheet.name(column)
+    if goods.unit or not goods.kinds & {"weight", "volume"}:
+        return None
+    bracketed = unit_in_brackets(name)
+    if bracketed and not all(word.concepts for word in words_in(bracketed)):
+        return bracketed
+    last = words_in(name)[-1]
+    return last.text if len(last.text) < 4 and not last.concepts else None
 
 
 def is_like_a_load(sheet: Sheet, column: int) -> bool:

@@ -17,6 +17,7 @@ from learnopt.problems.vrp.read.sheets.columns.goods import (
     Goods,
     is_a_limit,
     is_like_a_load,
+    unknown_unit,
 )
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
 
@@ -75,6 +76,8 @@ class _Finder:
         self._pickups = [c for c, goods in self._goods.items() if "pickup" in goods.concepts]
         self._loads: dict[tuple[int, ...], Load] = {}
         """By their columns."""
+        self._pieces: list[int] = []
+        """A column that --role calls `quantity`, and that has no limit, multiplies the others."""
         self._unmatched: list[tuple[Limit, list[int]]] = []
 
     def add_limit(self, limit: Limit) -> None:
@@ -95,7 +98,9 @@ class _Finder:
 
     def all_loads(self) -> Loads:
         stops, loads = self._stops, self._loads
-        for column in sorted(self._goods.keys() & stops.given.keys() - self._taken()):
+        given = self._goods.keys() & stops.given.keys() - self._taken()
+        self._pieces = [c for c in given if name_key(stops.name(c)) == "quantity" and loads]
+        for column in sorted(given - {*self._pieces}):
             # With --role, a load needs no limit. A pickup belongs to a delivery, if there is one.
             if is_like_a_load(stops, column) and not (column in self._pickups and loads):
                 loads[column,] = self._new_load(column, Limit(stops, column, self._goods[column]))
@@ -132,13 +137,13 @@ class _Finder:
 
     def _fit(self, limit: Limit, column: int) -> int:
         wanted, goods, name = limit.goods, self._goods[column], self._stops.name(column)
+        if self._differ_in_unit(limit, column):
+            return _NOT
         keys = {"".join(wanted.words), _key(limit.name), _key(limit.name).removeprefix("capacity")}
         if _key(name) in keys - {""}:
             return _SAME_NAME
         is_empty = not self._stops.sample(column)
         is_load = is_like_a_load(self._stops, column) or (is_empty and goods.kinds)
-        if goods.unit and not wanted.unit and _bracketed(limit.name):
-            return _NOT  # The limit has a unit that is not known.
         if wanted.kinds and goods.kinds:
             return _SAME_KIND if is_load and wanted.kinds & goods.kinds else _NOT
         words = {*wanted.words} or {_bracketed(limit.name)} - {""}
@@ -150,6 +155,12 @@ class _Finder:
         if wanted.words or wanted.kinds:
             return _NOT
         return _ANY_LOAD if is_load else _BY_CHANCE * (_key(name) in ("amount", "delivery"))
+
+    def _differ_in_unit(self, limit: Limit, column: int) -> bool:
+        """Whether both name a unit, and one of the two is not known."""
+        own, theirs = unknown_unit(self._stops, column), unknown_unit(limit.sheet, limit.column)
+        units = own or self._goods[column].unit, theirs or limit.goods.unit
+        return bool((own or theirs) and all(units) and plain(own or "") != plain(theirs or ""))
 
     def _new_load(self, column: int, limit: Limit) -> Load:
         """The outputs show its name as the unit of its amounts."""
@@ -180,6 +191,8 @@ class _Finder:
         counts = counts or [c for c, each in others if "quantity" in each.kinds]
         counts = counts or [c for c, each in others if each.kinds & COUNTED]
         is_each = goods.is_for_each and len(counts) == 1
+        if self._pieces and goods.kinds & {"weight", "volume"} and "total" not in goods.concepts:
+            counts, is_each = self._pieces, True
         role = load.role("pickup" if is_pickup else "demand") + "_each" * is_each
         key = self._stops.give(role, column)
         (load.pickups if is_pickup else load.deliveries).append(key)

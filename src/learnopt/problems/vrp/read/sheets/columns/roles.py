@@ -35,7 +35,8 @@ def assign_roles(stops: Sheet, vehicles: Sheet, layout: Layout, options: FleetOp
     """It fills the sheets' `roles` and `notes` anew, and reports nothing."""
     stops.roles, vehicles.roles = {role: c for c, role in layout.roles().items()}, {}
     for sheet in (stops, vehicles):
-        sheet.notes = {column for column in sheet.free_columns() if _is_called_note(sheet, column)}
+        unplaced = set(range(len(sheet.header))) - set(sheet.roles.values())
+        sheet.notes = {column for column in unplaced if _is_called_note(sheet, column)}
         _assign_rules(sheet)
     loads = find_loads(stops, vehicles, options.capacity)
     pair_answers(stops, vehicles)

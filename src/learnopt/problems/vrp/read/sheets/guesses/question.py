@@ -1,14 +1,17 @@
 """The part of the question that is about columns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from functools import partial
 
 from learnopt.io.tables.options import EVERY_OTHER
+from learnopt.io.tables.vocabulary.cells import KINDS, answer_of
 from learnopt.io.tables.vocabulary.roles import NOTE, role_names
 from learnopt.io.text import as_argument, printable, shown
+from learnopt.problems.vrp.read.sheets.columns.goods import unknown_unit
 from learnopt.problems.vrp.read.sheets.columns.loads import Limit
 from learnopt.problems.vrp.read.sheets.columns.roles import Roles
-from learnopt.problems.vrp.read.sheets.doubts import Doubt, ask, typed
+from learnopt.problems.vrp.read.sheets.doubts import Doubt, Setting, ask
 from learnopt.problems.vrp.read.sheets.guesses import loads, rows, rules, who
 from learnopt.problems.vrp.read.sheets.guesses.guess import Guess, Round
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
@@ -16,13 +19,14 @@ from learnopt.problems.vrp.read.sheets.sheet import Sheet
 _WAYS = (
     *(rows.by_weekday, who.by_shared_cells, rows.by_status, rows.by_day, who.by_title),
     *(rules.by_name, loads.by_limit, loads.by_pickup, who.by_feature, rules.by_times),
-    *(rules.by_cells, who.by_answers),
+    *(rules.by_cells, who.by_answers, loads.by_pieces),
 )
 """The surer kinds of evidence come first."""
-_MOST_ROUNDS = 3
+_MOST_ROUNDS = 4
 _MOST_COLUMNS = 100
 _SHOWN_CELLS = 4
 
+_Way = Callable[[Round, Sheet, int], list[Guess]]
 _Guesses = dict[tuple[Sheet, int], Guess]
 
 
@@ -41,12 +45,14 @@ def column_doubts(
         raise stops.table.error(
             None,
             f"{len(asked):,} columns could be rules. Name those that are with --role, and give "
-            f"{typed('--role', f'{EVERY_OTHER}={NOTE}')} for the rest.",
+            f"{Setting('role', f'{EVERY_OTHER}={NOTE}')} for the rest.",
         )
     ask([doubt for doubt, is_tied in _unmatched_options(stops, roles) if is_tied])
     guesses: _Guesses = {}
     for _ in range(_MOST_ROUNDS if asked else 0):
-        if not (made := list(_guesses(Round(stops, vehicles, roles, guesses)))):
+        round = Round(stops, vehicles, roles, guesses)
+        # A column is a note only once no other's guess can give it a role.
+        if not (made := list(_guesses(round, _WAYS)) or list(_guesses(round, [rules.by_nothing]))):
             break
         for guess in made:
             guesses[guess.sheet, guess.column] = guess
@@ -54,54 +60,84 @@ def column_doubts(
         roles = assign()
     for sheet, column in roles.open_columns:
         # A guess that did not lead to a role is withdrawn.
+        guesses.pop((sheet, column), None)
         sheet.given.pop(column, None)
         sheet.notes.add(column)
-        if asked:
-            reason = rules.why_a_note(sheet, column)
-            guesses[sheet, column] = Guess(sheet, column, NOTE, reason=reason)
-    doubts = [Doubt(line) for sheet in (stops, vehicles) for line in _lines(sheet, asked, guesses)]
+    unknown = [Guess(*each, NOTE) for each in roles.open_columns if asked]
+    listed = list(dict.fromkeys([*asked, *((guess.sheet, guess.column) for guess in unknown)]))
+    names = partial(_name, stops=stops, vehicles=vehicles)
+    meanings = {key: _meaning(guesses.get(key), *key) for key in listed}
+    meanings |= {(each.sheet, each.column): _unknown(each, names(each)) for each in unknown}
+    doubts = [Doubt(line) for sheet in (stops, vehicles) for line in _lines(sheet, meanings)]
     doubts += [doubt for doubt, _ in _unmatched_options(stops, roles)]
-    if guesses:
-        doubts.append(Doubt("", [_option(guess, stops, vehicles) for guess in guesses.values()]))
+    if listed:
+        settings = [
+            [s for each in own for s in _settings(each, names(each))]
+            for own in (guesses.values(), unknown)
+        ]
+        doubts.append(Doubt("", *settings))
     return roles, doubts
 
 
-def _guesses(round: Round) -> Iterator[Guess]:
-    for way in _WAYS:
+def _guesses(round: Round, ways: Iterable[_Way]) -> Iterator[Guess]:
+    for way in ways:
         for sheet, column in list(round.open):
             for guess in way(round, sheet, column) if (sheet, column) in round.open else ():
                 round.take(guess)
                 yield guess
 
 
-def _lines(sheet: Sheet, asked: list[tuple[Sheet, int]], guesses: _Guesses) -> Iterator[str]:
-    columns = [column for each, column in asked if each is sheet]
+def _lines(sheet: Sheet, meanings: Mapping[tuple[Sheet, int], str]) -> Iterator[str]:
+    columns = [column for each, column in meanings if each is sheet]
     if len(columns) == 1:
         yield str(sheet.table.error(None, "this column could be a rule, and is not understood:"))
     elif columns:
         yield str(sheet.table.error(None, "these columns could be rules, and are not understood:"))
     for column in columns:
-        cells, guess = sheet.sample(column), guesses.get((sheet, column))
+        cells = sheet.sample(column)
         some = ", ".join(shown(cell, 24) for cell in cells[:_SHOWN_CELLS])
         some += ", ..." * (len(cells) > _SHOWN_CELLS)
-        if guess is not None and guess.kept is not None:
-            meaning = "it may say which rows count"
-        elif guess is not None and guess.role == NOTE:
-            meaning = f"a note, since {guess.reason}"
-        else:
-            meaning = f"it may be {sheet.role_by_column().get(column, NOTE)}"
-        yield f"  {shown(sheet.table.column_name(column))} ({some}): {meaning}"
+        yield f"  {shown(sheet.table.column_name(column))} ({some}): {meanings[sheet, column]}"
 
 
-def _option(guess: Guess, stops: Sheet, vehicles: Sheet) -> str:
+def _meaning(guess: Guess | None, sheet: Sheet, column: int) -> str:
+    if guess is not None and guess.kept is not None:
+        return "it may say which rows count"
+    if guess is not None and guess.role == NOTE:
+        return f"a note, since {guess.reason}"
+    return f"it may be {sheet.role_by_column().get(column, NOTE)}"
+
+
+def _unknown(guess: Guess, name: str) -> str:
+    """What else than a note a column could be."""
+    sheet, column = guess.sheet, guess.column
+    if unit := unknown_unit(sheet, column):
+        return f"unknown, as is its unit {shown(unit)}. Convert it to kg, t, lb, l or m3."
+    cells = sheet.sample(column)
+    if KINDS["amount"](cells) and not KINDS["answer"](cells):
+        roles = "a load, service or priority" if sheet.subject == "stops" else "capacity or a limit"
+        return f"unknown. If it is {roles}, give it that role. Other rules are unsupported."
+    kept = [rows.commonest(sheet, column)]
+    if KINDS["answer"](cells):
+        kept = [cell for cell in rows.cells_to_choose(sheet, column) if not answer_of(cell)] or kept
+    where = Setting("where", f"{name}={','.join(kept)}")
+    return f"unknown. If it says which rows count, give, say, {where}. It could also be skills."
+
+
+def _name(guess: Guess, stops: Sheet, vehicles: Sheet) -> str:
+    """By which an option finds just this column."""
     sheet, name = guess.sheet, printable(guess.sheet.header[guess.column])
     if sheet.table.columns_called(name) != [guess.column] or name in ("", EVERY_OTHER):
         name = str(guess.column + 1)
-    if (vehicles if sheet is stops else stops).table.columns_called(name):
-        name = f"{sheet.subject}.{name}"
-    if guess.kept is None:
-        return typed("--role", f"{name}={guess.role}")
-    return typed("--where", f"{name}={','.join(guess.kept)}")
+    is_on_both = (vehicles if sheet is stops else stops).table.columns_called(name)
+    return f"{sheet.subject}.{name}" if is_on_both else name
+
+
+def _settings(guess: Guess, name: str) -> Iterator[Setting]:
+    if guess.role:
+        yield Setting("role", f"{name}={guess.role}")
+    if guess.kept is not None:
+        yield Setting("where", f"{name}={','.join(guess.kept)}")
 
 
 def _unknown_role(sheet: Sheet, column: int) -> Doubt:

@@ -14,8 +14,7 @@ from learnopt.io.tables.vocabulary.cells import (
 )
 from learnopt.io.tables.vocabulary.roles import NOTE, UNSUPPORTED, role_by_name, suggested_roles
 from learnopt.io.tables.vocabulary.words import corrected, says, words_in
-from learnopt.io.text import shown
-from learnopt.problems.vrp.read.sheets.columns.goods import is_like_a_load
+from learnopt.problems.vrp.read.sheets.columns.goods import Goods, is_like_a_load, unknown_unit
 from learnopt.problems.vrp.read.sheets.columns.roles import may_be_hours
 from learnopt.problems.vrp.read.sheets.guesses.guess import (
     Guess,
@@ -32,6 +31,8 @@ _PERIODS = {
 """The roles of a range, of its start and its end, and of a second range."""
 _OF_ANY_CELLS = ("skills", "vehicle", "picked_up_at", "start", "end", "name", "profile")
 """Any text fits these, so a word of the name is too little to go by."""
+_OF_MATCHING = frozenset({"zone", "route", "cold", "lift", "crane", "hazard", "skill", "plate"})
+"""These are rules only beside a column of the other sheet."""
 _LONGEST_PLAN = 14
 """Days. Dates that are further apart are more likely those of birthdays or inspections."""
 
@@ -88,19 +89,31 @@ def by_cells(round: Round, sheet: Sheet, column: int) -> list[Guess]:
     if sheet is not round.stops or is_like_a_load(sheet, column):
         return []
     role = _role_of_cells(sheet.sample(column), sheet.concepts(column))
+    if role == "service" and round.loads.unmatched and KINDS["number"](sheet.sample(column)):
+        return []  # It may as well be what that capacity is for.
     return [Guess(sheet, column, role)] if role and round.is_free(sheet, role.split(":")[0]) else []
 
 
-def why_a_note(sheet: Sheet, column: int) -> str:
-    """For a column of which there is no guess."""
-    if is_like_a_load(sheet, column) and sheet.subject == "stops":
-        name = shown(sheet.name(column))
-        return f"no capacity limits it. If one should, give the vehicles a capacity for {name}"
-    if is_like_a_load(sheet, column):
-        return "no column of the stops has such a load"
-    if KINDS["answer"](sheet.sample(column)):
-        return "the other sheet has no such skill. Any other rule of yes and no is unsupported"
-    return "no rule fits it. If it is one, it needs a role, or is unsupported"
+def by_nothing(round: Round, sheet: Sheet, column: int) -> list[Guess]:
+    """Columns that are known, and are no rule for these vehicles."""
+    concepts, has_load = sheet.concepts(column), bool(round.loads.found)
+    other = round.vehicles if sheet is round.stops else round.stops
+    may_be_paired = any(KINDS["amount"](other.sample(each)) for each in round.open_in(other))
+    if concepts & {"clerical", "created"}:
+        reason = "no rule is about that"
+    elif sheet is round.stops and is_like_a_load(sheet, column) and not may_be_paired:
+        reason = "no capacity limits it. If one should, give the vehicles a capacity for it"
+        if has_load and "quantity" in Goods.of(sheet, column).kinds:
+            reason += ". If the loads are for one piece, make it the quantity"
+    elif (
+        sheet is round.vehicles and is_like_a_load(sheet, column) and has_load and not may_be_paired
+    ):
+        reason = "the stops have no such load"
+    elif concepts & _OF_MATCHING and not round.open_in(other):
+        reason = "the other sheet has nothing that it could match"
+    else:
+        return []
+    return [] if unknown_unit(sheet, column) else [Guess(sheet, column, NOTE, reason=reason)]
 
 
 def _role_of_cells(cells: list[str], concepts: frozenset[str]) -> str | None:

@@ -11,6 +11,7 @@ from learnopt.core.arrays import Bools
 from learnopt.core.errors import InputError
 from learnopt.io.tables.faults import Faults
 from learnopt.io.tables.names import split_columns
+from learnopt.io.tables.notation import shown_decimal_mark
 from learnopt.io.tables.options import EVERY_OTHER
 from learnopt.io.tables.selection import check_columns, rows_kept, without_totals
 from learnopt.io.tables.table import Table
@@ -20,10 +21,11 @@ from learnopt.io.text import counted, shown
 from learnopt.problems.vrp.options import FleetOptions
 from learnopt.problems.vrp.read.sheets.amounts import Load
 from learnopt.problems.vrp.read.sheets.columns.roles import WHERE, assign_roles, for_sheet
-from learnopt.problems.vrp.read.sheets.doubts import Doubt, ask, typed
+from learnopt.problems.vrp.read.sheets.doubts import Doubt, Setting, ask
 from learnopt.problems.vrp.read.sheets.guesses.question import column_doubts
 from learnopt.problems.vrp.read.sheets.rows.depots import Depots
 from learnopt.problems.vrp.read.sheets.rows.labels import Labels
+from learnopt.problems.vrp.read.sheets.rows.remarks import cancelling_notes, times_in_notes
 from learnopt.problems.vrp.read.sheets.rows.reshape import with_a_row_for_each_end, with_depots
 from learnopt.problems.vrp.read.sheets.rows.visits import (
     Visits,
@@ -83,7 +85,8 @@ def planned_rows(tables: Tables, options: FleetOptions) -> Rows:
     kept = np.flatnonzero(_kept(whole, calendar, options) | is_depot).tolist()
     vehicles = vehicles.only(on_duty)
     about_days = calendar.settle(whole.only(kept), is_depot[kept], vehicles)
-    ask([*doubts, *about_columns, *depots.doubts, *about_days])
+    about_notes = cancelling_notes(whole.only(kept), options)
+    ask([*doubts, *about_columns, *about_notes, *depots.doubts, *about_days])
     if left_out := len(whole) - len(kept):
         if is_depot[kept].all():
             raise whole.table.error(None, f"none of its stops is kept by {_choosers(options)}.")
@@ -95,7 +98,7 @@ def planned_rows(tables: Tables, options: FleetOptions) -> Rows:
     _refuse_failed_formulas(lines, vehicles)
     line_of = {row: line for line, row in enumerate(kept) if row in depots.reasons}
     visits = find_visits(lines, layout.coordinates, set(line_of.values()))
-    notes += _about_visits(lines, visits, roles.loads.found)
+    notes += [*_about_visits(lines, visits, roles.loads.found), *times_in_notes(lines)]
     stop_of = {row: int(visits.of_line[line]) for row, line in line_of.items()}
     return Rows(
         whole=whole,
@@ -130,6 +133,10 @@ def _sheets(
         Sheet("stops", stops, faults),
         Sheet("vehicles", _without_totals(vehicles, [], notes), faults),
     )
+    for sheet in sheets:
+        sheet.decimal_mark = (
+            shown_decimal_mark(stops) if sheet.table.delimiter == stops.delimiter else None
+        )
     return *sheets, layout, range(size, len(stops)), doubts
 
 
@@ -190,7 +197,7 @@ def _placed(
     both = " and ".join(map(shown, names))
     message = f"no columns are called latitude and longitude. They may be {both}."
     guesses = [
-        typed("--role", f"{name}={axis}")
+        Setting("role", f"{name}={axis}")
         for name, axis in zip(names, ("latitude", "longitude"), strict=True)
     ]
     return table, layout, [Doubt(str(table.error(None, message)), guesses)]

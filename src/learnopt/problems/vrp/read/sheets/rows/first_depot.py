@@ -10,7 +10,7 @@ from learnopt.io.tables.vocabulary.cells import answer_of, direction_of
 from learnopt.io.tables.vocabulary.words import all_concepts_in, says
 from learnopt.io.text import shown
 from learnopt.problems.vrp.read.sheets.columns.roles import order_column
-from learnopt.problems.vrp.read.sheets.doubts import Doubt, typed
+from learnopt.problems.vrp.read.sheets.doubts import Doubt, Setting
 from learnopt.problems.vrp.read.sheets.rows.labels import Labels
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
 
@@ -31,7 +31,7 @@ def first_depot(stops: Sheet, labels: Labels, marked: list[int]) -> tuple[int, D
     if marked:
         cause = "it has several depots. Give the vehicles a column `start`, or give --start."
         return 0, Doubt(
-            str(stops.table.error(None, cause)), [typed("--start", labels.of(marked[0]))]
+            str(stops.table.error(None, cause)), [Setting("start", labels.of(marked[0]))]
         )
     is_job, has_load = jobs(stops), asking_rows(stops, LOADS)
     is_numbered = _is_numbered_like_others(stops)
@@ -51,7 +51,7 @@ def first_depot(stops: Sheet, labels: Labels, marked: list[int]) -> tuple[int, D
         "looks like a stop to serve. Put a row for the depot first, or give --start with a label, "
         f"with LAT,LON or with {ANYWHERE}."
     )
-    guess = typed("--start", labels.of(likely[0]) if likely else ANYWHERE)
+    guess = Setting("start", labels.of(likely[0]) if likely else ANYWHERE)
     return 0, Doubt(str(stops.table.error(0, cause)), [guess])
 
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from learnopt.core.arrays import Bools, Floats
 from learnopt.io.tables.moments import NO_DATES
-from learnopt.io.tables.times import MINUTES_A_DAY, as_clock, duration_minutes
+from learnopt.io.tables.times import MINUTES_A_DAY, as_clock, span_minutes
 from learnopt.io.tables.units import MINUTES
 from learnopt.io.text import shown
 from learnopt.problems.vrp.model.validity import are_amounts
-from learnopt.problems.vrp.read.sheets.doubts import typed
+from learnopt.problems.vrp.read.sheets.doubts import Doubt, Setting, ask
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
 from learnopt.problems.vrp.read.sheets.times.days import Calendar
 from learnopt.problems.vrp.read.sheets.times.periods import Periods
@@ -79,7 +79,7 @@ class Clock:
     def spans(self, sheet: Sheet, role: str, empty: float, usual: str = "minutes") -> Floats:
         """Lengths of time, such as 10, `0:10` and `1 h 5 min`. A number is in the header's unit."""
         cells, title = sheet.distinct(role), sheet.title(role)
-        minutes = list(map(duration_minutes, cells.texts))
+        minutes = list(map(span_minutes, cells.texts))
         written = {
             text for text, time in zip(cells.texts, minutes, strict=True) if time is not None
         }
@@ -137,13 +137,15 @@ class Clock:
             self.notes.append("times are plain numbers of minutes")
             return
         unit = "hhmm" if "time of day" in doubt else self._travel.time_unit
-        columns = {g.sheet.title(r): r for g in groups for r in g.roles if g.sheet.has(r)}
-        options = (typed("--role", f"{title}={role} ({unit})") for title, role in columns.items())
-        group.sheet.fault(
-            None,
+        columns = {
+            g.sheet.title(r): r.partition(" ")[0] for g in groups for r in g.roles if g.sheet.has(r)
+        }
+        guesses = [Setting("role", f"{title}={role} ({unit})") for title, role in columns.items()]
+        message = (
             f"in {group.title}, {group.plain[0]} {doubt}. Write times as 9:30, or say that each "
-            f"column of times is in (min) or in ({unit}):\n  {' '.join(options)}",
+            f"column of times is in (min) or in ({unit})."
         )
+        ask([Doubt(str(group.sheet.table.error(None, message)), guesses)])
 
 
 def _are_hours(groups: Sequence[Periods]) -> bool:

@@ -13,7 +13,7 @@ from learnopt.io.tables.cells import cell_of
 from learnopt.io.tables.moments import NO_DATES, date_of, dates_of, moment_of, split_ranges
 from learnopt.io.text import counted, shown
 from learnopt.problems.vrp.options import FleetOptions
-from learnopt.problems.vrp.read.sheets.doubts import Doubt, typed
+from learnopt.problems.vrp.read.sheets.doubts import Doubt, Setting
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
 from learnopt.problems.vrp.read.sheets.times.weekdays import WORKING_DAYS
 
@@ -130,7 +130,7 @@ class Calendar:
             f"its stops are on {counted(len(days), 'date')}, from {first} to {last}, and the "
             f"vehicles have none. Plan one day with --date, or all with --days {first}..{last}."
         )
-        return Doubt(str(stops.table.error(None, message)), [typed("--date", first)])
+        return Doubt(str(stops.table.error(None, message)), [Setting("date", first)])
 
     def _column(self, sheet: Sheet, role: str) -> Floats:
         cells = sheet.distinct(role)
