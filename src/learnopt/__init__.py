@@ -33,9 +33,9 @@ if TYPE_CHECKING:
         NodeSelectionEnv as NodeSelectionEnv,
     )
     from learnopt.problems.tsp.instance import TSP as TSP
+    from learnopt.problems.vrp.instance import VRP as VRP
     from learnopt.problems.vrp.model.fleet import Break as Break
     from learnopt.problems.vrp.model.fleet import Vehicle as Vehicle
-    from learnopt.problems.vrp.model.instance import VRP as VRP
     from learnopt.problems.vrp.waves.env import WavesEnv as WavesEnv
     from learnopt.solvers.cvxpy import CvxpySolver as CvxpySolver
     from learnopt.solvers.pulp import PulpSolver as PulpSolver
@@ -65,7 +65,7 @@ _HOMES = {
     "Result": "core.result",
     "Reward": "problems.milp.training.decisions.rewards",
     "TSP": "problems.tsp.instance",
-    "VRP": "problems.vrp.model.instance",
+    "VRP": "problems.vrp.instance",
     "Vehicle": "problems.vrp.model.fleet",
     "WavesEnv": "problems.vrp.waves.env",
     "check": "api.check",

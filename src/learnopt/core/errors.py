@@ -4,8 +4,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
-from pkgutil import resolve_name
-from typing import Any
 
 _EXTRA_OF_PACKAGE = {
     **dict.fromkeys(("torch", "tensorboard", "gymnasium"), "train"),
@@ -50,12 +48,6 @@ def naming_extras() -> Iterator[None]:
         if package in _EXTRA_OF_PACKAGE:
             raise MissingExtraError(package) from None
         raise
-
-
-def load_function(reference: str) -> Any:
-    """Import `module:name`."""
-    with naming_extras():
-        return resolve_name(reference)
 
 
 def check_choice(what: str, given: str, choices: Iterable[str]) -> None:

@@ -6,9 +6,11 @@ import pytest
 import learnopt
 from learnopt.decode.rollout import Plan, padded
 from learnopt.learn.policy.active_search import untrained
+from learnopt.problems.vrp.check.outcome import sound_plan
 from learnopt.problems.vrp.generator import generate
 from learnopt.problems.vrp.model.fleet import Break, Vehicle
-from learnopt.problems.vrp.model.instance import VRP, Stops
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.stops import Stops
 from learnopt.problems.vrp.policy.customers import Customers
 from learnopt.problems.vrp.policy.kernel import VIEW
 from learnopt.problems.vrp.policy.problem import PartialPlan, Routing, choices_for
@@ -61,7 +63,9 @@ def test_every_compiled_rollout_is_one_of_its_twin_and_a_valid_plan(policy):
         for choice in choices:
             plan.choose(choice)
         assert sorted(node for route in plan.routes() for node in route) == list(range(1, 31))
-        assert customers.instance.evaluate(dict(enumerate(plan.routes()))) == pytest.approx(cost)
+        assert sound_plan(
+            customers.instance, dict(enumerate(plan.routes()))
+        ).objective == pytest.approx(cost)
 
 
 def test_the_view_is_the_depot_and_the_allowed_links_that_save_most(policy):
@@ -86,7 +90,7 @@ def test_any_plan_can_be_forced_even_out_of_view(policy):
     label = choices_for(EXAMPLE, routes)
     rollouts = policy.freeze()([EXAMPLE], Plan(1, 1.0, forced=padded([label]), record=True))
     assert rollouts.solution(0).tolist() == label.tolist()
-    assert rollouts.costs[0] == pytest.approx(DAY.evaluate(dict(enumerate(routes))))
+    assert rollouts.costs[0] == pytest.approx(sound_plan(DAY, dict(enumerate(routes))).objective)
 
 
 @pytest.mark.parametrize(("method", "steps"), [("supervised", 25), ("actor-critic", 40)])

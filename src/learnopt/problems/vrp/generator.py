@@ -8,7 +8,9 @@ from numpy.random import Generator
 from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError, check_choice
 from learnopt.problems.vrp.model.fleet import Vehicle
-from learnopt.problems.vrp.model.instance import MAX_STOPS, VRP, Rounding, Stops
+from learnopt.problems.vrp.model.instance import VRP, Rounding
+from learnopt.problems.vrp.model.stops import Stops
+from learnopt.problems.vrp.model.validity import MAX_STOPS
 from learnopt.problems.vrp.waves.days import Day, grocers_day
 from learnopt.routing import shapes
 from learnopt.routing.locations import Locations

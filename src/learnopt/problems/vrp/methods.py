@@ -8,7 +8,8 @@ from learnopt.core.options import Job
 from learnopt.core.result import Answer
 from learnopt.problems.vrp.check.score import check_plan, first_sound_plan
 from learnopt.problems.vrp.engine.search import search_plan
-from learnopt.problems.vrp.model.instance import VRP, Routes
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.plan import Routes
 from learnopt.problems.vrp.options import PlanOptions
 
 

@@ -9,7 +9,9 @@ from learnopt.io.text import shown
 from learnopt.problems.vrp.check.changes import Change, changes_between
 from learnopt.problems.vrp.check.proofs import proofs_for
 from learnopt.problems.vrp.check.score import check_plan
-from learnopt.problems.vrp.model.instance import VRP, Routes
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.plan import Routes
+from learnopt.problems.vrp.model.validity import check_instance
 from learnopt.problems.vrp.model.wording import stop_name
 from learnopt.problems.vrp.read.formats import sol
 from learnopt.problems.vrp.read.formats.plan import ReadPlan, read_plan
@@ -39,7 +41,7 @@ def _known_part(instance: VRP, numbered: Routes) -> ReadPlan:
 
 
 def check_solution(instance: VRP, solution: Any) -> Check:
-    instance.check()
+    check_instance(instance)
     given = _as_read(instance, solution)
     if instance.now is None:
         refuse_done_without_now(instance)

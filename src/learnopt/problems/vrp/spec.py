@@ -36,14 +36,17 @@ def _claims(source: Source) -> bool:
 
 
 def _read(source: Source, options: FleetOptions) -> list[VRP]:
+    from learnopt.problems.vrp.instance import VRP
     from learnopt.problems.vrp.read.formats.read import read_instance
 
-    return [read_instance(source, options)]
+    return [VRP.of(read_instance(source, options))]
 
 
 def _checked(method: spec.Solver[VRP], instance: VRP, job: Job) -> Answer:
     """Kernels do not check bounds, and an instance may have been made field by field."""
-    instance.check()
+    from learnopt.problems.vrp.model.validity import check_instance
+
+    check_instance(instance)
     if instance.now is None and not instance.done:
         return method(instance, job)
     from learnopt.problems.vrp.under_way.method import solve_the_rest
@@ -135,7 +138,7 @@ def _verify(instance: VRP, answer: Answer) -> Verified:
 
 def _generator(kind: str, options: GenerateOptions) -> spec.Generator[VRP]:
     from learnopt.problems.vrp.generator import SHAPES, generate
-    from learnopt.problems.vrp.model.instance import MAX_STOPS
+    from learnopt.problems.vrp.model.validity import MAX_STOPS
 
     shape = spec.shape_among(SHAPES, kind, options)
     make = partial(generate, shape=shape)

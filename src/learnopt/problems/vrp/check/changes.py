@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import TypedDict
 
-from learnopt.problems.vrp.model.instance import VRP, Routes
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.plan import Routes
 from learnopt.problems.vrp.model.wording import vehicle_names
 
 

@@ -2,26 +2,20 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from learnopt.core.arrays import Bools, Floats, Ints
-from learnopt.core.options import given_in, refuse_others
 from learnopt.problems.vrp.model.fleet import Vehicle
-from learnopt.problems.vrp.model.plan import Routes as Routes
-from learnopt.problems.vrp.model.stops import NO_STOP as NO_STOP
-from learnopt.problems.vrp.model.stops import Stops as Stops
-from learnopt.problems.vrp.model.stops import Window
+from learnopt.problems.vrp.model.plan import Routes
+from learnopt.problems.vrp.model.stops import NO_STOP, Stops, Window
 from learnopt.problems.vrp.model.travel import Profile
-from learnopt.problems.vrp.model.validity import MAX_STOPS as MAX_STOPS
-from learnopt.problems.vrp.model.validity import check_instance
 from learnopt.routing.locations import Locations
 
 Rounding = Literal["none", "nearest", "dimacs"]
@@ -29,7 +23,7 @@ Rounding = Literal["none", "nearest", "dimacs"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class VRP:
-    """A vehicle routing problem. Make one with `from_tables`, `from_arrays` or `learnopt.read`."""
+    """A vehicle routing problem. `vrp/instance.py` adds the constructors that users call."""
 
     problem: ClassVar[str] = "vrp"
 
@@ -85,93 +79,6 @@ class VRP:
 
     def __repr__(self) -> str:
         return f"VRP({self.name!r}, {len(self.clients):,} stops, {self.vehicles:,} vehicles)"
-
-    @staticmethod
-    def from_tables(stops: Any, vehicles: Any = None, **options: Any) -> "VRP":
-        """From paths or frames, as `learnopt.read` takes them, with the same keywords."""
-        from learnopt.io.source import Source
-        from learnopt.problems.vrp.options import FleetOptions
-        from learnopt.problems.vrp.read.formats.read import read_instance
-
-        given = given_in({"vehicles": vehicles, **options})
-        refuse_others(given, FleetOptions.declared(), "fleets")
-        return read_instance(Source(stops, given), FleetOptions(**given))
-
-    @staticmethod
-    def from_arrays(
-        points: ArrayLike | None = None,
-        *,
-        latlon: ArrayLike | None = None,
-        distances: ArrayLike | None = None,
-        durations: ArrayLike | None = None,
-        speed: float | None = None,
-        vehicles: int | Sequence[Vehicle],
-        capacity: float | Mapping[str, float] | None = None,
-        depot: int | None = None,
-        demand: ArrayLike | Mapping[str, ArrayLike] | None = None,
-        pickup: ArrayLike | Mapping[str, ArrayLike] | None = None,
-        picked_up_at: ArrayLike | None = None,
-        windows: ArrayLike | Sequence[ArrayLike] | None = None,
-        service: ArrayLike | None = None,
-        prizes: ArrayLike | None = None,
-        priorities: ArrayLike | None = None,
-        release: ArrayLike | None = None,
-        setup: ArrayLike | None = None,
-        max_late: ArrayLike | None = None,
-        late_cost: ArrayLike | None = None,
-        skills: Mapping[int, Iterable[str]] | Sequence[Iterable[str]] | None = None,
-        profiles: Mapping[str, ArrayLike | tuple[ArrayLike, ArrayLike]] | None = None,
-        labels: Iterable[object] | None = None,
-        name: str = "fleet",
-    ) -> "VRP":
-        """Each array has a row for each stop, with the depots, as in `Stops`.
-
-        Times are in the unit of `durations`, in minutes with a `speed` in distance an hour, or
-        else in that of the distances. Several loads are given by their names. A stop's entry in
-        `windows` is a pair, or a list of pairs. A profile is a matrix of durations, or a pair of
-        matrices: distances and durations.
-        """
-        from learnopt.problems.vrp.model import arguments
-
-        locations = arguments.locations_of(points, latlon, distances, labels, name)
-        size = locations.size
-        hulls, several_windows = arguments.windows_of(windows, size)
-        stops, load_names = arguments.stops_of(
-            size,
-            demand,
-            pickup,
-            picked_up_at=picked_up_at,
-            windows=hulls,
-            service=service,
-            prizes=prizes,
-            priorities=priorities,
-            release=release,
-            setup=setup,
-            max_late=math.inf if max_late is None and late_cost is not None else max_late,
-            late_cost=late_cost,
-        )
-        if max_late is None:
-            stops.max_late[stops.late_cost == 0] = 0
-        instance = VRP(
-            locations,
-            stops,
-            arguments.fleet_of(vehicles, capacity, depot, load_names),
-            load_names=load_names,
-            skills=arguments.skills_of(skills, size),
-            several_windows=several_windows,
-            priority_order="" if priorities is None else "a larger number is more urgent",
-            profiles=arguments.profiles_of(profiles, locations),
-            **arguments.times_of(durations, speed),
-        )
-        instance.check()
-        arguments.refuse_mistakes(instance)
-        return instance
-
-    def check(self) -> None:
-        """Raise InputError for any number or position that is out of range. It looks only once."""
-        if "_is_checked" not in vars(self):
-            check_instance(self)
-            vars(self)["_is_checked"] = True
 
     @cached_property
     def name(self) -> str:
@@ -299,12 +206,3 @@ class VRP:
         if self.durations is None:
             return distances, distances * self.pace
         return distances, self.durations[origins, destinations]
-
-    def evaluate(self, solution: Routes) -> float:
-        """The objective of a plan. Raises AssertionError if its routes break a rule."""
-        from learnopt.problems.vrp.check.score import check_plan
-
-        plan = check_plan(self, solution)
-        if plan.violations:
-            raise AssertionError(plan.violations[0])
-        return plan.objective

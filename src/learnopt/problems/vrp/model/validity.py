@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +12,7 @@ from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.core.errors import InputError
 from learnopt.io.tables.faults import refuse_all
 from learnopt.problems.vrp.model.fleet import Vehicle
-
-if TYPE_CHECKING:
-    from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.instance import VRP
 
 MAX_STOPS = 200_000
 MAX_VEHICLES = 200_000
@@ -33,10 +31,14 @@ _LIMITS = ("max_duration", "max_distance", "max_stops", "break_after", "max_driv
 _COSTS = ("fixed_cost", "distance_cost", "driving_cost", "duration_cost", "overtime_cost")
 
 
-def check_instance(instance: "VRP") -> None:
+def check_instance(instance: VRP) -> None:
+    """Raise InputError for any number or position that is out of range. It looks only once."""
+    if "_is_checked" in vars(instance):
+        return
     # Each part takes for granted what those before it have checked.
     for part in (_sizes, _travel, _stops, _fleet, _references, _several_windows):
         refuse_all(InputError(f"{instance.name}: {fault}") for fault in part(instance))
+    vars(instance)["_is_checked"] = True
 
 
 def are_amounts(values: Floats, unlimited: bool = False) -> Bools:
@@ -56,7 +58,7 @@ def loops(picked_up_at: Ints) -> Iterator[list[int]]:
             yield path[path.index(stop) :]
 
 
-def _sizes(instance: "VRP") -> Iterator[str]:
+def _sizes(instance: VRP) -> Iterator[str]:
     size, loads = instance.size, len(instance.load_names)
     if not 0 < size <= MAX_STOPS:
         yield f"it has {size:,} stops, and a fleet's plan takes from 1 to {MAX_STOPS:,}."
@@ -73,7 +75,7 @@ def _sizes(instance: "VRP") -> Iterator[str]:
             yield f"the shape of {name} is {array.shape}, and must be {shape}."
 
 
-def _matrices(instance: "VRP") -> Iterator[tuple[str, Any]]:
+def _matrices(instance: VRP) -> Iterator[tuple[str, Any]]:
     for name, matrix in ("distances", instance.locations.costs), ("durations", instance.durations):
         if matrix is not None:
             yield name, matrix
@@ -82,7 +84,7 @@ def _matrices(instance: "VRP") -> Iterator[tuple[str, Any]]:
         yield f"the durations of {name}", profile.durations
 
 
-def _travel(instance: "VRP") -> Iterator[str]:
+def _travel(instance: VRP) -> Iterator[str]:
     locations = instance.locations
     if locations.costs is None and locations.points is not None:
         for stop in np.flatnonzero(~are_amounts(np.abs(locations.points)).all(axis=1)).tolist():
@@ -98,7 +100,7 @@ def _travel(instance: "VRP") -> Iterator[str]:
         yield f"a unit of distance cannot take {instance.pace:g} to drive. Check the speed."
 
 
-def _stops(instance: "VRP") -> Iterator[str]:
+def _stops(instance: VRP) -> Iterator[str]:
     for name, values in instance.stops._asdict().items():
         if name in ("picked_up_at", "windows"):
             continue
@@ -114,7 +116,7 @@ def _stops(instance: "VRP") -> Iterator[str]:
         )
 
 
-def _several_windows(instance: "VRP") -> Iterator[str]:
+def _several_windows(instance: VRP) -> Iterator[str]:
     for stop, windows in instance.several_windows.items():
         times = [time for window in windows for time in window]
         if not _is_position(stop, instance.size):
@@ -129,7 +131,7 @@ def _several_windows(instance: "VRP") -> Iterator[str]:
             yield f"the window of {_stop(instance, stop)} must span its several windows."
 
 
-def _fleet(instance: "VRP") -> Iterator[str]:
+def _fleet(instance: VRP) -> Iterator[str]:
     for row, vehicle in enumerate(instance.fleet):
         name = repr(vehicle.name) if vehicle.name else f"the vehicle at position {row}"
         yield from (f"{name} {fault}." for fault in _vehicle(instance, vehicle))
@@ -137,7 +139,7 @@ def _fleet(instance: "VRP") -> Iterator[str]:
         yield "it needs at least one vehicle."
 
 
-def _vehicle(instance: "VRP", vehicle: Vehicle) -> Iterator[str]:
+def _vehicle(instance: VRP, vehicle: Vehicle) -> Iterator[str]:
     if not _is_position(vehicle.count, MAX_VEHICLES + 1) or not vehicle.count:
         yield f"has a count of {vehicle.count}. Give a whole number from 1 to {MAX_VEHICLES:,}"
     for depot in (vehicle.start, vehicle.end, vehicle.base, *vehicle.reload_at):
@@ -182,7 +184,7 @@ def _contradictions(vehicle: Vehicle) -> Iterator[str]:
         yield "makes several trips, and has no depot to start from. Say where it reloads"
 
 
-def _references(instance: "VRP") -> Iterator[str]:
+def _references(instance: VRP) -> Iterator[str]:
     size, sources = instance.size, instance.stops.picked_up_at
     if instance.vehicles > MAX_VEHICLES:
         yield f"its {instance.vehicles:,} vehicles are over the limit of {MAX_VEHICLES:,}."
@@ -210,5 +212,5 @@ def _is_position(value: Any, size: int) -> bool:
     return isinstance(value, _WHOLE) and 0 <= int(value) < size
 
 
-def _stop(instance: "VRP", stop: int) -> str:
+def _stop(instance: VRP, stop: int) -> str:
     return f"stop {instance.labels_of([stop])[0][:40]!r}"

@@ -11,7 +11,8 @@ from learnopt.core.options import Job
 from learnopt.core.result import Answer
 from learnopt.decode.methods import Attempt, decode_greedily, decode_samples
 from learnopt.decode.spec import PolicyOptions
-from learnopt.problems.vrp.model.instance import NO_STOP, VRP
+from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.stops import NO_STOP
 from learnopt.problems.vrp.policy.customers import Customers
 from learnopt.problems.vrp.policy.problem import PartialPlan, Routing
 

@@ -11,6 +11,7 @@ from learnopt.problems.vrp.check.outcome import Outcome, outcome_of
 from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Plan, Routes
+from learnopt.problems.vrp.model.validity import check_instance
 from learnopt.problems.vrp.model.wording import moment, stop_name
 from learnopt.problems.vrp.read.formats.plan import ReadPlan, read_plan
 from learnopt.problems.vrp.under_way.day import DayUnderWay
@@ -37,7 +38,7 @@ def solve_the_rest(method: Solver[VRP], instance: VRP, job: Job) -> Answer:
             f"{moment(instance, last)}."
         )
     day = DayUnderWay(instance, now, earlier)
-    day.rest.check()
+    check_instance(day.rest)
     ahead = None if earlier is None else ReadPlan(day.routes_ahead, {}, [], [], {})
     answer = method(day.rest, replace(job, initial=ahead))
     if answer.solution is None:

@@ -13,6 +13,7 @@ from learnopt.core.errors import InputError
 from learnopt.core.options import check_count
 from learnopt.problems.vrp.generator import waves_day
 from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.validity import check_instance
 from learnopt.problems.vrp.waves.days import Day
 from learnopt.problems.vrp.waves.decision import decide
 from learnopt.problems.vrp.waves.features import FEATURES, observe
@@ -47,7 +48,7 @@ class WavesEnv(gymnasium.Env[Any, Any]):
         if isinstance(days, str | Path | VRP) or (days is not None and not len(days)):
             raise InputError("days is a list of fleets' days, as learnopt.read_all gives it.")
         for day in days or ():
-            day.check()
+            check_instance(day)
         self._days = [Day(day, Waves.of(day, every, until)) for day in days or ()]
         self._size, self._iterations = size, iterations
         self._replay: Replay | None = None

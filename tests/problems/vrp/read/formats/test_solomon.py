@@ -7,6 +7,7 @@ import pytest
 
 from learnopt.core.errors import InputError
 from learnopt.io.text import read_text
+from learnopt.problems.vrp.check.outcome import sound_plan
 from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.read.formats import li_lim, solomon
@@ -32,8 +33,12 @@ def test_solomon_s_columns():
     instance = solomon.parse(PATH, SOLOMON)
     assert instance.fleet == (Vehicle(count=2, capacity=(30,)),)
     assert instance.stops.deliveries.tolist() == [[0], [10], [15]]
-    assert instance.evaluate({0: [2, 1]}) == pytest.approx(math.sqrt(2) + math.sqrt(13) + 5)
-    assert solomon.parse(PATH, SOLOMON, "dimacs").evaluate({0: [2, 1]}) == pytest.approx(10)
+    assert sound_plan(instance, {0: [2, 1]}).objective == pytest.approx(
+        math.sqrt(2) + math.sqrt(13) + 5
+    )
+    assert sound_plan(
+        solomon.parse(PATH, SOLOMON, "dimacs"), {0: [2, 1]}
+    ).objective == pytest.approx(10)
     assert "serves '2' at 28.61" in check_plan(instance, {0: [1, 2]}).violations[0]
 
 

@@ -9,6 +9,7 @@ import pytest
 
 import learnopt
 from learnopt.core.errors import InputError
+from learnopt.problems.vrp.check.outcome import sound_plan
 from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.read.formats import vroom
 
@@ -37,7 +38,7 @@ def test_jobs_come_first_and_the_cost_is_driving_time():
     assert not vroom.recognises(PATH, '{"durations": [[0]]}')
     assert instance.labels_of([0, 1, 2]) == ["7", "8", "depot 1"]
     assert instance.vehicle_name(0) == "Vehicle 3"
-    assert instance.evaluate({0: [0, 1]}) == 10 + 5 + 21
+    assert sound_plan(instance, {0: [0, 1]}).objective == 10 + 5 + 21
 
 
 def test_coordinates_need_a_speed():
@@ -48,7 +49,7 @@ def test_coordinates_need_a_speed():
     with pytest.raises(InputError, match="give --speed in km/h"):
         parse(content)
     degree = 6371.0088 * math.pi / 180
-    assert parse(content, 60).evaluate({0: [0]}) == pytest.approx(degree * (60 + 2))
+    assert sound_plan(parse(content, 60), {0: [0]}).objective == pytest.approx(degree * (60 + 2))
     content["vehicles"][0]["max_travel_time"] = 6600
     assert check_plan(parse(content, 60), {0: [0]}).violations
     assert not check_plan(parse(content, 61), {0: [0]}).violations
@@ -59,7 +60,7 @@ def test_coordinates_need_a_speed():
 def test_a_break_cannot_be_avoided_by_leaving_late():
     vehicle = {"breaks": [{"id": 1, "service": 50, "time_windows": [[20, 25]]}]}
     assert check_plan(parse(small({"time_windows": [[40, 60]]}, vehicle)), {0: [0]}).violations
-    assert parse(small({"time_windows": [[40, 70]]}, vehicle)).evaluate({0: [0]}) == 21
+    assert sound_plan(parse(small({"time_windows": [[40, 70]]}, vehicle)), {0: [0]}).objective == 21
 
 
 def test_steps_are_the_first_routes():
@@ -193,7 +194,9 @@ def test_vroom_accepts_and_prices_the_same_routes(tmp_path):
                 if step["type"] in kinds
             ]
             # It reports the cost of a duration that it has cut to whole seconds, leg by leg.
-            assert instance.evaluate({1: route}) == pytest.approx(found.summary.cost, abs=6)
+            assert sound_plan(instance, {1: route}).objective == pytest.approx(
+                found.summary.cost, abs=6
+            )
     assert 0.05 < np.mean(outcomes) < 0.5
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from learnopt.core.errors import InputError
 from learnopt.io.text import read_text, stem_of
+from learnopt.problems.vrp.check.outcome import sound_plan
 from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.read.formats import sol, vrplib
@@ -105,7 +106,7 @@ def with_section(text, section):
     ("rounding", "there_and_back"), [(None, 2), ("dimacs", 2.8), ("none", 2 * math.sqrt(2))]
 )
 def test_euclidean_legs_are_rounded_to_the_nearest_unless_asked(rounding, there_and_back):
-    assert parse(PLAIN, rounding).evaluate({0: [2]}) == pytest.approx(there_and_back)
+    assert sound_plan(parse(PLAIN, rounding), {0: [2]}).objective == pytest.approx(there_and_back)
 
 
 def test_without_vehicles_there_is_one_for_each_stop():
@@ -152,13 +153,13 @@ def test_the_type_vrpb_delivers_before_it_collects():
         PLAIN.replace("3 4\n4 5", "3 0\n4 5"), "BACKHAUL_SECTION\n1 0\n2 0\n3 4\n4 0"
     )
     instance = parse(text.replace("CVRP", "VRPB"))
-    assert instance.evaluate({0: [1, 2]}) == 5 + 4 + 1
+    assert sound_plan(instance, {0: [1, 2]}).objective == 5 + 4 + 1
     assert check_plan(instance, {0: [2, 1]}).violations
     assert not check_plan(parse(text), {0: [2, 1]}).violations
 
 
 def test_open_routes_and_a_distance_that_includes_service():
-    assert parse(PLAIN.replace("CVRP", "OVRP")).evaluate({0: [1]}) == 5
+    assert sound_plan(parse(PLAIN.replace("CVRP", "OVRP")), {0: [1]}).objective == 5
     instance = parse("DISTANCE : 11\nSERVICE_TIME : 2\n" + PLAIN)
     assert "works for 12" in check_plan(instance, {0: [1]}).violations[0]
 
@@ -169,7 +170,7 @@ def test_a_matrix_and_shipments():
         "EDGE_WEIGHT_FORMAT: FULL_MATRIX\nEDGE_WEIGHT_SECTION\n0 1 2.5\n3 0 4\n5 6 0\n"
         "PICKUP_AND_DELIVERY_SECTION\n1 0 0 99 0 0 0\n2 -5 0 50 1 3 0\n3 5 0 50 1 0 2\n"
     )
-    assert instance.evaluate({0: [2, 1]}) == 2.5 + 6 + 3
+    assert sound_plan(instance, {0: [2, 1]}).objective == 2.5 + 6 + 3
     assert "without first picking up" in check_plan(instance, {0: [1, 2]}).violations[0]
 
 
@@ -216,9 +217,9 @@ def test_a_file_cut_anywhere_before_its_depots_is_refused():
 
 def test_a_whole_file_may_have_a_capacity_and_no_demands():
     text = PLAIN.replace("DEMAND_SECTION\n1 0\n2 6\n3 4\n4 5\n", "")
-    assert parse(text).evaluate({0: [1, 3]}) == 5 + 4 + 7
+    assert sound_plan(parse(text), {0: [1, 3]}).objective == 5 + 4 + 7
     prizes = with_section(text, "PRIZE_SECTION\n1 0\n2 3\n3 4\n4 5").replace("CVRP", "CPTP")
-    assert parse(prizes).evaluate({0: [2]}) == 2 + 3 + 5
+    assert sound_plan(parse(prizes), {0: [2]}).objective == 2 + 3 + 5
 
 
 def test_shipments_may_repeat_their_windows_and_number_the_depot_0():
@@ -228,7 +229,7 @@ def test_shipments_may_repeat_their_windows_and_number_the_depot_0():
         "PICKUP_AND_DELIVERY_SECTION\n0 0 0 99 0 0 0\n2 -5 0 50 1 3 0\n3 5 0 60 1 0 2\n"
         "DEPOT_SECTION\n1\n-1\n"
     )
-    assert parse(text).evaluate({0: [2, 1]}) == 4
+    assert sound_plan(parse(text), {0: [2, 1]}).objective == 4
     with pytest.raises(InputError, match="line 12: the node 3 has another window"):
         parse(text.replace("3 0 60\n", "3 0 70\n"))
 

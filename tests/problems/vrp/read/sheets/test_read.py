@@ -9,6 +9,7 @@ import pytest
 
 import learnopt
 from learnopt import Break, InputError, Vehicle
+from learnopt.problems.vrp.check.outcome import sound_plan
 
 EXAMPLE = Path(__file__).parents[5] / "examples" / "deliveries.xlsx"
 
@@ -146,7 +147,7 @@ def reply(tmp_path):
     ],
 )
 def test_road_times_are_in_minutes_and_kilometres(day, reply, options, objective):
-    assert day("service||10", matrix=reply, **options).evaluate({0: [1]}) == objective
+    assert sound_plan(day("service||10", matrix=reply, **options), {0: [1]}).objective == objective
 
 
 def test_a_master_matrix_needs_its_unit_for_clock_times(day):
@@ -154,8 +155,12 @@ def test_a_master_matrix_needs_its_unit_for_clock_times(day):
     with pytest.raises(InputError, match="needs the unit of the matrix"):
         day("due||9:00", matrix="all.csv")
     instance = day("due||9:00", matrix="all.csv", unit="s")
-    assert (instance.evaluate({0: [1]}), instance.unit, instance.has_distances) == (5, "min", False)
-    assert day("due||200", matrix="all.csv").evaluate({0: [1]}) == 300
+    assert (sound_plan(instance, {0: [1]}).objective, instance.unit, instance.has_distances) == (
+        5,
+        "min",
+        False,
+    )
+    assert sound_plan(day("due||200", matrix="all.csv"), {0: [1]}).objective == 300
 
 
 def test_plain_times_beside_a_matrix_in_seconds_are_refused(day, reply):
@@ -170,7 +175,7 @@ def test_a_few_legs_become_a_whole_matrix(day):
     Path("legs.csv").write_text("\n".join(["from,to,km", *legs]))
     instance = day("|" * 9, matrix="legs.csv", format="legs")
     assert isinstance(instance.locations.costs, np.ndarray)
-    assert instance.evaluate({0: list(range(1, 9))}) == 9
+    assert sound_plan(instance, {0: list(range(1, 9))}).objective == 9
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".geojson"])

@@ -8,6 +8,7 @@ import pytest
 
 import learnopt
 from learnopt import Break, InputError
+from learnopt.problems.vrp.check.outcome import sound_plan
 
 DAY = 24 * 60
 
@@ -118,7 +119,7 @@ def test_each_profile_has_its_matrix(day):
     vans = "name,profile|Van,car|Cargo,Bicycle"
     for matrix in (["car.csv", "bike=bike.csv"], {"bike": "bike.csv", "car": "car.csv"}):
         instance = day("||", vans, matrix=matrix)
-        assert [instance.evaluate({vehicle: [1]}) for vehicle in (0, 1)] == [20, 60]
+        assert [sound_plan(instance, {vehicle: [1]}).objective for vehicle in (0, 1)] == [20, 60]
 
 
 def test_vehicles_may_have_speeds(day):

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from learnopt.core.errors import InputError, load_function
+from learnopt.core.errors import InputError
 from learnopt.core.options import refuse_others
 from learnopt.io.source import Source
 from learnopt.problems.vrp.model.instance import VRP
+from learnopt.problems.vrp.model.validity import check_instance
 from learnopt.problems.vrp.options import FleetOptions
 from learnopt.problems.vrp.read.formats.recognise import own_format
 
@@ -18,7 +19,7 @@ def read_instance(source: Source, options: FleetOptions) -> VRP:
         instance = read_day(source, options)
     else:
         instance = _parse(source, format, options)
-    instance.check()
+    check_instance(instance)
     return instance
 
 
@@ -28,8 +29,15 @@ def _parse(source: Source, format: str, options: FleetOptions) -> VRP:
     refuse_others(options, ("format", "vehicles", own), subject)
     if source.text is None:
         raise InputError(f"--format {format} does not apply to {source.path}, which is a table.")
-    parse = load_function(f"learnopt.problems.vrp.read.formats.{format.replace('-', '_')}:parse")
-    instance: VRP = parse(source.path, source.text, getattr(options, own))
+    if format == "vroom":
+        from learnopt.problems.vrp.read.formats import vroom
+
+        instance = vroom.parse(source.path, source.text, options.speed)
+    else:
+        from learnopt.problems.vrp.read.formats import li_lim, solomon, vrplib
+
+        parse = {"vrplib": vrplib.parse, "solomon": solomon.parse, "li-lim": li_lim.parse}[format]
+        instance = parse(source.path, source.text, options.rounding)
     if options.vehicles is None:
         return instance
     count = options.vehicle_count

@@ -11,7 +11,7 @@ import numpy as np
 from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.core.errors import InputError
 from learnopt.io.text import rounded, shown
-from learnopt.problems.vrp.model.instance import NO_STOP
+from learnopt.problems.vrp.model.stops import NO_STOP
 from learnopt.problems.vrp.model.validity import MAX_AMOUNT
 from learnopt.routing.checks import check_points
 

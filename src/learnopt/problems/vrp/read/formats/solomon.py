@@ -9,7 +9,9 @@ from learnopt.core.arrays import Floats, Ints
 from learnopt.core.errors import InputError
 from learnopt.io.text import stem_of
 from learnopt.problems.vrp.model.fleet import Vehicle
-from learnopt.problems.vrp.model.instance import MAX_STOPS, VRP, Rounding, Stops
+from learnopt.problems.vrp.model.instance import VRP, Rounding
+from learnopt.problems.vrp.model.stops import Stops
+from learnopt.problems.vrp.model.validity import MAX_STOPS
 from learnopt.problems.vrp.read.formats.rows import Rows, lines_in
 from learnopt.routing.locations import Locations
 from learnopt.routing.metrics import Metric

@@ -8,8 +8,7 @@ import numpy as np
 from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
 from learnopt.io.text import shown
-from learnopt.problems.vrp.model.instance import MAX_STOPS
-from learnopt.problems.vrp.model.validity import MAX_LOADS
+from learnopt.problems.vrp.model.validity import MAX_LOADS, MAX_STOPS
 from learnopt.problems.vrp.read.formats.rows import Rows, lines_in
 from learnopt.routing.formats.tsplib import KeywordFile
 

@@ -12,6 +12,7 @@ from learnopt.io.tables.times import MINUTES_A_DAY
 from learnopt.problems.vrp.generator import generate
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.rows import with_rows
+from learnopt.problems.vrp.model.validity import check_instance
 from learnopt.problems.vrp.model.wording import has_several_dates
 from learnopt.problems.vrp.waves.days import Day, grocers_day, wholesalers_days
 from learnopt.problems.vrp.waves.history import History
@@ -84,7 +85,7 @@ def past_days(instances: Sequence[VRP], every: object, until: object) -> list[VR
     """A sheet of many dates is cut into its days or, where waves are daily, into its weeks."""
     days = []
     for instance in instances:
-        instance.check()
+        check_instance(instance)
         waves = Waves.of(instance, every, until)
         if instance.now is not None:
             raise InputError("--now does not apply to training: past days are replayed whole.")
