@@ -11,7 +11,7 @@ from learnopt.problems.vrp.read.formats.vrplib_writer import instance_text
 from learnopt.problems.vrp.write import formats, plot, rows
 from learnopt.problems.vrp.write.figures import plan_notes
 from learnopt.problems.vrp.write.report import Report
-from learnopt.problems.vrp.write.summary import balance_summary, changes_summary
+from learnopt.problems.vrp.write.summary import balance_summary, changes_summary, idle_summary
 from learnopt.problems.vrp.write.summary import summary as plan_summary
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ def summary(instance: VRP, result: Result) -> list[str]:
     lines = plan_summary(report)
     if (extra := result.extras.get("balance_cost")) is not None:
         lines.append(balance_summary(report, result.unbalanced_objective, extra))
+        lines += idle_summary(report)
     if (changes := result.extras.get("changes")) is not None:
         lines += changes_summary(changes)
     return [*lines, *instance.notes, *map(printable, plan_notes(report))]

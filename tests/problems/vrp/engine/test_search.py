@@ -12,6 +12,7 @@ from learnopt import VRP, Vehicle
 from learnopt.core.budget import Budget
 from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.engine.drive import travel
+from learnopt.problems.vrp.engine.drive.prepare import prepare
 from learnopt.problems.vrp.engine.search import search_plan
 from learnopt.problems.vrp.generator import SHAPES, generate
 
@@ -130,3 +131,43 @@ def test_large_orders_are_packed_into_the_few_vehicles_that_take_them(seed):
         for count, room in ((10, 40.0), (6, 110.0), (1, 290.0))
     )
     assert learnopt.solve(replace(instance, fleet=fleet)).status == "feasible"
+
+
+def test_fewest_vehicles_come_before_distance():
+    rng = np.random.default_rng(1)
+    opens = np.append(0, rng.permutation(30) * 200)
+    windows = np.column_stack([opens, opens + 60])
+    windows[0] = 0, 10_000
+    instance = VRP.from_arrays(rng.uniform(-40, 40, (31, 2)), windows=windows, vehicles=30)
+    plain, fewest = (learnopt.solve(instance, fewest_vehicles=each) for each in (None, True))
+    assert (fewest.status, len(fewest.solution)) == ("feasible", 1)
+    assert len(plain.solution) > 1
+    assert plain.objective < fewest.objective
+
+
+def test_a_route_of_optional_stops_is_opened_though_it_pays_only_when_full():
+    rng = np.random.default_rng(0)
+    points = np.vstack([[0, 0], rng.normal(0, 2, (30, 2)) + np.array([100, 0])])
+    for prize, served in (10, 30), (5, 0):
+        instance = VRP.from_arrays(points, prizes=[np.inf] + [prize] * 30, vehicles=3)
+        found = search_plan(instance, Budget(), iterations=3000, start={0: [0]})
+        assert sum(map(len, found.plan.values())) == served
+
+
+def test_lateness_with_no_cost_serves_only_a_stop_that_would_be_left_out():
+    points, windows = [[0, 0], [10, 0], [10, 3]], [(0, 100), (10, 10), (0, 11)]
+    for vehicles, late in (2, 0), (1, 2):
+        day = VRP.from_arrays(points, windows=windows, max_late=[0, 30, 30], vehicles=vehicles)
+        result = learnopt.solve(day)
+        activities = [each for route in result.solution for each in route["activities"]]
+        assert (result.status, sum(each.get("late", 0) for each in activities)) == (
+            "feasible",
+            late,
+        )
+
+
+def test_a_limit_that_no_route_can_reach_is_left_out_of_the_search():
+    instance = day(20)
+    (vehicle,) = instance.fleet
+    huge = replace(vehicle, max_distance=1e6, max_duration=1e6, max_stops=1e6, shift_end=1e6)
+    assert prepare(replace(instance, fleet=(huge,)), {}).data.features.present == 0

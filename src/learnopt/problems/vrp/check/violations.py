@@ -46,8 +46,11 @@ def _by_trips(instance: VRP, route: Route) -> Iterator[str]:
             trips.append([])
             if vehicle.reload_depots and activity.stop not in vehicle.reload_depots:
                 yield f"reloads at {stop_name(instance, activity.stop)}, where it may not"
-    if (made := sum(map(bool, trips))) > vehicle.trips:
-        yield f"makes {made} trips, and may make {vehicle.trips:g}"
+    sources = [stop for stop in route.stops if instance.is_only_source[stop]]
+    returns = len(sources) - len(set(sources))
+    if (made := sum(map(bool, trips)) + returns) > vehicle.trips:
+        counting = ", counting each return to a stop for more goods" if returns else ""
+        yield f"makes {made} trips{counting}, and may make {vehicle.trips:g}"
     elif len(trips) > 1 and not vehicle.reload_depots:
         yield "calls at a depot on its way, and may not reload"
     if not vehicle.loads_at_start:

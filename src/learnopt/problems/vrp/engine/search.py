@@ -13,11 +13,11 @@ from learnopt.problems.vrp.check.reasons import unservable
 from learnopt.problems.vrp.engine.data import LOSSES
 from learnopt.problems.vrp.engine.drive.balance import balanced
 from learnopt.problems.vrp.engine.drive.effort import Effort
-from learnopt.problems.vrp.engine.drive.fewest import with_fewest_routes
+from learnopt.problems.vrp.engine.drive.fewest import with_fewer_routes
 from learnopt.problems.vrp.engine.drive.grace import Grace
 from learnopt.problems.vrp.engine.drive.prepare import Prepared, prepare
 from learnopt.problems.vrp.engine.drive.run import Annealer, Scored, better
-from learnopt.problems.vrp.engine.drive.schedule import schedule_for
+from learnopt.problems.vrp.engine.drive.schedule import Schedule, schedule_for
 from learnopt.problems.vrp.engine.drive.solution import Solution
 from learnopt.problems.vrp.engine.drive.start import fit_to_fleet, savings_plan
 from learnopt.problems.vrp.engine.drive.tuning import default_iterations
@@ -27,8 +27,9 @@ from learnopt.problems.vrp.model.plan import Routes
 
 _MOVING_COST = 1.0
 """For a stop that leaves its vehicle of --initial, in usual costs of a leg."""
-_ON_TIME_SHARE = 0.15
-"""Of the effort, to find out whether every stop can be served without lateness that has no cost."""
+_TRIAL_SHARE = 0.15
+"""Of the effort, to find out whether something can be done, such as serving every stop on time."""
+_SECOND_RUN_SHARE = 0.3
 _FREEING_SHARE = 0.7
 _UNBALANCED_SHARE = 0.4
 
@@ -81,7 +82,7 @@ def search_plan(
         max_late = np.where(is_last_resort, 0.0, stops.max_late)
         on_time = replace(instance, stops=stops._replace(max_late=max_late))
         plain = request._replace(balance=None, fewest_vehicles=False)
-        start = _search(on_time, start, plain, effort.part(_ON_TIME_SHARE)).plan
+        start = _search(on_time, start, plain, effort.part(_TRIAL_SHARE)).plan
         served = [stop for calls in start.values() for stop in calls]
         if np.isin(np.flatnonzero(instance.is_required), served).all():
             instance = on_time
@@ -104,17 +105,45 @@ def _search(instance: VRP, given: Routes | None, request: _Request, effort: Effo
             best = annealer.mended(best.plan)
         if effort.iterations == 0 or effort.budget.exhausted:
             return Found(prepared.plan_of(best.plan))
-        if request.fewest_vehicles:
-            if any(best.missing):
-                best = annealer.improve(best, hopeless, schedule, effort.part(_ON_TIME_SHARE))
-            best = with_fewest_routes(annealer, best, schedule, effort.part(_FREEING_SHARE))
         share = 1 if request.balance is None else _UNBALANCED_SHARE
-        best = annealer.improve(best, hopeless, schedule, effort.share(share))
+        if request.fewest_vehicles:
+            best = _with_fewest_vehicles(annealer, best, hopeless, schedule, effort.share(share))
+        elif schedule.tuning.tries_fewer_routes and not homes:
+            best = _with_one_route_fewer(annealer, best, hopeless, schedule, effort.share(share))
+        else:
+            best = annealer.improve(best, hopeless, schedule, effort.share(share))
         plan, earlier = prepared.plan_of(best.plan), (prepared.plan_of(first.plan),)
         if request.balance is None:
             return Found(plan, earlier)
         even = balanced(annealer, best, request.balance, schedule, effort.share(1))
     return Found(prepared.plan_of(even.plan), (plan, *earlier), unbalanced=plan)
+
+
+def _with_fewest_vehicles(
+    annealer: Annealer, best: Scored, hopeless: Ints, schedule: Schedule, effort: Effort
+) -> Scored:
+    if any(best.missing):
+        best = annealer.improve(best, hopeless, schedule, effort.part(_TRIAL_SHARE))
+    best = with_fewer_routes(annealer, best, 0, schedule, effort.part(_FREEING_SHARE))
+    return annealer.improve(best, hopeless, schedule, effort.share(1))
+
+
+def _with_one_route_fewer(
+    annealer: Annealer, best: Scored, hopeless: Ints, schedule: Schedule, effort: Effort
+) -> Scored:
+    """Annealing often ends with one route too many. So free one, and keep that plan if it wins."""
+    prepared = annealer.prepared
+    best = annealer.improve(best, hopeless, schedule, effort.part(1 - _SECOND_RUN_SHARE))
+    if effort.budget.exhausted:
+        return best
+    rest = effort.rest(_SECOND_RUN_SHARE)
+    again = best
+    if not any(best.missing):
+        wanted = len(best.plan.sizes) - 1
+        again = with_fewer_routes(annealer, best, wanted, schedule, rest.part(_TRIAL_SHARE))
+    again = annealer.improve(again, hopeless, schedule.cooler(), rest.rest(1 - _TRIAL_SHARE))
+    annealer.prepared = prepared
+    return better(best, again)
 
 
 def _homes(instance: VRP, initial: Routes) -> dict[int, int]:

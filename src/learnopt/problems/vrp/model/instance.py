@@ -123,7 +123,7 @@ class VRP:
         """The stops that are there only for goods to be picked up, with no load of their own.
 
         Such a stop is needed only as far as its deliveries are. Unless it has a prize, any number
-        of vehicles may call there, each as often as it needs.
+        of vehicles may call there, and a second call by one of them counts as a trip.
         """
         stops = self.stops
         is_source = np.isin(np.arange(self.size), stops.picked_up_at)

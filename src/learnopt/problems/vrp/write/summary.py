@@ -1,5 +1,6 @@
 """A plan in a few lines, for a terminal."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -35,6 +36,18 @@ def balance_summary(report: Report, base: float, extra: float) -> str:
         return f"the balance cost {number(extra)} {unit}{share}"
     what = "cost" if report.has_prices else "total travel"
     return f"the balance raised the {what} from {number(base)} to {number(base + extra)}{share}"
+
+
+def idle_summary(report: Report) -> list[str]:
+    """--balance evens out the routes that there are, and adds none."""
+    instance, routes = report.instance, report.plan.routes
+    idle = min(instance.vehicles, len(instance.clients)) - len(routes)
+    if idle <= 0 or not routes:
+        return []
+    each = math.ceil(sum(len(route.stops) for route in routes) / (len(routes) + idle))
+    unused = counted(instance.vehicles - len(routes), "idle vehicle")
+    way_out = f"give the vehicles' sheet a max_stops of {each}, or a lower max_hours"
+    return [f"the balance leaves out {unused}; to use them, {way_out}"]
 
 
 def changes_summary(changes: Sequence[Mapping[str, Any]]) -> list[str]:

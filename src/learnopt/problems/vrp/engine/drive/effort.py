@@ -17,5 +17,9 @@ class Effort(NamedTuple):
 
     def part(self, fraction: float) -> "Effort":
         """As `share`, with that fraction of the iterations too."""
+        return self.share(fraction).rest(fraction)
+
+    def rest(self, fraction: float) -> "Effort":
+        """All the time that is left, and this fraction of the iterations."""
         iterations = self.iterations and max(1, round(self.iterations * fraction))
-        return Effort(iterations, self.share(fraction).budget)
+        return Effort(iterations, self.share(1).budget)

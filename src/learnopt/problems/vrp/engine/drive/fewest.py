@@ -10,7 +10,7 @@ import numpy as np
 
 from learnopt.compiled.jit import kernel
 from learnopt.compiled.random import random_below
-from learnopt.core.arrays import Ints
+from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.problems.vrp.engine.data import RELOADS, SHIPMENTS, Data
 from learnopt.problems.vrp.engine.drive.anneal import anneal
 from learnopt.problems.vrp.engine.drive.effort import Effort
@@ -26,30 +26,34 @@ _ANYWHERE = 512
 """The chance that an iteration begins at any stop, to make room, and not at an absent one."""
 
 
-def with_fewest_routes(
-    annealer: Annealer, start: Scored, schedule: Schedule, effort: Effort
+def with_fewer_routes(
+    annealer: Annealer, start: Scored, wanted: int, schedule: Schedule, effort: Effort
 ) -> Scored:
-    """A plan for the same required stops. The annealer is left unable to open more routes."""
+    """A plan for the same required stops, with as near to `wanted` routes as is found.
+
+    The annealer is left unable to use more routes than that plan has.
+    """
     prepared, state = annealer.prepared, annealer.state()
     stops = prepared.data.stops.copy()
-    data = prepared.data._replace(stops=stops)
     left_out = np.setdiff1d(np.flatnonzero(stops["weight"]), start.plan.stops)
     clients = np.setdiff1d(prepared.clients, prepared.with_partners(left_out)).astype(np.uint32)
     is_required = np.isin(np.arange(len(stops)), clients) & (stops["weight"] > 0)
     stops["level"] = 0
-    plan, absent, count = start.plan, np.zeros(len(stops), np.uint32), 0
     stops["weight"] = is_required
-    least = _fewest_by_load(prepared, is_required)
+    data = prepared.data._replace(stops=stops)
+    settings = schedule.at(0, soft=False)
     steps = Epoch(schedule, 0, 1, soft=False).steps(effort)
-    while len(plan.sizes) > least:
+    absent = np.zeros(len(stops), np.uint32)
+    plan = start.plan
+    while len(plan.sizes) > max(wanted, _fewest_by_load(prepared, is_required)):
         fewer = _without_easiest_route(plan, stops["weight"])
         load(data, state, fewer, clients, prepared.fleet._replace(most_routes=len(fewer.sizes)))
         missing = np.flatnonzero(is_required & (state.nodes["route"][: len(stops)] == UNSERVED))
         count = len(missing)
         absent[:count] = missing
         while count and (step := next(steps, None)):
-            settings = schedule.at(0, soft=False)
-            count = _serve(data, state, settings, clients, absent, count, step[2] - step[1])
+            _, first, last = step
+            count = _serve(data, state, settings, clients, absent, count, last - first)
             effort.budget.report(None)
         if count:
             break
@@ -59,7 +63,7 @@ def with_fewest_routes(
     return annealer.mended(plan)
 
 
-def _fewest_by_load(prepared: Prepared, is_required: Ints) -> int:
+def _fewest_by_load(prepared: Prepared, is_required: Bools) -> int:
     """No plan has fewer routes."""
     data = prepared.data
     if prepared.has(SHIPMENTS | RELOADS):
@@ -68,7 +72,7 @@ def _fewest_by_load(prepared: Prepared, is_required: Ints) -> int:
     return int(max(is_required.any(), np.ceil(goods / data.capacities.max(axis=0) - 1e-9).max()))
 
 
-def _without_easiest_route(plan: Solution, weights: Ints) -> Solution:
+def _without_easiest_route(plan: Solution, weights: Floats) -> Solution:
     """That whose stops have been absent least."""
     by_route = np.add.reduceat(weights[plan.stops], np.cumsum(plan.sizes) - plan.sizes)
     return plan.only(np.delete(np.arange(len(by_route)), by_route.argmin()))

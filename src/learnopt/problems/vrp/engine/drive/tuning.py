@@ -15,6 +15,9 @@ TINY = 12
 """With fewer stops, the search is hot enough to try nearly every plan."""
 _BRIEF = 50
 """With fewer iterations for each stop, there is no time to mend routes that break a rule."""
+_LONG = 200
+_MOST_FOR_FEWER_ROUTES = 600
+"""Stops. Among more, one route is too small a share to be worth a second run."""
 _LARGE, _FEWEST_ITERATIONS = 1000, 10_000
 
 
@@ -55,6 +58,8 @@ class Tuning:
     """Prizes count this many times at first, as a route may pay only once it is well planned."""
     true_prizes_from: float = 0.75
     """The share of the run by which they have fallen to their true values."""
+    tries_fewer_routes: bool = False
+    """The end of the run goes to a second, cooler one with one route fewer."""
     soft_until: float = 0.9
     """The share of the run after which no route breaks a rule."""
 
@@ -81,11 +86,15 @@ def tuning_for(prepared: Prepared, iterations: float) -> Tuning:
     tuning = _WINDOWS if timed else Tuning()
     if prepared.has(MIXED_FLEET):
         tuning = replace(tuning, vehicle=0.1) if timed else replace(tuning, first_temperature=1.2)
-    if prepared.data.stops["prize"].any():
+    if has_prizes := prepared.data.stops["prize"].any():
         tuning = replace(tuning, recalled=8, at_a_loss=0.2, closing=0.01, prize_factor=1.4)
     # A route would rather break a rule than pay for lateness that is only a last resort.
     if iterations < _BRIEF * len(prepared.clients) or prepared.data.timings["late_fee"].any():
         tuning = replace(tuning, soft_until=0, prize_factor=1)
+    elif timed and not has_prizes:
+        is_small = len(prepared.clients) <= _MOST_FOR_FEWER_ROUTES
+        is_long = iterations >= _LONG * len(prepared.clients)
+        tuning = replace(tuning, tries_fewer_routes=is_small and is_long)
     # Among very many routes, one that is picked at random is seldom near.
     near = min(1.0, max(0.1, _LARGE / len(prepared.clients)))
     return replace(tuning, depot_legs=near * tuning.depot_legs, wide=near * tuning.wide)

@@ -145,6 +145,8 @@ class State(NamedTuple):
     labels: Records
     stamps: Ints
     """By node: those equal to `totals.stamp` have been seen."""
+    called: Ints
+    """The same, for the places of pickups."""
 
 
 def new_state(data: Data, vehicles: int, rng: np.random.Generator) -> State:
@@ -196,6 +198,7 @@ def new_state(data: Data, vehicles: int, rng: np.random.Generator) -> State:
         walked_rooms=np.zeros(longest),
         labels=np.zeros(MOST_LABELS, LABEL),
         stamps=np.zeros(size, np.int64),
+        called=np.zeros(stops, np.int64),
     )
 
 

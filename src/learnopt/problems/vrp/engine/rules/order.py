@@ -11,7 +11,8 @@ from learnopt.problems.vrp.engine.route.nodes import State, is_stop
 def walk_order(data: Data, state: State, vehicle: Record, size: int) -> tuple[float, int]:
     """How many rules on trips `state.walked` breaks, and how many visits it makes.
 
-    The first is infinite if a shipment is delivered before it is picked up.
+    Going back to a stop for more goods counts as a trip. The first number is infinite if a
+    shipment is delivered before it is picked up.
     """
     state.totals.stamp += 1
     broken = 0.0
@@ -32,6 +33,9 @@ def walk_order(data: Data, state: State, vehicle: Record, size: int) -> tuple[fl
             return math.inf, 0
         state.stamps[node] = state.totals.stamp
         visits += is_new_visit
+        if is_new_visit and not stop.visits:
+            trips += state.called[stop.place] == state.totals.stamp
+            state.called[stop.place] = state.totals.stamp
         trips += not is_stop(data, previous)
         broken += stop.needs_loading and not is_loaded
         has_collected |= stop.needs_unloading
