@@ -85,6 +85,13 @@ def date_of(cell: str) -> str | None:
     return moment.date if moment and is_date else None
 
 
+def serial_date(cell: str) -> str | None:
+    """For a column of dates: that of a spreadsheet's count of days, from 2023 to 2050."""
+    if not re.fullmatch(r"4[5-9]\d{3}|5[0-4]\d{3}", cell):
+        return None
+    return str(dt.date(1899, 12, 30) + dt.timedelta(int(cell)))
+
+
 def is_moment(cell: str) -> bool:
     return is_number(cell) or moment_of(cell) is not None
 

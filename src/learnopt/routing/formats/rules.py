@@ -1,10 +1,12 @@
 """Columns that hold a fleet's rules, which a tour or a knapsack would break by ignoring them."""
 
+from learnopt.io.tables.names import name_key
 from learnopt.io.tables.table import Table
 from learnopt.io.tables.vocabulary.cells import KINDS, is_clock
 from learnopt.io.tables.vocabulary.roles import role_of, suggested_roles
 from learnopt.io.tables.vocabulary.words import concepts_in
 from learnopt.io.text import as_argument, shown
+from learnopt.routing.formats.stops import NAMES
 
 _WINDOWS = frozenset({"window", "window_start", "window_end", "appointment", "date_until"})
 _SURELY_TIMES = frozenset({"window", "earliest", "latest", "ready", "time"})
@@ -14,7 +16,8 @@ _SURELY_TIMES = frozenset({"window", "earliest", "latest", "ready", "time"})
 def refuse_rules(table: Table) -> None:
     """`table` is past `with_header`."""
     for column, name in enumerate(table.header or ()):
-        if column not in table.given_roles and _is_rule(table, column, name):
+        is_settled = column in table.given_roles or name_key(name) in NAMES
+        if not is_settled and _is_rule(table, column, name):
             raise table.error(
                 None,
                 f"the column {shown(name)} holds a rule that only a fleet's plan keeps, and "

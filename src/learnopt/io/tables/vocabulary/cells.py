@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from learnopt.io.tables.moments import date_of, is_moment, moment_of, split_ranges
+from learnopt.io.tables.moments import date_of, is_moment, moment_of, serial_date, split_ranges
 from learnopt.io.tables.numbers import is_number
 from learnopt.io.tables.table import are_mostly
 from learnopt.io.tables.times import duration_minutes, span_minutes
@@ -134,6 +134,7 @@ KINDS: dict[str, Callable[[Sequence[str]], bool]] = {
     "range": _mostly(lambda cell: split_ranges(cell) or says(cell, "off")),
     "clock_range": _mostly(is_clock_range),
     "date": _mostly(date_of),
+    "serial": _mostly(serial_date),
     "answer": are_answers,
     "direction": _are_directions,
     "priority": _mostly(_is_priority),

@@ -321,6 +321,7 @@ def test_a_wrong_option_is_refused(export, options, message):
         ("1/4/2027", "1/8/2027"),
         ("Mon 4 Jan 2027", "8-Jan-27"),
         ("20270104", "20270108"),
+        ("46391", "46395"),
     ],
 )
 def test_orders_of_several_days_need_a_date(export, days):

@@ -160,6 +160,7 @@ def test_an_order_too_large_for_every_vehicle_goes_in_parts(day):
         ("||", {"vehicles": "name,max_trips|V,101"}, "line 2: max_trips.*from 1 to 100"),
         ("||", {"vehicles": "name,overtime_after|V,8"}, "line 2: overtime needs both"),
         ("||", {"vehicles": "name,profile|V,car|W,bike"}, "line 3: the profile bike has no"),
+        ("kg||5", {"vehicles": "name,max_kg|V,9|W,n/a"}, "line 3: max_kg is 'n/a'"),
         ("||", {"reload_minutes": 5}, "no vehicle reloads"),
         ("window|8:00-9:00 10:00-11:00|", {}, "line 2: this is a depot, which has only one"),
         ("window||" + "8:00-9:00 " * 101, {}, "line 3: window.*limit of 100"),

@@ -7,7 +7,7 @@ import numpy as np
 
 from learnopt.core.arrays import Bools, Floats
 from learnopt.io.tables.units import KILOGRAMS, LITRES, unit_among
-from learnopt.problems.vrp.read.sheets.sheet import Sheet
+from learnopt.problems.vrp.read.sheets.sheet import BLANKS, Sheet
 
 _MOST_TONNES = 60
 """No vehicle on a road takes more, so beside tonnes a larger plain number is in kilograms."""
@@ -58,12 +58,20 @@ class Load:
             if sheet.subject == "vehicles":
                 values = self.amounts(vehicles, role, math.inf)
                 is_empty = np.array([not cell for cell in vehicles.cells(role)])
+                _refuse_not_applicable(vehicles, role)
             elif is_empty.any():
                 values[is_empty] = self.amounts(sheet, role, math.inf)[0]
             else:
                 cause = f"--capacity for {self.name} does not apply"
                 vehicles.fault(None, f"{cause}, since each vehicle has its own.")
         return values
+
+
+def _refuse_not_applicable(vehicles: Sheet, role: str) -> None:
+    """Elsewhere `n/a` is an empty cell. A vehicle with it might take any amount, or none."""
+    for row, cell in enumerate(vehicles.table.column(vehicles.roles[role])):
+        if cell[:1].isalpha() and cell in BLANKS:
+            vehicles.fault(row, f"{vehicles.title(role)} is {cell!r}. Write 0, or unlimited.")
 
 
 def are_kilograms(values: Floats) -> bool:

@@ -51,8 +51,10 @@ def first_depot(stops: Sheet, labels: Labels, marked: list[int]) -> tuple[int, D
         "looks like a stop to serve. Put a row for the depot first, or give --start with a label, "
         f"with LAT,LON or with {ANYWHERE}."
     )
-    guess = Setting("start", labels.of(likely[0]) if likely else ANYWHERE)
-    return 0, Doubt(str(stops.table.error(0, cause)), [guess])
+    # Goods that are delivered must be loaded somewhere.
+    needs_depot = has_load.any() and not stops.has("direction")
+    starts = [labels.of(likely[0])] if likely else [] if needs_depot else [ANYWHERE]
+    return 0, Doubt(str(stops.table.error(0, cause)), [Setting("start", each) for each in starts])
 
 
 def jobs(stops: Sheet) -> Bools:

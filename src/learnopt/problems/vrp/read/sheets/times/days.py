@@ -10,7 +10,14 @@ import numpy as np
 from learnopt.core.arrays import Bools, Floats
 from learnopt.core.errors import InputError
 from learnopt.io.tables.cells import cell_of
-from learnopt.io.tables.moments import NO_DATES, date_of, dates_of, moment_of, split_ranges
+from learnopt.io.tables.moments import (
+    NO_DATES,
+    date_of,
+    dates_of,
+    moment_of,
+    serial_date,
+    split_ranges,
+)
 from learnopt.io.text import counted, shown
 from learnopt.problems.vrp.options import FleetOptions
 from learnopt.problems.vrp.read.sheets.doubts import Doubt, Setting
@@ -155,7 +162,7 @@ def _asked(options: FleetOptions) -> list[str]:
 
 
 def _day_of(cell: str) -> str | None:
-    return date_of(cell) or next(iter(_dates_of(cell)), None)
+    return date_of(cell) or serial_date(cell) or next(iter(_dates_of(cell)), None)
 
 
 def _dates_of(cell: str) -> list[str]:
