@@ -12,7 +12,7 @@ from learnopt.learn.loop.folder import Log
 from learnopt.problems.tsp.generator import generate
 from learnopt.problems.tsp.search.schedule import quick_kicks
 from learnopt.problems.tsp.training.auto import GuideTask, piece
-from learnopt.routing.training.time_to_reach import EFFORTS, times_to_reach
+from learnopt.problems.tsp.training.time_to_reach import EFFORTS, times_to_reach
 
 TIMES = np.array([1.0, 2, 4, 8])
 LENGTHS = np.array([108.0, 104, 102, 101])

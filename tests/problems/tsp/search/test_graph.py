@@ -8,12 +8,12 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from learnopt import TSP
 from learnopt.core.budget import Budget
 from learnopt.problems.tsp.generator import generate
+from learnopt.problems.tsp.graph.costs import FORBIDDEN, edge_costs
+from learnopt.problems.tsp.graph.edges import neighbours_of
+from learnopt.problems.tsp.graph.kdtree import MOST_NEIGHBOURS, NEAREST
+from learnopt.problems.tsp.guide.features import measure_graph
 from learnopt.problems.tsp.search.construction.assignment import cheapest_assignment, patched
 from learnopt.problems.tsp.search.cycle import as_cycle
-from learnopt.routing.costs import FORBIDDEN, edge_costs
-from learnopt.routing.graph import neighbours_of
-from learnopt.routing.guide.features import measure_graph
-from learnopt.routing.kdtree import MOST_NEIGHBOURS, NEAREST
 from learnopt.routing.metrics import Metric
 
 

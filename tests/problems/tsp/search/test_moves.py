@@ -10,6 +10,8 @@ import pytest
 from learnopt.core.budget import Budget
 from learnopt.parallel.thread_pool import ThreadPool
 from learnopt.problems.tsp.generator import generate
+from learnopt.problems.tsp.graph.costs import edge_costs
+from learnopt.problems.tsp.guide.scores import edge_logits
 from learnopt.problems.tsp.search.construction import randomised_greedy
 from learnopt.problems.tsp.search.cycle import as_cycle
 from learnopt.problems.tsp.search.eax.crossover import breed, new_workspace
@@ -19,8 +21,6 @@ from learnopt.problems.tsp.search.local_search import kicks, moves, pending_flip
 from learnopt.problems.tsp.search.local_search.iterated import improve, load_tour
 from learnopt.problems.tsp.search.method import GEOMETRIC
 from learnopt.problems.tsp.search.rounds import Context, TourSearch
-from learnopt.routing.costs import edge_costs
-from learnopt.routing.guide.scores import edge_logits
 
 flip = numba.njit(lambda t, a, b, c, d: tour.flip(t, a, b, c, d))
 look = numba.njit(

@@ -12,11 +12,11 @@ from learnopt import TSP
 from learnopt.core.budget import Budget
 from learnopt.core.options import Job
 from learnopt.problems.tsp.generator import generate
+from learnopt.problems.tsp.graph.costs import leg_costs
 from learnopt.problems.tsp.search import method
 from learnopt.problems.tsp.search.cycle import as_cycle
 from learnopt.problems.tsp.search.decomposition import sweeps
 from learnopt.problems.tsp.search.decomposition.regions import Region
-from learnopt.routing.costs import leg_costs
 
 RNG = np.random.default_rng(0)
 PLANE = generate(1200, RNG)

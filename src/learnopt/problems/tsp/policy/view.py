@@ -17,6 +17,7 @@ from learnopt.core.model import Model
 from learnopt.decode.local import LocalDecoder, trace_of
 from learnopt.decode.problem import NO_CHOICE
 from learnopt.decode.rollout import Plan, Rollouts
+from learnopt.problems.tsp.guide.scores import edge_logits
 from learnopt.problems.tsp.instance import TSP
 from learnopt.problems.tsp.policy.forest import new_forest
 from learnopt.problems.tsp.policy.kernel import (
@@ -28,7 +29,6 @@ from learnopt.problems.tsp.policy.kernel import (
     measure_crowding,
 )
 from learnopt.problems.tsp.search.cycle import as_cycle
-from learnopt.routing.guide.scores import edge_logits
 
 _PREFIX = "guide."
 _WORK_AT_ONCE = 1_000_000

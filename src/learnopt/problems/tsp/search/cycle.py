@@ -13,14 +13,21 @@ import numpy as np
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.budget import Budget
 from learnopt.problems.tsp.circuit import fillers_in, fixed_legs
+from learnopt.problems.tsp.graph import costs as rules
+from learnopt.problems.tsp.graph.costs import (
+    FORBIDDEN,
+    NOBODY,
+    Costs,
+    matrix_costs,
+    point_costs,
+    sparse_costs,
+)
+from learnopt.problems.tsp.graph.edges import Graph, graph_of
+from learnopt.problems.tsp.graph.kdtree import Tree, build_tree
+from learnopt.problems.tsp.graph.scan import balance_rows
 from learnopt.problems.tsp.instance import TSP
-from learnopt.routing import costs as rules
 from learnopt.routing import metrics
-from learnopt.routing.costs import FORBIDDEN, NOBODY, Costs, matrix_costs, point_costs, sparse_costs
-from learnopt.routing.graph import Graph, graph_of
-from learnopt.routing.kdtree import Tree, build_tree
 from learnopt.routing.metrics import Metric
-from learnopt.routing.scan import balance_rows
 from learnopt.routing.sparse import SparseCosts
 
 _UP = 1 - 1e-9

@@ -18,6 +18,8 @@ from learnopt.parallel.thread_pool import ThreadPool
 from learnopt.problems.tsp.baselines import nearest
 from learnopt.problems.tsp.circuit import checked_answer, no_tour, route_of, unchanged_if_tied
 from learnopt.problems.tsp.dynamic_program import solve_small
+from learnopt.problems.tsp.guide.network import guide_logits
+from learnopt.problems.tsp.guide.scores import add_up, edge_logits
 from learnopt.problems.tsp.instance import TSP
 from learnopt.problems.tsp.reach import why_infeasible
 from learnopt.problems.tsp.search.cycle import Cycle, as_cycle
@@ -26,7 +28,6 @@ from learnopt.problems.tsp.search.local_search.candidates import Thresholds
 from learnopt.problems.tsp.search.rounds import Context, Parameters, Reporter, TourSearch
 from learnopt.problems.tsp.search.schedule import default_kicks, quick_kicks, spend
 from learnopt.problems.tsp.solutions import starting_tour
-from learnopt.routing.guide.scores import add_up, edge_logits, guide_logits
 from learnopt.routing.sparse import count_usable
 
 GUIDED = Parameters(

@@ -9,6 +9,8 @@ import numpy as np
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.budget import Budget
 from learnopt.parallel.thread_pool import ThreadPool
+from learnopt.problems.tsp.graph.costs import DIRECTED, FORBIDDEN, leg_costs
+from learnopt.problems.tsp.graph.edges import Graph
 from learnopt.problems.tsp.search.construction.assignment import cheapest_assignment, patched
 from learnopt.problems.tsp.search.construction.greedy import affordable_ends, make_greedy_tour
 from learnopt.problems.tsp.search.construction.randomised_greedy import (
@@ -37,8 +39,6 @@ from learnopt.problems.tsp.search.local_search.iterated import (
     new_search,
 )
 from learnopt.problems.tsp.search.local_search.moves import new_state
-from learnopt.routing.costs import DIRECTED, FORBIDDEN, leg_costs
-from learnopt.routing.graph import Graph
 
 _SMALLEST_SUBPOPULATION = 5
 _INITIAL_POPULATION_SHARE = 0.65

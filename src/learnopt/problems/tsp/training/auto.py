@@ -1,28 +1,24 @@
 """`--method auto` for tours: the guide, measured by the CPU time to reach the same lengths."""
 
 import hashlib
-import math
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from learnopt.core.arrays import Ints
+from learnopt.core.arrays import Floats, Ints
 from learnopt.core.config import Run
 from learnopt.core.model import Model
-from learnopt.core.options import Job
 from learnopt.evaluation.split import Split
 from learnopt.learn.pipeline.fine_tuning import fine_tune
 from learnopt.problems.tsp.generator import generate
 from learnopt.problems.tsp.instance import TSP
 from learnopt.problems.tsp.reach import why_infeasible
-from learnopt.problems.tsp.search.method import search
-from learnopt.problems.tsp.search.schedule import quick_kicks
-from learnopt.problems.tsp.training.guide import TourGuideConfig, TourLabeller
+from learnopt.problems.tsp.training.guide import GuideConfig, Sources, sized_as, train_guide
+from learnopt.problems.tsp.training.time_to_reach import EFFORTS, curves, times_to_reach
 from learnopt.routing.sparse import among
-from learnopt.routing.training.guide import Sources, sized_as, train_guide
-from learnopt.routing.training.time_to_reach import TimeToReach
 
 _FEWEST_PLACES = 20
 _SMALLEST_PIECE = 0.6
@@ -33,8 +29,14 @@ def auto(run: Run) -> Model:
     return fine_tune(run, GuideTask(run.options.instance_time_limit))
 
 
-class GuideTask(TimeToReach):
-    part, shipped = "guide", "guide"
+@dataclass
+class GuideTask:
+    """The `FineTuningTask` of tours."""
+
+    time_limit: float | None
+
+    part = "guide"
+    shipped = "guide"
     measure = "CPU milliseconds to reach the same length"
     idle = f"has fewer than {_FEWEST_PLACES} different stops, or no tour"
     test_seeds = 50
@@ -53,22 +55,31 @@ class GuideTask(TimeToReach):
         return _subset(instance, kept)
 
     def train(self, run: Run, parts: Split[TSP], rate: float, stop: threading.Event) -> Model:
-        config = sized_as(
-            TourGuideConfig(learning_rate=rate, warmup_steps=10, held_out=24), run.init
-        )
+        config = sized_as(GuideConfig(learning_rate=rate, warmup_steps=10, held_out=24), run.init)
         training, validation = (
             partial(piece, [*map(_places, part)], config.size) for part in parts[:2]
         )
         # The test instances are kept for the timed comparison.
         sources = Sources(training, validation, [training(np.random.default_rng(0))])
-        return train_guide(run, config, TourLabeller(config, run.init), sources, stop)
+        return train_guide(run, config, sources, stop)
 
-    def quick_iterations(self, instance: TSP) -> int:
-        return quick_kicks(instance)
+    def paired_run(
+        self, instance: TSP, models: Sequence[Model], seed: int, stop: threading.Event
+    ) -> Floats:
+        return curves(instance, models, self.time_limit, seed, stop)
 
-    def solve(self, instance: TSP, job: Job) -> float:
-        tour = search(instance, job).solution
-        return math.inf if tour is None else instance.evaluate(tour)
+    def costs(self, runs: Floats) -> list[float]:
+        milliseconds, lengths = runs[..., 0], runs[..., 1]
+        found = lengths[np.isfinite(lengths)]
+        failure = found.max() + np.ptp(found) + 1 if found.size else 0
+        return times_to_reach(milliseconds.mean(axis=0), np.minimum(lengths, failure).mean(axis=0))
+
+    def notes(self, tested: Sequence[Sequence[float]]) -> list[str]:
+        effort = f"{self.time_limit:g} s" if self.time_limit else "a quick effort"
+        return [
+            f"Both guides solved each instance at {len(EFFORTS)} efforts, up to {effort}, with "
+            "the same seeds and all preparation timed. Only lengths that both reached count."
+        ]
 
 
 def piece(instances: Sequence[TSP], largest: int, rng: np.random.Generator) -> TSP:

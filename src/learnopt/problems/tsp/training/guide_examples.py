@@ -1,19 +1,43 @@
 """Instances, each labelled with the best tour that the search finds."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from learnopt.core.arrays import Ints
+from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.core.budget import Budget
 from learnopt.core.model import Model
 from learnopt.core.options import Job, SolveOptions
+from learnopt.problems.tsp.guide.features import FEATURES, measure_graph, side_features
 from learnopt.problems.tsp.instance import TSP
 from learnopt.problems.tsp.search.cycle import Cycle, as_cycle
 from learnopt.problems.tsp.search.decomposition.regions import Region
 from learnopt.problems.tsp.search.method import shortest_cycle
-from learnopt.routing.guide.features import edges_of, measure_graph
-from learnopt.routing.training.guide import Example
+
+
+class Example(NamedTuple):
+    features: Floats
+    """Shape (edges, 2, FEATURES)."""
+    ends: Ints
+    used: Bools
+    """Whether the tour holds each edge."""
+    free: Bools
+    """Whether the edge is a choice: not fixed."""
+    size: int
+
+
+def merge(examples: Sequence[Example]) -> Example:
+    """One graph that holds them all."""
+    offsets = np.cumsum([0, *(example.size for example in examples)])
+    ends = [example.ends + offset for example, offset in zip(examples, offsets, strict=False)]
+    return Example(
+        features=np.concatenate([example.features for example in examples]),
+        ends=np.concatenate(ends),
+        used=np.concatenate([example.used for example in examples]),
+        free=np.concatenate([example.free for example in examples]),
+        size=int(offsets[-1]),
+    )
 
 
 class Solved(NamedTuple):
@@ -25,7 +49,14 @@ class Solved(NamedTuple):
         place = np.argsort(self.order)
         apart = np.abs(place[graph.ends[:, 0]] - place[graph.ends[:, 1]])
         used = (apart == 1) | (apart == size - 1)
-        return Example.of(edges_of(graph, measure_graph(graph)), used, ~graph.fixed)
+        features = side_features(graph, measure_graph(graph), 0, len(used))
+        return Example(
+            features=features.reshape(len(used), 2, FEATURES),
+            ends=graph.ends.astype(np.int32),
+            used=used,
+            free=~graph.fixed,
+            size=len(graph.first) - 1,
+        )
 
     def region(self, cities: int, rng: np.random.Generator) -> "Solved":
         """So many points around a random one, as the search of a large instance meets them."""
@@ -36,5 +67,6 @@ class Solved(NamedTuple):
 
 
 def solve(instance: TSP, guide: Model | None, kicks: int) -> Solved:
-    cycle, job = as_cycle(instance), Job(SolveOptions(iterations=kicks), (guide,) if guide else ())
+    cycle = as_cycle(instance)
+    job = Job(SolveOptions(iterations=kicks), (guide,) if guide else ())
     return Solved(cycle, shortest_cycle(cycle, job))

@@ -11,7 +11,7 @@ import numpy as np
 from learnopt.compiled.jit import inlined, kernel
 from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.core.budget import Budget
-from learnopt.routing.costs import FORBIDDEN, NOBODY
+from learnopt.problems.tsp.graph.costs import FORBIDDEN, NOBODY
 
 _MOST_STOPS = 1000
 """The time grows as the cube, and here it matches that of a whole default search."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined, kernel
 from learnopt.core.arrays import Ints
-from learnopt.routing.costs import NOBODY, Costs, cost
+from learnopt.problems.tsp.graph.costs import NOBODY, Costs, cost
 
 _FEW_ENDS = 1000
 _PAIRS_A_SECOND = 2e8

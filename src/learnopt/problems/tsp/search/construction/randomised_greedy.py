@@ -8,12 +8,12 @@ from learnopt.compiled.jit import inlined, kernel
 from learnopt.compiled.random import random_below
 from learnopt.compiled.sorting import Sorting, new_sorting, sort_keys
 from learnopt.core.arrays import Floats, Ints
+from learnopt.problems.tsp.graph.costs import Costs
 from learnopt.problems.tsp.search.construction.greedy import (
     Fragments,
     make_greedy_tour,
     new_fragments,
 )
-from learnopt.routing.costs import Costs
 
 # Odds are rounded to grades, so that a draw sorts in one pass. Grade 0 is for fixed edges.
 _GRADES = 128

@@ -13,9 +13,9 @@ from learnopt.compiled.jit import inlined, kernel, subroutine
 from learnopt.compiled.random import random_below
 from learnopt.core.arrays import Bools, Ints
 from learnopt.core.budget import Budget
+from learnopt.problems.tsp.graph.costs import FORBIDDEN, NOBODY, leg_costs
+from learnopt.problems.tsp.graph.edges import Graph
 from learnopt.problems.tsp.search.cycle import Cycle
-from learnopt.routing.costs import FORBIDDEN, NOBODY, leg_costs
-from learnopt.routing.graph import Graph
 
 _MOST_STEPS = 20_000
 _WORSE_ONCE_IN = 50

@@ -9,10 +9,10 @@ from learnopt.compiled.jit import kernel
 from learnopt.compiled.random import random_below
 from learnopt.core.arrays import Ints
 from learnopt.core.budget import Budget
+from learnopt.problems.tsp.graph.costs import FORBIDDEN, Costs, cost, holds
+from learnopt.problems.tsp.graph.edges import Graph
 from learnopt.problems.tsp.search.cycle import Cycle
 from learnopt.problems.tsp.search.local_search.tour import Tour, flip, following, preceding
-from learnopt.routing.costs import FORBIDDEN, Costs, cost, holds
-from learnopt.routing.graph import Graph
 
 _ROTATIONS = 1000
 """In a round, which works on one forbidden edge."""

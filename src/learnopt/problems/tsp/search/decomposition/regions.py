@@ -10,9 +10,9 @@ from typing import Self
 import numpy as np
 
 from learnopt.core.arrays import Bools, Ints
+from learnopt.problems.tsp.graph.costs import NOBODY
+from learnopt.problems.tsp.graph.kdtree import build_tree
 from learnopt.problems.tsp.search.cycle import Cycle
-from learnopt.routing.costs import NOBODY
-from learnopt.routing.kdtree import build_tree
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.budget import Budget
+from learnopt.problems.tsp.graph.costs import leg_costs
+from learnopt.problems.tsp.graph.kdtree import Tree, build_tree
 from learnopt.problems.tsp.search.construction.greedy import make_greedy_tour, new_fragments
 from learnopt.problems.tsp.search.cycle import Cycle
 from learnopt.problems.tsp.search.decomposition.regions import Region
 from learnopt.problems.tsp.search.rounds import Context
-from learnopt.routing.costs import leg_costs
-from learnopt.routing.kdtree import Tree, build_tree
 
 MOST_CITIES = 20_000
 """More points than this are searched in regions."""

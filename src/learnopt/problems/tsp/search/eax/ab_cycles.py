@@ -7,7 +7,7 @@ import numpy as np
 from learnopt.compiled.jit import inlined
 from learnopt.compiled.random import random_below
 from learnopt.core.arrays import Ints
-from learnopt.routing.costs import NOBODY
+from learnopt.problems.tsp.graph.costs import NOBODY
 
 
 class Difference(NamedTuple):

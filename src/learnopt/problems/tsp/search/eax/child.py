@@ -6,6 +6,7 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined, subroutine
 from learnopt.core.arrays import Bools, Ints
+from learnopt.problems.tsp.graph.costs import NOBODY, cost, holds
 from learnopt.problems.tsp.search.eax.exchange import (
     MOST_CUTS,
     Exchange,
@@ -16,7 +17,6 @@ from learnopt.problems.tsp.search.local_search.candidates import LONG_SHOT, WIDT
 from learnopt.problems.tsp.search.local_search.links import UNCUTTABLE
 from learnopt.problems.tsp.search.local_search.moves import SearchState
 from learnopt.problems.tsp.search.local_search.tour import Tour, steps, widen
-from learnopt.routing.costs import NOBODY, cost, holds
 
 _MOST_TRIED = 200
 """Of a loop's cities. A loop that is longer can be joined cheaply in many places."""

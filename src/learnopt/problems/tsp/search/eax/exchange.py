@@ -11,8 +11,8 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Ints
+from learnopt.problems.tsp.graph.costs import Costs, cost, holds
 from learnopt.problems.tsp.search.local_search.tour import Tour, between, following
-from learnopt.routing.costs import Costs, cost, holds
 
 MOST_CUTS = 256
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined, kernel
 from learnopt.core.arrays import Floats, Ints
+from learnopt.problems.tsp.graph.costs import NOBODY
+from learnopt.problems.tsp.graph.edges import Graph
 from learnopt.problems.tsp.search.local_search.tour import widen
-from learnopt.routing.costs import NOBODY
-from learnopt.routing.graph import Graph
 
 WIDTH = 8
 """Fewer is faster on uniform points, but loses the long edges that clusters and lines need."""

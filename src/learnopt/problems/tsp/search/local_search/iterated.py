@@ -8,6 +8,7 @@ import numpy as np
 from learnopt.compiled.jit import inlined, kernel, subroutine
 from learnopt.compiled.random import random_from
 from learnopt.core.arrays import Ints
+from learnopt.problems.tsp.graph.costs import NOBODY, holds
 from learnopt.problems.tsp.search.local_search.candidates import is_likely
 from learnopt.problems.tsp.search.local_search.kicks import find_kick
 from learnopt.problems.tsp.search.local_search.links import neighbour, refresh
@@ -15,7 +16,6 @@ from learnopt.problems.tsp.search.local_search.moves import SearchState, find_mo
 from learnopt.problems.tsp.search.local_search.pending_flips import MOST_FLIPS
 from learnopt.problems.tsp.search.local_search.queue import Queue, dequeue, enqueue, new_queue
 from learnopt.problems.tsp.search.local_search.tour import arrange, flip
-from learnopt.routing.costs import NOBODY, holds
 
 _JOURNAL = 2048
 _QUICK_DEPTH, _THOROUGH_DEPTH = 12, 16

@@ -8,10 +8,10 @@ No stretch is reversed, so it suits asymmetric costs, and no chain of steps undo
 from learnopt.compiled.jit import inlined
 from learnopt.compiled.random import random_below
 from learnopt.core.arrays import Ints
+from learnopt.problems.tsp.graph.costs import cost
 from learnopt.problems.tsp.search.local_search.links import UNCUTTABLE, side_of
 from learnopt.problems.tsp.search.local_search.moves import SearchState
 from learnopt.problems.tsp.search.local_search.tour import between, following, widen
-from learnopt.routing.costs import cost
 
 _WALK = 12
 _TRIES = 16

@@ -6,8 +6,8 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Ints
+from learnopt.problems.tsp.graph.costs import Costs, cost, holds
 from learnopt.problems.tsp.search.local_search.tour import Tour, following, preceding, widen
-from learnopt.routing.costs import Costs, cost, holds
 
 UNCUTTABLE = -(2**61)
 """As what cutting an edge gains, this sinks any move."""

@@ -17,6 +17,7 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Ints
+from learnopt.problems.tsp.graph.costs import NOBODY, Costs, cost, holds
 from learnopt.problems.tsp.search.local_search.candidates import Candidates
 from learnopt.problems.tsp.search.local_search.links import (
     UNCUTTABLE,
@@ -36,7 +37,6 @@ from learnopt.problems.tsp.search.local_search.pending_flips import (
     open_path,
 )
 from learnopt.problems.tsp.search.local_search.tour import Tour, following, new_tour, widen
-from learnopt.routing.costs import NOBODY, Costs, cost, holds
 
 MOST_STEPS = MOST_FLIPS // 3
 

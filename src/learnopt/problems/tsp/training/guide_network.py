@@ -1,12 +1,12 @@
-"""The guide in torch. `routing/guide/network.py` runs the same weights, compiled."""
+"""The guide in torch. `guide/network.py` runs the same weights, compiled."""
 
 from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 
-from learnopt.routing.guide.features import FEATURES
-from learnopt.routing.guide.network import EDGE_SUM_SCALE
+from learnopt.problems.tsp.guide.features import FEATURES
+from learnopt.problems.tsp.guide.network import EDGE_SUM_SCALE
 
 
 class Round(nn.Module):
@@ -28,9 +28,9 @@ class Round(nn.Module):
 
 
 class Guide(nn.Module):
-    def __init__(self, width: int, rounds: int, features: int = FEATURES) -> None:
+    def __init__(self, width: int, rounds: int) -> None:
         super().__init__()
-        self.embed = nn.Linear(features, width)
+        self.embed = nn.Linear(FEATURES, width)
         self.rounds = nn.ModuleList(Round(width) for _ in range(rounds))
         self.score = nn.Linear(width, 1)
         # Every round adds to the edges, which must not grow with the depth.

@@ -1,11 +1,10 @@
-"""The guide's forward pass, compiled. `routing/training/guide_network.py` is its twin in torch.
+"""The guide's forward pass, compiled. `training/guide_network.py` is its twin in torch.
 
 Edges and cities each hold a vector. In a round, every city sums its edges and updates itself; then
 every edge is updated from itself and its two cities.
 """
 
 import math
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,6 +17,8 @@ from learnopt.core.errors import InputError
 from learnopt.core.model import Model
 from learnopt.nn.dense import dense
 from learnopt.nn.lanes import LANES, load, maximum, splat, store, total
+from learnopt.problems.tsp.graph.edges import Graph
+from learnopt.problems.tsp.guide.features import FEATURES, measure_graph, side_features
 
 EDGE_SUM_SCALE = 0.25
 _TILE = 64
@@ -46,29 +47,21 @@ class State(NamedTuple):
     product: Floats
 
 
-class Edges(NamedTuple):
-    """A graph as the network sees it."""
-
-    ends: Ints
-    """Shape (edges, 2)."""
-    cities: int
-    features: int
-    describe: Callable[[int, int], Floats]
-    """The edges from one number up to another, as each end sees them: (2 * edges, features)."""
-
-
-def network_logits(graph: Edges, model: Model, budget: Budget) -> Floats | None:
-    """Each edge's log-odds of being in the best solution, or None if the budget ends first."""
-    weights = _weights(model, graph.features)
+def guide_logits(graph: Graph, model: Model, budget: Budget) -> Floats | None:
+    """Each edge's log-odds of being in the best tour, or None if the budget ends first."""
+    measured = measure_graph(graph)
+    weights = _weights(model)
     edges = len(graph.ends)
-    state = _new_state(edges, graph.cities, weights.embed.shape[1])
+    state = _new_state(edges, len(graph.first) - 1, weights.embed.shape[1])
     for first in range(0, edges, _EDGES_AT_ONCE):
         if budget.exhausted:
             return None
-        features = graph.describe(first, min(edges, first + _EDGES_AT_ONCE))
+        features = side_features(graph, measured, first, min(edges, first + _EDGES_AT_ONCE))
         _embed(state, weights.embed, features, first)
     logits = np.empty(edges, np.float32)
-    rounds, done, finite = len(weights.edge), 0, True
+    rounds = len(weights.edge)
+    done = 0
+    finite = True
     for first, done in budget.ranges(rounds, first=1 + _EDGES_AT_ONCE // (edges + 1)):
         finite = _pass_messages(state, weights, graph.ends, first, done, logits)
     if done < rounds:
@@ -86,7 +79,7 @@ def _new_state(edges: int, cities: int, width: int) -> State:
 
 
 @lru_cache(maxsize=8)
-def _weights(model: Model, features: int) -> Weights:
+def _weights(model: Model) -> Weights:
     width, rounds = model.architecture.get("width"), model.architecture.get("rounds")
     if (
         not (isinstance(width, int) and isinstance(rounds, int))
@@ -103,16 +96,11 @@ def _weights(model: Model, features: int) -> Weights:
         return np.stack([layer(f"rounds.{index}.{name}", inputs, width) for index in range(rounds)])
 
     return Weights(
-        *map(
-            _aligned,
-            (
-                layer("embed", features, width),
-                of_rounds("city", 2 * width),
-                of_rounds("send", width),
-                of_rounds("edge", width),
-                layer("score", width, 1).T,
-            ),
-        )
+        embed=_aligned(layer("embed", FEATURES, width)),
+        city=_aligned(of_rounds("city", 2 * width)),
+        send=_aligned(of_rounds("send", width)),
+        edge=_aligned(of_rounds("edge", width)),
+        score=_aligned(layer("score", width, 1).T),
     )
 
 

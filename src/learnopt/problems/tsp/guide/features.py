@@ -4,15 +4,13 @@ Turning or mirroring the points does, a little. It renumbers the cities, whose p
 updated in that order for a few rounds only. Trained guides expect just these potentials.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from learnopt.compiled.jit import inlined, kernel
 from learnopt.core.arrays import Floats, Ints
-from learnopt.routing.graph import Graph
-from learnopt.routing.guide.network import Edges
+from learnopt.problems.tsp.graph.edges import Graph
 
 FEATURES = 14
 _SCALE_EDGES = 5
@@ -125,12 +123,6 @@ def _measure_slack(graph: Graph, result: Measurements, forest: _Forest) -> None:
             result.slack[edge], result.bridged[edge] = 0, forest.size[a]
             forest.parent[a], forest.merged_by[a] = b, edge
             forest.size[b] += forest.size[a]
-
-
-def edges_of(graph: Graph, measured: Measurements) -> Edges:
-    return Edges(
-        graph.ends, len(graph.first) - 1, FEATURES, partial(side_features, graph, measured)
-    )
 
 
 def side_features(graph: Graph, measured: Measurements, first: int, last: int) -> Floats:

@@ -8,19 +8,14 @@ from learnopt.compiled.jit import kernel
 from learnopt.core.arrays import Floats
 from learnopt.core.budget import Budget
 from learnopt.core.model import Model
-from learnopt.routing.graph import Graph
-from learnopt.routing.guide.features import Measurements, edges_of, measure_graph
-from learnopt.routing.guide.network import network_logits
+from learnopt.problems.tsp.graph.edges import Graph
+from learnopt.problems.tsp.guide.features import Measurements, measure_graph
+from learnopt.problems.tsp.guide.network import guide_logits
 
 
 def edge_logits(graph: Graph, model: Model | None, budget: Budget) -> Floats:
     logits = None if model is None else guide_logits(graph, model, budget)
     return geometric_logits(graph, measure_graph(graph)) if logits is None else logits
-
-
-def guide_logits(graph: Graph, model: Model, budget: Budget) -> Floats | None:
-    """None if time runs out."""
-    return network_logits(edges_of(graph, measure_graph(graph)), model, budget)
 
 
 def add_up(graph: Graph, logits: Floats) -> bool:

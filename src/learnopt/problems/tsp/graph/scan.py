@@ -6,8 +6,8 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined, kernel
 from learnopt.core.arrays import Floats, Ints
-from learnopt.routing.costs import DIRECTED, FORBIDDEN, NOBODY, Costs, cost
-from learnopt.routing.kdtree import HIDERS
+from learnopt.problems.tsp.graph.costs import DIRECTED, FORBIDDEN, NOBODY, Costs, cost
+from learnopt.problems.tsp.graph.kdtree import HIDERS
 
 
 class Row(NamedTuple):

@@ -9,9 +9,15 @@ from learnopt.compiled.jit import inlined, kernel
 from learnopt.compiled.sorting import Sorting, new_sorting, sort_keys
 from learnopt.core.arrays import Bools, Floats, Ints
 from learnopt.core.budget import Budget
-from learnopt.routing.costs import DIRECTED, NOBODY, Costs, cost, holds
-from learnopt.routing.kdtree import MOST_NEIGHBOURS, NEAREST, Tree, find_neighbours, new_query
-from learnopt.routing.scan import list_cheapest_legs, new_row, scan_neighbours, twin
+from learnopt.problems.tsp.graph.costs import DIRECTED, NOBODY, Costs, cost, holds
+from learnopt.problems.tsp.graph.kdtree import (
+    MOST_NEIGHBOURS,
+    NEAREST,
+    Tree,
+    find_neighbours,
+    new_query,
+)
+from learnopt.problems.tsp.graph.scan import list_cheapest_legs, new_row, scan_neighbours, twin
 
 _DETOURS_TRIED = 4
 _FIXED = 0

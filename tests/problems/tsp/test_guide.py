@@ -11,11 +11,11 @@ from learnopt.core.config import Run
 from learnopt.core.options import TrainOptions
 from learnopt.learn.loop.weights import load_weights
 from learnopt.problems.tsp.generator import SHAPES, generate
+from learnopt.problems.tsp.guide.scores import edge_logits
 from learnopt.problems.tsp.search.cycle import as_cycle
 from learnopt.problems.tsp.training.guide import Sources, guide
 from learnopt.problems.tsp.training.guide_examples import solve
-from learnopt.routing.guide.scores import edge_logits
-from learnopt.routing.training.guide_network import Guide, Incidence
+from learnopt.problems.tsp.training.guide_network import Guide, Incidence
 
 GUIDE = learnopt.load_model("guide")
 

@@ -1,0 +1,1 @@
+"""What the search and the guide work on: whole-number costs, and the edges worth a look."""

@@ -1,1 +1,0 @@
-"""What needs torch to learn a guide, for tours and fleets alike."""
