@@ -1,4 +1,4 @@
-"""How the time to a checked plan grows with the day, for shapes that once grew too fast.
+"""How the time to a checked plan grows with the day, for hard shapes, and with idle limits.
 
 python benchmarks/growth.py
 """
@@ -61,7 +61,23 @@ SHAPES = {
     one_route_with_a_break: 200,
 }
 
+
+def idle_limits():
+    """The CPU time of one search, with limits that never bind over that without them."""
+    plain = Vehicle(count=100, capacity=(60,))
+    fleets = {"none": plain}
+    fleets["max_distance"] = replace(plain, max_distance=5000)
+    fleets["max_duration"] = replace(plain, max_duration=1e6)
+    seconds = dict.fromkeys(fleets, math.inf)
+    for name in [*fleets] * 4:
+        instance, started = day(500, [fleets[name]]), time.process_time()
+        learnopt.solve(instance, iterations=200_000)
+        seconds[name] = min(seconds[name], time.process_time() - started)
+    print(*(f"{name}: {each / seconds['none']:.2f}" for name, each in seconds.items()), sep=", ")
+
+
 if __name__ == "__main__":
+    idle_limits()
     for shape, size in SHAPES.items():
         learnopt.solve(shape(40), iterations=10)
         figures = []

@@ -141,7 +141,8 @@ def _with_one_route_fewer(
     if not any(best.missing):
         wanted = len(best.plan.sizes) - 1
         again = with_fewer_routes(annealer, best, wanted, schedule, rest.part(_TRIAL_SHARE))
-    again = annealer.improve(again, hopeless, schedule.cooler(), rest.rest(1 - _TRIAL_SHARE))
+    cooler = schedule.cooler(_SECOND_RUN_SHARE)
+    again = annealer.improve(again, hopeless, cooler, rest.rest(1 - _TRIAL_SHARE))
     annealer.prepared = prepared
     return better(best, again)
 

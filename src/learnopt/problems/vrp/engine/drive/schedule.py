@@ -86,10 +86,10 @@ class Schedule:
             self, tuning=replace(self.tuning, penalty_step=10 * self.tuning.penalty_step)
         )
 
-    def cooler(self) -> "Schedule":
-        """For a plan that is to be kept, more than replaced."""
+    def cooler(self, share: float = 0.5) -> "Schedule":
+        """For a plan that is to be kept more than replaced: as hot as at this share of a run."""
         tuning = self.tuning
-        first = math.sqrt(tuning.first_temperature * tuning.last_temperature)
+        first = tuning.first_temperature ** (1 - share) * tuning.last_temperature**share
         return replace(self, tuning=replace(tuning, first_temperature=first))
 
 

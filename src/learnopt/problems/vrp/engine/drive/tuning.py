@@ -33,7 +33,7 @@ class Tuning:
     removed: float = 9
     """How many stops a ruin removes, on average."""
     longest_string: float = 7
-    width: int = 12
+    width: int = 8
     spread: int = 200
     recalled: int = 10
     split: float = 0.5
@@ -64,12 +64,12 @@ class Tuning:
     """The share of the run after which no route breaks a rule."""
 
 
-_TINY = Tuning(first_temperature=5, last_temperature=0.5, blink=0.5, closing=0.1)
+_TINY = Tuning(first_temperature=5, last_temperature=0.5, width=12, blink=0.5, closing=0.1)
 _WINDOWS = Tuning(
     first_temperature=2.3,
     last_temperature=0.06,
     removed=7.5,
-    width=20,
+    width=12,
     depot_legs=0.11,
     wide=0.01,
     tails=0.9,
