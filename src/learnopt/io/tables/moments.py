@@ -38,7 +38,7 @@ _ONLY_START = re.compile(
     re.IGNORECASE,
 )
 _BETWEEN_RANGES = re.compile(r"\s*(?:[,;/&+|\n]|\s(?:and|or|und|oder|en|of|et|ou|y|o|e|i)\s)\s*")
-_PARTS_OF_DAY = {"morning": ("", "12:00"), "afternoon": ("12:00", ""), "evening": ("17:00", "")}
+_PARTS_OF_DAY = {"morning": ("5:00", "12:00"), "afternoon": ("12:00", ""), "evening": ("17:00", "")}
 _LONGEST = 80
 
 

@@ -22,6 +22,8 @@ def kind_of(raw: Table, columns: str | Sequence[str] | None) -> str:
         return "stops"
     if legs.has_named_ends(table):
         return "legs"
+    if table.header is not None and coordinates.likely_degrees(table) and table.width > 3:
+        return "stops"
     if columns is None and _is_matrix(raw, table):
         return "matrix"
     return "legs" if table.header is None and _has_two_names_and_a_cost(table) else "stops"

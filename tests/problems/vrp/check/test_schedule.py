@@ -4,7 +4,6 @@ from itertools import product
 from math import inf
 
 import numpy as np
-import pytest
 
 from learnopt import VRP, Break, Vehicle
 from learnopt.problems.vrp.check.score import check_plan, first_sound_plan

@@ -16,6 +16,7 @@ RANK = re.compile(r"p(?:rio(?:rity)?)?[ -]?(\d{1,2})|([a-e])", re.IGNORECASE)
 """P1 and A are the most urgent."""
 _LETTER_ANSWERS = {"y": True, "j": True, "s": True, "o": True, "x": True, "1": True}
 _LETTER_ANSWERS |= {"n": False, "0": False, "": False}
+_DIRECTIONS = ("pickup", "delivery", "exchange", "depot")
 _LATEST_HOURS = 12
 
 
@@ -27,13 +28,19 @@ def answer_of(cell: str) -> bool | None:
 
 
 def direction_of(cell: str) -> str | None:
-    """`delivery`, `pickup`, `exchange` or `depot`."""
+    """`delivery`, `pickup`, `exchange`, `depot`, or `stop` for what is only said to be no depot."""
     words, concepts = words_in(cell), concepts_in(cell)
     if cell.casefold() in ("d", "p", "c"):
         return "delivery" if cell.casefold() == "d" else "pickup"
     if len(words) == 2 and {"delivery", "pickup"} <= concepts:
         return "exchange"
-    found = (kind for kind in ("pickup", "delivery", "exchange", "depot") if kind in concepts)
+    if (
+        len(words) == 1
+        and concepts & {"customer", "stop"}
+        and not concepts.intersection(_DIRECTIONS)
+    ):
+        return "stop"
+    found = (kind for kind in _DIRECTIONS if kind in concepts)
     return next(found, None) if len(words) == 1 else None
 
 
@@ -68,6 +75,8 @@ def are_answers(cells: Sequence[str]) -> bool:
 
 def _are_directions(cells: Sequence[str]) -> bool:
     found = {direction_of(cell) for cell in cells}
+    if "stop" in found or any(re.search(r"\d", cell) for cell in cells):
+        return False
     is_spelt = any(len(cell) > 1 and direction_of(cell) != "depot" for cell in cells)
     return None not in found and (is_spelt or {"delivery", "pickup"} <= found) and len(cells) < 7
 
@@ -102,6 +111,13 @@ def _are_plain(cells: Sequence[str]) -> bool:
     return not is_timed and not (are_answers(cells) and not all(map(str.isdecimal, cells)))
 
 
+def _are_clocks(cells: Sequence[str]) -> bool:
+    """Beside 0900, 1400 is a time too."""
+    if any(re.fullmatch(r"0\d(00|15|30|45)", cell) for cell in cells):
+        return all(re.fullmatch(r"[012]\d[0-5][05]", cell) or is_clock(cell) for cell in cells)
+    return are_mostly(lambda cell: is_clock(cell) or says(cell, "off"), cells)
+
+
 def _are_identifiers(cells: Sequence[str]) -> bool:
     """They have three digits or more, and are not all round, as amounts may be."""
     are_round = len(cells) > 1 and all(is_number(cell) and cell.endswith("0") for cell in cells)
@@ -130,13 +146,14 @@ KINDS: dict[str, Callable[[Sequence[str]], bool]] = {
     "stay": _mostly(_is_stay),
     "hours": _mostly(_is_hours),
     "moment": _mostly(lambda cell: (is_moment(cell) and not date_of(cell)) or says(cell, "off")),
-    "clock": _mostly(lambda cell: is_clock(cell) or says(cell, "off")),
+    "clock": _are_clocks,
     "range": _mostly(lambda cell: split_ranges(cell) or says(cell, "off")),
     "clock_range": _mostly(is_clock_range),
     "date": _mostly(date_of),
     "serial": _mostly(serial_date),
     "answer": are_answers,
     "direction": _are_directions,
+    "depot_or_stop": lambda cells: {"depot", "stop"} == set(map(direction_of, cells)),
     "priority": _mostly(_is_priority),
 }
 """By their names in columns.toml. Each tests some of a column's filled cells."""

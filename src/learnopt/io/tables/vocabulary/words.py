@@ -113,7 +113,8 @@ def _lexicon(part: str) -> dict[str, frozenset[str]]:
 
 @lru_cache(maxsize=4096)
 def _concepts_of_cell(cell: str) -> frozenset[str]:
-    return _lexicon("cells").get(re.sub(r"[\W_]", "", plain(cell)) or cell, frozenset())
+    key, known = re.sub(r"[\W_]", "", plain(cell)) or cell, _lexicon("cells")
+    return known.get(key) or known.get(_masculine(key), frozenset())
 
 
 def _words(text: str) -> list[Word]:
@@ -138,6 +139,8 @@ def _parts(compound: str) -> tuple[Word, ...]:
     known = _lexicon("names")
     if compound in known:
         return (Word(compound, known[compound]),)
+    if (masculine := _masculine(compound)) in known:
+        return (Word(compound, known[masculine]),)
     for length in range(min(len(compound), _LONGEST_WORD) - 1, 0, -1):
         first, rest = compound[:length], compound[length:]
         if first in known and _may_be_part(first):
@@ -149,6 +152,11 @@ def _parts(compound: str) -> tuple[Word, ...]:
                 if others and _may_be_part(others[0].text):
                     return word, *others
     return ()
+
+
+def _masculine(word: str) -> str:
+    """`activa` and `annullati` are listed as `activo` and `annullato`."""
+    return re.sub(r"(?<=\w{5})(as?|i)$", "o", word)
 
 
 def _may_be_part(word: str) -> bool:

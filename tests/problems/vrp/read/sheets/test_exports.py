@@ -116,7 +116,7 @@ def test_one_question_has_every_open_column_of_both_sheets(export):
         ("Peso kg,Franja horaria,Tiempo de servicio", "Chofer,Capacidad,Inicio turno,Fin turno", 0),
         ("Aantal colli,Tijdvenster,Lostijd", "Wagen,Max colli,Starttijd,Eindtijd", 0),
         ("Waga,Okno czasowe,Czas rozładunku", "Pojazd,Ładowność,Praca od,Praca do", 0),
-        ("Litres,Delivery Window,Mins on site", "Reg,Tank Litres,Clock in,Clock out", 1),
+        ("Litres,Delivery Window,Mins on site", "Reg,Tank Litres,Clock in,Clock out", 0),
         ("Pupils,Pickup Time Window,Dwell", "Bus,Seats,Start,Finish", 0),
         ("Qux,Quux,Corge", "Grault,Garply,Waldo,Fred", 1),
     ],
@@ -419,6 +419,8 @@ def test_of_a_column_for_each_weekday_that_of_the_orders_date_is_guessed(export)
         ("Shipping method", ("Standard", "Local pickup", "Express")),
         ("Lieferung", ("ja", "nein", "ja")),
         ("Liefersperre", ("", "X", "")),
+        ("Activa", ("Sí", "No", "Sí")),
+        ("På pause", ("nej", "ja", "nej")),
         ("Will Call", ("N", "Y", "N")),
         ("Notes", ("Side door", "CANCELLED, do not deliver", "")),
     ],
@@ -429,7 +431,7 @@ def test_the_printed_options_leave_out_a_row_that_does_not_count(export, column,
 
 
 def test_a_column_with_no_guess_is_called_unknown_and_is_not_among_the_guesses(export):
-    export(sheet("name,Xyzzy,Paid", "Depot,,", "A,no,yes", "B,yes,no"))
+    export(sheet("name,Xyzzy,Paid", "Depot,,", "A,no,yes", "B,yes,no", "C,no,no"))
     with pytest.raises(InputError) as question:
         learnopt.read("stops.csv", vehicles=1)
     lines = str(question.value).split("\n")
@@ -467,3 +469,26 @@ def test_a_quantity_multiplies_a_weight_that_is_the_products_own(export):
     stops = sheet("name,Product,Qty,kg", "Depot,,,", "A,Keg,2,60", "B,Keg,3,60")
     instance, options = export(stops, capacity="kg=900")
     assert (options, instance.stops.deliveries[:, 0].tolist()) == (["Qty=quantity"], [0, 120, 180])
+
+
+@pytest.mark.parametrize("options", [{}, {"columns": "Foo,Bar"}])
+def test_degrees_under_unknown_names_are_neither_a_matrix_nor_flat(export, options):
+    stops = "Hof,Foo,Bar,kg,service|Depot,52.091,5.121,0,0|A,52.111,5.091,4,5|B,52.071,5.161,6,5"
+    instance, asked = export(stops, capacity=9, **options)
+    assert (bool(asked), instance.locations.latlon[1].tolist()) == (True, [52.111, 5.091])
+
+
+def test_a_column_of_the_vehicles_that_names_stops_is_their_start(export):
+    stops = sheet("name,Typ", "Nord,Depot", "Süd,Depot", "A,Kunde")
+    instance, _ = export(stops, "name,Xyzzy|V,Nord|W,Süd")
+    assert ([each.start for each in instance.fleet], labels(instance)) == ([0, 1], ["A"])
+
+
+def test_an_unknown_column_of_times_beside_a_start_is_the_end(export):
+    instance, _ = export(sheet("name,From,Xyzzy", "Depot,,", "A,0700,0900", "B,1200,1400"))
+    assert instance.stops.windows[1:].tolist() == [[420, 540], [720, 840]]
+
+
+def test_a_site_called_hospital_is_no_status(export):
+    rows = [f"M{at},{site}" for at, site in enumerate(["Base", "Hospital", "Gym", "School"])]
+    assert len(export(sheet("id,Xyzzy", *rows))[0].clients) == 3

@@ -64,6 +64,7 @@ def test_a_cell_that_is_no_skill_is_refused(day, stops, vans, message):
         ("Milieuzone||ja|nee", "Elektrisch|V,ja|W,nee"),
         ("Small Truck Only||Y|N", "Size|V,Small|W,Large"),
         ("温度帯||冷蔵|常温", "冷蔵車|V,あり|W,なし"),
+        ("Female carer only||Yes|No", "Gender|V,F|W,M"),
         ("Zone||North|", "Zone|V,North|W,South"),
         ("Driver||V|", "Phone|V,1|W,2"),
         ("Engineer Name||Driver A|", "Driver|V,Driver A|W,Driver B"),

@@ -23,7 +23,7 @@ from learnopt import Break, InputError
         ("window", "11:00-1:00", [660, 780]),
         ("window", "1-3", [780, 900]),
         ("window", "after 2", [840, inf]),
-        ("Slot", "AM", [-inf, 720]),
+        ("Slot", "AM", [300, 720]),
         ("Slot", "p.m.", [720, inf]),
         ("Zeitfenster", "8-12 Uhr", [480, 720]),
         ("Créneau", "de 8h30 à 12h", [510, 720]),

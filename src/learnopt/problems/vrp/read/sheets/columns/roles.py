@@ -41,6 +41,8 @@ def assign_roles(stops: Sheet, vehicles: Sheet, layout: Layout, options: FleetOp
     loads = find_loads(stops, vehicles, options.capacity)
     pair_answers(stops, vehicles)
     _assign_label(stops)
+    if stops.has("direction") and (order := order_column(stops)) in stops.free_columns():
+        stops.give("order", order or 0)
     _assign_vehicle_name(vehicles)
     open_columns = []
     for sheet, other in ((stops, vehicles), (vehicles, stops)):
@@ -74,6 +76,8 @@ def for_sheet(sheet_name: str, name: str) -> str:
 
 def order_column(stops: Sheet) -> int | None:
     """The column of the orders' or the jobs' numbers."""
+    if "order" in stops.roles:
+        return stops.roles["order"]
     rules = {column for role, column in stops.roles.items() if role != "label"}
     for column in (each for each in range(len(stops.header)) if each not in rules):
         concepts = stops.concepts(column)
@@ -117,7 +121,7 @@ def _claim(sheet: Sheet, column: int) -> Found | None:
     if column in sheet.given:
         if name_key(name) in ("label", "name"):
             return Found("label" if sheet.subject == "stops" else "name", -1)
-        role = role_by_name(sheet.subject, name)
+        role = "order" if name == "order" else role_by_name(sheet.subject, name)
         return None if role is None else Found(role, -1)
     if not cells:
         role = role_by_name(sheet.subject, name)

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import partial
 
 from learnopt.io.tables.options import EVERY_OTHER
-from learnopt.io.tables.vocabulary.cells import KINDS, answer_of
+from learnopt.io.tables.vocabulary.cells import KINDS
 from learnopt.io.tables.vocabulary.roles import NOTE, role_names
 from learnopt.io.text import as_argument, printable, shown
 from learnopt.problems.vrp.read.sheets.columns.goods import unknown_unit
@@ -18,10 +18,21 @@ from learnopt.problems.vrp.read.sheets.sheet import Sheet
 
 _WAYS = (
     *(rows.by_weekday, who.by_shared_cells, rows.by_status, rows.by_day, who.by_title),
-    *(rules.by_name, loads.by_limit, loads.by_pickup, who.by_feature, rules.by_times),
+    *(
+        who.by_depots,
+        rules.by_name,
+        loads.by_limit,
+        loads.by_pickup,
+        who.by_feature,
+        rules.by_times,
+    ),
     *(rules.by_cells, who.by_answers, loads.by_pieces),
 )
 """The surer kinds of evidence come first."""
+_OF_NUMBERS = {
+    "stops": "demand, service, window_end or priority",
+    "vehicles": "capacity, max_stops, max_trips, max_hours or max_km",
+}
 _MOST_ROUNDS = 4
 _MOST_COLUMNS = 100
 _SHOWN_CELLS = 4
@@ -115,13 +126,13 @@ def _unknown(guess: Guess, name: str) -> str:
         return f"unknown, as is its unit {shown(unit)}. Convert it to kg, t, lb, l or m3."
     cells = sheet.sample(column)
     if KINDS["amount"](cells) and not KINDS["answer"](cells):
-        roles = "a load, service or priority" if sheet.subject == "stops" else "capacity or a limit"
-        return f"unknown. If it is {roles}, give it that role. Other rules are unsupported."
-    kept = [rows.commonest(sheet, column)]
-    if KINDS["answer"](cells):
-        kept = [cell for cell in rows.cells_to_choose(sheet, column) if not answer_of(cell)] or kept
-    where = Setting("where", f"{name}={','.join(kept)}")
-    return f"unknown. If it says which rows count, give, say, {where}. It could also be skills."
+        roles = _OF_NUMBERS[sheet.subject]
+        return f"unknown. If it is a rule, give it a role such as {roles}. Others are unsupported."
+    where = Setting("where", f"{name}={rows.commonest(sheet, column)}")
+    return (
+        f"unknown. If it says which rows count, give, say, {where}. If it is about a skill, give "
+        "it and a column of the other sheet one role, with the cells that mean yes: crane:A,B."
+    )
 
 
 def _name(guess: Guess, stops: Sheet, vehicles: Sheet) -> str:

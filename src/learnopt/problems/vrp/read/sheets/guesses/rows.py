@@ -72,7 +72,8 @@ def commonest(sheet: Sheet, column: int) -> str:
 
 def _kept_by_flag(sheet: Sheet, column: int, cells: list[str]) -> list[str] | None:
     name, concepts = sheet.name(column), sheet.concepts(column)
-    if concepts & {"cancelled", "done"} or is_out(name, sheet.subject):
+    is_paused = sheet.subject == "stops" and "break" in concepts
+    if concepts & {"cancelled", "done"} or is_paused or is_out(name, sheet.subject):
         return [cell for cell in cells if not answer_of(cell)]
     if (
         concepts & {"available", "status"}
@@ -88,8 +89,9 @@ def _kept_by_flag(sheet: Sheet, column: int, cells: list[str]) -> list[str] | No
 def _kept_by_state(sheet: Sheet, column: int, cells: list[str]) -> list[str] | None:
     concepts = sheet.concepts(column)
     out = {cell for cell in cells if is_out(cell, sheet.subject)}
-    if "type" in concepts and not concepts & {"method", "status"}:
-        # A job's type may be `Repair` or `Quote`.
+    are_names = len(cells) > 3 and 3 * len(cells) > 2 * len(sheet)
+    if ("type" in concepts or are_names) and not concepts & {"method", "status"}:
+        # A job's type may be `Quote`, and a site `Hospital`.
         out = {cell for cell in cells if says(cell, "cancelled", "self_collected")}
     if "method" in concepts:
         # Among ways of shipping, a pickup is the customer's own.

@@ -78,7 +78,7 @@ def by_times(round: Round, sheet: Sheet, column: int) -> list[Guess]:
         return [Guess(sheet, clocks[0], f"{start}_2"), Guess(sheet, clocks[1], f"{end}_2")]
     elif column in clocks and has_none and sheet is round.stops:
         roles = ["appointment"]
-    elif column in clocks and round.is_free(sheet, both):
+    elif round.is_free(sheet, both) and (column in clocks or (not has_none and _are_hhmm(cells))):
         roles = [start, end]
     else:
         roles = ["date"] * (KINDS["date"](cells) and _are_days_to_plan(cells))
@@ -149,6 +149,10 @@ def _is_pair(round: Round, sheet: Sheet, column: int) -> bool:
 def _mean_time(cells: list[str]) -> float:
     times = [moment.minutes or 0 for moment in map(moment_of, cells[:SAMPLE]) if moment]
     return sum(times) / max(len(times), 1)
+
+
+def _are_hhmm(cells: list[str]) -> bool:
+    return all(re.fullmatch(r"(0?[5-9]|1\d|2[0-3])(00|15|30|45)", cell) for cell in cells)
 
 
 def _has_times(cells: list[str]) -> bool:

@@ -19,8 +19,9 @@ from learnopt.problems.vrp.read.sheets.columns.skills import (
 )
 from learnopt.problems.vrp.read.sheets.guesses.guess import Guess, Round
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
+from learnopt.routing.checks import label_keys
 
-_FEATURES = ("cold", "lift", "crane", "hazard")
+_FEATURES = ("cold", "lift", "crane", "hazard", "female")
 _NO_NEEDS = frozenset({"clerical", "phone", "price", "priority", "urgent", "pickup", "other_rule"})
 
 
@@ -55,6 +56,15 @@ def by_shared_cells(round: Round, sheet: Sheet, column: int) -> list[Guess]:
             return []
     guess = _as_skills(sheet, column, list(offered.values()))
     return [guess, Guess(vehicles, theirs, "skills")] if role is None else [guess]
+
+
+def by_depots(round: Round, sheet: Sheet, column: int) -> list[Guess]:
+    """A column of the vehicles whose cells are the labels of stops."""
+    labels, cells = set(label_keys(round.stops.cells("label"))), sheet.sample(column)
+    if sheet is round.stops or KINDS["amount"](cells) or not labels >= set(label_keys(cells)):
+        return []
+    roles = ["end"] if "end" in sheet.concepts(column) else ["start", "end"]
+    return [Guess(sheet, column, role) for role in roles if round.is_free(sheet, role)][:1]
 
 
 def by_feature(round: Round, sheet: Sheet, column: int) -> list[Guess]:
@@ -135,6 +145,9 @@ def _cells_meaning_yes(sheet: Sheet, column: int, feature: str) -> str | None:
     """What follows the skill in --role, if the column is about this feature."""
     if KINDS["answer"](sheet.sample(column)):
         return "" if feature in sheet.concepts(column) else None
+    letters = [cell for cell in sheet.sample(column) if cell.casefold() in ("f", "w")]
+    if letters and feature == "female" and "gender" in sheet.concepts(column):
+        return f":{letters[0]}"
     found = [
         entry
         for entry in entries_in(sheet, column).values()

@@ -191,7 +191,8 @@ def _placed(
     needs_some = not options.matrices
     is_unnamed = table.header and len(given) < 2 and not coordinates.has_named_coordinates(table)
     if not (needs_some and is_unnamed and (degrees := coordinates.likely_degrees(table))):
-        return table, layout_of(table, own_format(options), given, needs_some), []
+        layout = layout_of(table, own_format(options), given, needs_some)
+        return table, layout, _unsaid_degrees(table, layout, options) if needs_some else []
     layout = Layout(degrees, True, table.choose(given)[0] if given else None)
     names = list(map(table.column_name, degrees))
     both = " and ".join(map(shown, names))
@@ -201,6 +202,15 @@ def _placed(
         for name, axis in zip(names, ("latitude", "longitude"), strict=True)
     ]
     return table, layout, [Doubt(str(table.error(None, message)), guesses)]
+
+
+def _unsaid_degrees(table: Table, layout: Layout, options: FleetOptions) -> list[Doubt]:
+    """Columns of --columns are x and y, which would make a town a few metres wide."""
+    is_said = layout.geographic or options.format or options.unit or table.matches(coordinates.X)
+    if is_said or not table.header or {*layout.coordinates} != {*coordinates.likely_degrees(table)}:
+        return []
+    message = "its coordinates look like degrees. If they are x and y, give --format points."
+    return [Doubt(str(table.error(None, message)), [Setting("format", "latlon")])]
 
 
 def _without_totals(table: Table, places: list[int], notes: list[str]) -> Table:
