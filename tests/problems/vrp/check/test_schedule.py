@@ -125,3 +125,9 @@ def is_shortest(seed):
 def test_a_schedule_is_found_wherever_there_is_one_and_is_nearly_always_the_shortest():
     """A break is never made longer to save a later wait, which now and then saves another."""
     assert sum(map(is_shortest, range(60))) >= 59
+
+
+def test_a_wait_is_no_break_where_none_is_needed():
+    windows = [ANY_TIME, (10, 10), (100, 100)]
+    plan = planned(line([10, 20], Vehicle(rest=Break(30), break_after=240), windows=windows))
+    assert (plan.violations, starts(plan, "break")) == ([], [])

@@ -55,9 +55,9 @@ def test_clusters_that_each_fill_a_vehicle_get_one_each():
 
 @pytest.mark.parametrize("shape", ["clustered", "windows"])
 def test_threads_give_one_plan_that_is_about_as_good(shape):
-    instance = day(200, shape, seed=1)
+    instance = day(400, shape, seed=1)
     one, two, again = (
-        search_plan(instance, Budget(), iterations=30_000, threads=count) for count in (1, 2, 2)
+        search_plan(instance, Budget(), iterations=60_000, threads=count) for count in (1, 2, 2)
     )
     assert two == again != one
     assert cost(instance, two.plan) == pytest.approx(cost(instance, one.plan), rel=0.03)

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from learnopt.core.arrays import Floats
+from learnopt.problems.vrp.check.breaks import with_tidy_breaks
 from learnopt.problems.vrp.check.schedule import Schedule, Visit, best_schedule, excess, time_cost
-from learnopt.problems.vrp.check.violations import broken_by_work
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Activity, Kind, Route
@@ -30,7 +30,7 @@ def follow_route(
     schedule = best_schedule(vehicle, (earliest, closes), visits)
     activities = list(_activities(path, visits, schedule))
     if vehicle.rest or vehicle.more_breaks:
-        activities = _off_the_road(instance, position, activities, schedule)
+        activities = with_tidy_breaks(instance, position, activities, schedule)
     cost = vehicle.fixed_cost + schedule.late_cost
     cost += time_cost(vehicle, activities[-1].end - schedule.departure)
     cost += vehicle.distance_cost * math.fsum(path.distances) if path.is_usable else math.inf
@@ -161,21 +161,3 @@ def _activities(path: _Path, visits: list[Visit], schedule: Schedule) -> Iterato
         now = start + visit.service
         index += 1
         driven = planned = 0.0
-
-
-def _off_the_road(
-    instance: VRP, position: int, activities: list[Activity], schedule: Schedule
-) -> list[Activity]:
-    """Move each break on the road back to the place before, where that keeps the rules."""
-    for index, event in enumerate(schedule.events, 1):
-        if event.rest is None:
-            continue
-        before, rest, after = activities[index - 1 : index + 2]
-        if rest.driving and after.driving and before.end >= event.rest.earliest:
-            end = before.end + event.rest.duration
-            sooner = rest._replace(arrival=before.end, start=before.end, end=end, driving=0.0)
-            longer = after._replace(driving=rest.driving + after.driving)
-            moved = [*activities[:index], sooner, longer, *activities[index + 2 :]]
-            if not any(broken_by_work(instance, Route(position, moved, 0.0))):
-                activities = moved
-    return activities

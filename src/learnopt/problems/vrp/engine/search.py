@@ -76,17 +76,22 @@ def search_plan(
         seed, threads, initial, balance, fewest_vehicles, Grace(budget, instance.size)
     )
     start = initial or start
-    stops = instance.stops
-    is_last_resort = (stops.max_late > 0) & (stops.late_cost == 0)
-    if is_last_resort.any():
-        max_late = np.where(is_last_resort, 0.0, stops.max_late)
-        on_time = replace(instance, stops=stops._replace(max_late=max_late))
+    if (on_time := _without_unpriced_lateness(instance)) is not instance:
+        # Such lateness is a last resort, and a search that may use it is slower. So try without.
         plain = request._replace(balance=None, fewest_vehicles=False)
         start = _search(on_time, start, plain, effort.part(_TRIAL_SHARE)).plan
         served = [stop for calls in start.values() for stop in calls]
         if np.isin(np.flatnonzero(instance.is_required), served).all():
             instance = on_time
     return _search(instance, start, request, effort)
+
+
+def _without_unpriced_lateness(instance: VRP) -> VRP:
+    stops = instance.stops
+    max_late = np.where(stops.late_cost > 0, stops.max_late, 0.0)
+    if (max_late == stops.max_late).all():
+        return instance
+    return replace(instance, stops=stops._replace(max_late=max_late))
 
 
 def _search(instance: VRP, given: Routes | None, request: _Request, effort: Effort) -> Found:
@@ -171,7 +176,7 @@ def _first_plan(annealer: Annealer, given: Routes | None, effort: Effort) -> tup
     if any(first.missing) and prepared.has(LOSSES) and not given:
         # Savings know no priorities, and insertion takes the highest first.
         first = better(first, annealer.mended(Solution.of([], [])))
-        first = annealer.mended(first.plan)
+        first = annealer.mended(first.plan)  # The schedule is made from the plan that is loaded.
     return first, _hopeless(prepared, plan, first.plan)
 
 

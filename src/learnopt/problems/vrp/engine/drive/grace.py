@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from learnopt.core.budget import Budget
 
-_SECONDS, _SECONDS_A_STOP = 0.35, 1e-5
+_SECONDS, _SECONDS_A_STOP = 0.45, 1e-5
 
 
 class Grace:

@@ -49,6 +49,11 @@ class Prepared:
     def has(self, group: int) -> bool:
         return bool(self.data.features.present & group)
 
+    @property
+    def has_true_costs(self) -> bool:
+        """False if the search adds prices of its own, for changing vehicle or for lateness."""
+        return not (self.types.moved.any() or self.data.timings["late_fee"].any())
+
     def missing(self, solution: Solution) -> tuple[float, ...]:
         """The weight of the required stops that are left out, from the highest priority down."""
         weights = self.data.stops["weight"].copy()

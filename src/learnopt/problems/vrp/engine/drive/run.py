@@ -71,24 +71,22 @@ class Annealer:
         stops: Ints = np.setdiff1d(prepared.clients, hopeless).astype(np.uint32)
         least_missing = prepared.missing(plan._replace(stops=stops))
         for first, last in schedule.epochs(self._workers(plan) > 1):
-            if may_break_rules and first >= schedule.GIVES_UP:
-                # Stops that are left out though any rule may be broken will not all fit.
-                must_end = first >= schedule.soft_until or prepared.missing(plan) > least_missing
-                if not must_end and first == schedule.GIVES_UP and best.missing > least_missing:
-                    best = better(best, self.mended(plan))
-                    schedule = schedule.stricter() if best.missing > least_missing else schedule
-            else:
-                must_end = may_break_rules and first >= schedule.soft_until
-            if must_end:
+            # Stops that are left out though any rule may be broken will not all fit.
+            has_too_many = first >= schedule.GIVES_UP and prepared.missing(plan) > least_missing
+            if may_break_rules and (first >= schedule.soft_until or has_too_many):
                 sound = self.mended(plan)
                 best = better(best, sound)
                 plan, stops = sound.plan, prepared.clients
                 may_break_rules = False
+            elif may_break_rules and first == schedule.GIVES_UP and best.missing > least_missing:
+                best = better(best, self.mended(plan))
+                if best.missing > least_missing:
+                    schedule = schedule.stricter()
             epoch = Epoch(schedule, first, last, may_break_rules)
             factor = schedule.prize_factor(first)
             plan, found = self.run_epoch(self._with_prizes(factor), plan, stops, epoch, effort)
             best = better(best, found if factor == 1 else None)
-            budget.report(best.cost, last)
+            budget.report(best.cost if prepared.has_true_costs else None, last)
             if budget.exhausted:
                 break
         if budget.stop.is_set():
@@ -121,6 +119,8 @@ class Annealer:
         parts = partition(self.prepared, plan, stops, self._workers(plan), self.rng)
         states = [self.state(worker) for worker in range(len(parts))]
         iterations, budget = effort
+        knows_objective = len(parts) == 1 and data is self.prepared.data
+        knows_objective &= self.prepared.has_true_costs
 
         def work(worker: int, own: Budget) -> None:
             part, state = parts[worker], states[worker]
@@ -130,7 +130,8 @@ class Annealer:
                 count = iterations and round(iterations * len(part.stops) / len(stops))
                 for share, first, last in epoch.steps(Effort(count, own)):
                     anneal(data, state, epoch.schedule.at(share, epoch.soft), seeds, first, last)
-                    own.report(None)
+                    cost = float(state.totals["best_cost"])
+                    own.report(cost if knows_objective and cost < math.inf else None)
 
         seconds = (budget.time_limit or 0) * epoch.last - budget.elapsed
         self.pool.run(work, len(parts), budget.part(seconds))

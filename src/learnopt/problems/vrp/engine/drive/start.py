@@ -13,6 +13,7 @@ from learnopt.problems.vrp.engine.moves.settings import ALWAYS, HARD, Settings
 from learnopt.problems.vrp.engine.route.nodes import UNSERVED, State, new_state
 
 _MENDING_ROUNDS = 12
+_MOST_KINDS = 1000
 _MOST_INSERTED = 300
 """Stops. If more than these would lack a vehicle, routes are joined though nothing is saved."""
 
@@ -62,10 +63,18 @@ def _legs_by_saving(prepared: Prepared) -> Ints:
     near = prepared.neighbours
     ends = np.broadcast_arrays(prepared.instance.clients[:, None], near.lists[:, 1])
     savings = near.remoteness[1, ends[0]] + near.remoteness[0, ends[1]] - near.proximities[:, 1]
-    worthwhile = savings > 0
+    worthwhile = (savings > 0) & _may_share_a_vehicle(prepared, *ends)
     legs = np.column_stack([end[worthwhile] for end in ends])
     order = np.argsort(-savings[worthwhile], kind="stable")
     return np.asarray(prepared.rank[legs[order]], np.uint32)
+
+
+def _may_share_a_vehicle(prepared: Prepared, origins: Ints, destinations: Ints) -> Bools:
+    """It only saves time, so with very many kinds of stop it says yes."""
+    rows, allowed = prepared.types.rows, prepared.types.allowed.astype(np.float32)
+    if not 1 < len(allowed) <= _MOST_KINDS:
+        return np.ones(origins.shape, bool)
+    return np.asarray((allowed @ allowed.T > 0)[rows[origins], rows[destinations]])
 
 
 def _legs_between(plan: Solution) -> Ints:

@@ -9,7 +9,7 @@ from learnopt.problems.vrp.engine.data import NOBODY
 from learnopt.problems.vrp.engine.drive.prepare import Prepared
 from learnopt.problems.vrp.engine.drive.solution import Fleet, Solution
 
-FEWEST_ROUTES = 3
+FEWEST_ROUTES = 6
 """For each part. With fewer, too many good moves would cross from one part to another."""
 
 

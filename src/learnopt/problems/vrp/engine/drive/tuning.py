@@ -11,11 +11,12 @@ from learnopt.problems.vrp.engine.drive.prepare import Prepared
 from learnopt.problems.vrp.model.features import Feature, features_of
 from learnopt.problems.vrp.model.instance import VRP
 
-TINY = 12
+_FEW_STOPS = 12
 """With fewer stops, the search is hot enough to try nearly every plan."""
 _BRIEF = 50
 """With fewer iterations for each stop, there is no time to mend routes that break a rule."""
 _LONG = 200
+"""With fewer, there is no time for a second run."""
 _MOST_FOR_FEWER_ROUTES = 600
 """Stops. Among more, one route is too small a share to be worth a second run."""
 _LARGE, _FEWEST_ITERATIONS = 1000, 10_000
@@ -80,7 +81,7 @@ _WINDOWS = Tuning(
 
 
 def tuning_for(prepared: Prepared, iterations: float) -> Tuning:
-    if len(prepared.clients) < TINY:
+    if len(prepared.clients) < _FEW_STOPS:
         return _TINY
     timed = is_timed(prepared.instance)
     tuning = _WINDOWS if timed else Tuning()
