@@ -13,6 +13,7 @@ import learnopt
 from learnopt import InputError
 from learnopt.io.tables.reader import read_sheets, read_table
 from learnopt.io.tables.workbook import failed_formula
+from learnopt.problems.vrp.check.outcome import sound_plan
 
 FAULTS = Path(__file__).parent / "faults"
 
@@ -103,7 +104,7 @@ def test_a_place_with_no_road_leaves_the_others_matched_by_coordinates(reply):
     [("ors-v4.json", 5.4), ("google-static.json", 5.4), ("osrm-negative.json", 3.9)],
 )
 def test_a_reply_is_read_in_its_own_units(reply, km):
-    assert day("four.csv", reply).evaluate({0: [1, 2, 3]}) == pytest.approx(km)
+    assert learnopt.check(day("four.csv", reply), [[1, 2, 3]]).objective == pytest.approx(km)
 
 
 @pytest.mark.parametrize(
@@ -176,7 +177,7 @@ def test_a_route_that_returns_and_repeats_its_waypoints_adds_no_stop(tmp_path):
 )
 def test_what_the_formats_own_solver_takes_is_read(name, plan, cost):
     instance = learnopt.read(FAULTS / name)
-    assert instance.evaluate(plan) == cost
+    assert sound_plan(instance, plan).objective == cost
     assert len({instance.vehicle_name(vehicle) for vehicle in plan}) == len(plan)
 
 

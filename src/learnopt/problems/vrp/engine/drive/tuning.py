@@ -5,7 +5,7 @@ They were fitted on generated instances.
 
 from dataclasses import dataclass, replace
 
-from learnopt.problems.vrp.engine.data import MIXED_FLEET, WALK
+from learnopt.problems.vrp.engine.data import WALK
 from learnopt.problems.vrp.engine.drive.neighbours import is_timed
 from learnopt.problems.vrp.engine.drive.prepare import Prepared
 from learnopt.problems.vrp.model.features import Feature, features_of
@@ -29,8 +29,8 @@ class Tuning:
     A field that has no text here is explained in `Settings`.
     """
 
-    first_temperature: float = 0.6
-    last_temperature: float = 0.035
+    first_temperature: float = 0.8
+    last_temperature: float = 0.04
     removed: float = 9
     """How many stops a ruin removes, on average."""
     longest_string: float = 7
@@ -42,7 +42,7 @@ class Tuning:
     depot_legs: float = 0.25
     wide: float = 0.015
     tails: float = 0.3
-    vehicle: float = 0.25
+    vehicle: float = 0.12
     trip: float = 0.15
     opening: float = 0.03
     closing: float = 0.0
@@ -85,8 +85,6 @@ def tuning_for(prepared: Prepared, iterations: float) -> Tuning:
         return _TINY
     timed = is_timed(prepared.instance)
     tuning = _WINDOWS if timed else Tuning()
-    if prepared.has(MIXED_FLEET):
-        tuning = replace(tuning, vehicle=0.1) if timed else replace(tuning, first_temperature=1.2)
     if has_prizes := prepared.data.stops["prize"].any():
         tuning = replace(tuning, recalled=8, at_a_loss=0.2, closing=0.01, prize_factor=1.4)
     # A route would rather break a rule than pay for lateness that is only a last resort.
