@@ -209,19 +209,52 @@ def initial(seed):
         print(f"{kept:.1%} | {extra:+.1%} | {len(new.unserved)}, {len(fresh.unserved)}")
 
 
+def with_every_rule(stops, vehicles, seed):
+    """A day's sheets, with a second window, setups, releases, lateness, trips and overtime."""
+    rng = np.random.default_rng(seed)
+
+    def some(share, value):
+        chosen = (rng.random(len(stops)) < share) & stops["kg"].notna()
+        return pd.Series(value, stops.index).where(chosen & stops["picked_up_at"].isna())
+
+    has_window = stops["window_end"].notna()
+    stops = stops.assign(
+        window_2=some(0.3, "16:15-17:00").where(has_window),
+        setup=some(0.3, 4),
+        release=some(0.2, "10:00").where(~has_window),
+        max_late=some(0.5, 20).where(has_window),
+        prize=some(0.05, 40),
+        split=some(0.1, "yes"),
+    )
+    stops["late_cost"] = stops["max_late"] / 20
+    vehicles = vehicles.assign(
+        capacity_kg=vehicles["capacity_kg"] / 2,
+        shift_end="18:00",
+        max_trips=3,
+        reload_minutes=15,
+        break_after=4.5,
+        max_driving=2,
+        overtime_after=8,
+        overtime_cost_per_hour=12,
+        speed_factor=np.where(vehicles.index % 3, 1, 0.85),
+    )
+    return stops, vehicles
+
+
 def command(seed):
     print("seconds for the whole command on 200 stops, with the workbook and the page")
     with tempfile.TemporaryDirectory() as folder:
         for own in range(seed, seed + 5):
             with pd.ExcelWriter(Path(folder, "day.xlsx")) as workbook:
-                for name, sheet in zip(("stops", "vehicles"), day(200, own), strict=True):
+                sheets = with_every_rule(*day(200, own), own)
+                for name, sheet in zip(("stops", "vehicles"), sheets, strict=True):
                     sheet.to_excel(workbook, sheet_name=name, index=False)
             words = f"solve day.xlsx --speed {SPEED} --output {own}.xlsx --plot {own}.html".split()
             began = time.perf_counter()
-            subprocess.run(
-                [sys.executable, "-m", "learnopt", *words], cwd=folder, stdout=subprocess.DEVNULL
+            run = subprocess.run(
+                [sys.executable, "-m", "learnopt", *words], cwd=folder, stdout=subprocess.PIPE
             )
-            print(f"{time.perf_counter() - began:.2f}", Path(folder, f"{own}.html").stat().st_size)
+            print(f"{time.perf_counter() - began:.2f}", *run.stdout.decode().splitlines()[:2])
 
 
 if __name__ == "__main__":
