@@ -154,6 +154,12 @@ class LinearProgram:
             name=self.row_names[place],
         )
 
+    def bounds_fixing_integers(self, values: Floats) -> tuple[Floats, Floats]:
+        """The lower and upper bounds, with each integer variable held at its value."""
+        lower = np.where(self.integer, values, self.lower)
+        upper = np.where(self.integer, values, self.upper)
+        return lower, upper
+
     def with_only(self, rows: Ints) -> "LinearProgram":
         """With only these rows, which are in ascending order."""
         entries = np.isin(self.rows.owners, rows)

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 from learnopt.core.errors import InputError
+from learnopt.core.options import entries_of
 from learnopt.io.text import shown
 
 Given = Mapping[str, Any] | Iterable[str] | str | None
@@ -26,11 +27,17 @@ _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
+def gap_in(settings: Mapping[str, Any]) -> float | None:
+    """The relative gap among either back end's parameters."""
+    gap: float | None = settings.get("limits/gap", settings.get(SCIP_NAMES["limits/gap"]))
+    return gap
+
+
 def pairs(given: Given) -> Iterator[tuple[str, Any]]:
     if isinstance(given, Mapping):
         yield from ((str(name), value) for name, value in given.items())
         return
-    for entry in [] if given is None else given if isinstance(given, list | tuple) else [given]:
+    for entry in entries_of(given):
         name, equals, value = str(entry).partition("=")
         if not equals:
             raise InputError(

@@ -87,15 +87,18 @@ class Budget:
             self.progress(share, best, *(() if bound is None else (bound,)))
 
 
-class LinkedStop(threading.Event):
-    """Counts as set when another event is too. Setting it leaves the other alone."""
+class StopWhen(threading.Event):
+    """Also counts as set while a condition holds, such as that another event is set.
 
-    def __init__(self, other: threading.Event) -> None:
+    Unlike a time limit, it ends a solve without the method planning its work by it.
+    """
+
+    def __init__(self, is_due: Callable[[], bool]) -> None:
         super().__init__()
-        self._other = other
+        self._is_due = is_due
 
     def is_set(self) -> bool:
-        return super().is_set() or self._other.is_set()
+        return super().is_set() or self._is_due()
 
 
 @contextmanager
@@ -105,7 +108,7 @@ def stop_on_interrupt(also: threading.Event | None = None) -> Iterator[threading
     The event is also set when `also` is. A program's own handler is left alone, and only the main
     thread can hear the signal.
     """
-    stop = threading.Event() if also is None else LinkedStop(also)
+    stop = threading.Event() if also is None else StopWhen(also.is_set)
 
     def on_interrupt(*_: object) -> None:
         # While kernels compile there is no answer to wait for.

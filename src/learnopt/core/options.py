@@ -46,6 +46,13 @@ def at_least(least: int) -> ValueCheck:
     return partial(check_count, least=least)
 
 
+def entries_of(given: object) -> list[Any]:
+    """The values of an option that may be repeated: none, one, or a list of them."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
 def given_in(options: object) -> dict[str, Any]:
     """Those of a mapping's or a dataclass's options that were given."""
     values = options if isinstance(options, Mapping) else vars(options)

@@ -162,6 +162,9 @@ class Locations:
             matrix[row : row + step] = self.leg_costs(stops[row : row + step, None], stops)
         return matrix
 
+    def label_of(self, stop: int) -> str:
+        return str(stop) if self.labels is None else self.labels[stop]
+
     def labels_of(self, solution: Sequence[int]) -> list[str]:
         if self.labels is None:
             return list(map(str, solution))

@@ -22,7 +22,7 @@ class Duals(NamedTuple):
 
 def duals_at(program: LinearProgram, values: Floats, seconds: float) -> Duals | None:
     """With the integers fixed at these values. None if that program is not solved in time."""
-    lower, upper = (np.where(program.integer, values, b) for b in (program.lower, program.upper))
+    lower, upper = program.bounds_fixing_integers(values)
     inner, objective_factor, row_factors = scaled(relaxed(program.restricted(lower, upper)))
     highs = loaded(inner, {"time_limit": seconds})
     start = HighsSolution()

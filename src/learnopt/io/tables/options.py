@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from learnopt.core.errors import InputError
-from learnopt.core.options import ReadOptions, option
+from learnopt.core.options import ReadOptions, entries_of, option
 
 EVERY_OTHER = "*"
 
@@ -27,8 +27,9 @@ class TableOptions(ReadOptions):
     def roles(self) -> dict[str, str]:
         """By column. Of two for one column, the last counts."""
         roles = {column: str(role).strip() for column, role in _pairs("--role", self.role, "ROLE")}
-        for column in (column for column, role in roles.items() if not role):
-            raise InputError(f"--role needs a role after {column}=, such as note.")
+        for column, role in roles.items():
+            if not role:
+                raise InputError(f"--role needs a role after {column}=, such as note.")
         if roles.get(EVERY_OTHER, "note") != "note":
             raise InputError('For every other column, --role takes only "*=note".')
         return roles
@@ -46,9 +47,8 @@ class TableOptions(ReadOptions):
 def _pairs(flag: str, given: object, value: str) -> list[tuple[str, object]]:
     if isinstance(given, Mapping):
         return [(str(column).strip(), each) for column, each in given.items()]
-    entries = given if isinstance(given, list | tuple) else [] if given is None else [given]
     pairs: list[tuple[str, object]] = []
-    for entry in map(str, entries):
+    for entry in map(str, entries_of(given)):
         # A name may hold an equals sign, as in `Priority (1=high)`.
         column, _, each = entry.rpartition("=")
         if not column.strip():

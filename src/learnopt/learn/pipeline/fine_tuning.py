@@ -1,8 +1,7 @@
 """`--method auto` for one network: train it on a user's instances, and keep it if it wins."""
 
 import logging
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from learnopt.core.arrays import Floats
-from learnopt.core.budget import stop_on_interrupt
+from learnopt.core.budget import StopWhen, stop_on_interrupt
 from learnopt.core.clock import clock
 from learnopt.core.config import Run, positive
 from learnopt.core.errors import InputError
@@ -104,17 +103,6 @@ def _useful(instances: Sequence[Any], task: FineTuningTask) -> list[Any]:
     return useful
 
 
-class _StopWhen(threading.Event):
-    """Ends a solve without being a time limit, which a method would plan its work by."""
-
-    def __init__(self, is_due: Callable[[], bool]) -> None:
-        super().__init__()
-        self._is_due = is_due
-
-    def is_set(self) -> bool:
-        return self._is_due()
-
-
 @dataclass
 class _FineTuning:
     pipeline: Pipeline
@@ -172,7 +160,7 @@ class _FineTuning:
         pipeline, by_size = self.pipeline, sorted(self.parts.train, key=lambda one: one.size)
         ends = [clock.now()]
         deadline = ends[0] + pipeline.remaining / 20
-        stop = _StopWhen(lambda: pipeline.stop.is_set() or clock.now() > deadline)
+        stop = StopWhen(lambda: pipeline.stop.is_set() or clock.now() > deadline)
         # The first call pays for imports, so there are more if they are cheap.
         while len(ends) == 1 or (len(ends) < 4 and 2 * ends[-1] - ends[0] < deadline):
             self.task.paired_run(by_size[len(by_size) // 2], [start], 0, stop)
@@ -190,7 +178,7 @@ class _FineTuning:
         seeds = most if validating else self.task.test_seeds
         instances = instances[: max(LEAST_TO_COMPARE, most // min(seeds, _RUNS_AN_INSTANCE))]
         time_left = self.pipeline.deadline(seconds)
-        stop = _StopWhen(lambda: time_left() <= 0)
+        stop = StopWhen(lambda: time_left() <= 0)
 
         def paired_run(number: int, seed: int) -> Floats | None:
             instance = instances[number]

@@ -22,7 +22,7 @@ def page_of(instance: TSP, result: Result) -> Page:
     ]
     marks: list[int | str] = [*range(1, instance.size + 1), *["end"] * (not instance.open)]
     lines = [
-        Line(stop, mark, instance.labels_of([stop])[0], cells, own.details_of(stop))
+        Line(stop, mark, instance.label_of(stop), cells, own.details_of(stop))
         for stop, mark, cells in zip([*tour, tour[0]], marks, [["", ""], *travel], strict=False)
     ]
     length = amount(result.objective, instance.unit)

@@ -68,7 +68,7 @@ def _apart(instance: TSP, usable: Legs) -> str | None:
         (usable + usable.T, 0, "{} cannot be reached from {}."),
     ):
         if stop is not None and (apart := ~_reached(legs, stop)).any():
-            return cause.format(_named(instance, apart), shown(instance.labels_of([stop])[0]))
+            return cause.format(_named(instance, apart), shown(instance.label_of(stop)))
     return None
 
 

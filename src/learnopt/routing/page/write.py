@@ -146,7 +146,7 @@ def _map_data(page: Page) -> dict[str, Any]:
         "roads": None if page.locations.roads is None else roads_data(page, positions),
         "geographic": geographic,
         "positions": np.round(positions[:, ::-1], 6).tolist(),
-        "depots": [[stop, *page.locations.labels_of([stop])] for stop in page.depots],
+        "depots": [[stop, page.locations.label_of(stop)] for stop in page.depots],
         "unserved": [stop for stop, _ in page.unserved],
         "held": [stop for stop, _ in page.held],
         "routes": [

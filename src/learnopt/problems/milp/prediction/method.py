@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from learnopt.backends.interface import Request
+from learnopt.backends.settings import gap_in
 from learnopt.core.budget import Budget
 from learnopt.core.clock import clock
 from learnopt.core.options import Job
@@ -41,7 +42,7 @@ def answer_by_prediction(instance: MILP, job: Job) -> Answer:
     if guess is not None:
         rule = learned.for_start if guess.unusual else learned.for_predict
         found = complete(instance, guess, rule, share)
-    doubt = _reason_to_doubt(learned, guess, found, _gap_in(job) or 0.0)
+    doubt = _reason_to_doubt(learned, guess, found, _asked_gap(job) or 0.0)
     interrupted = job.budget.stop.is_set()
     if found is None or (doubt and not interrupted):
         instance.warn(f"{doubt}, so the whole program is solved.")
@@ -157,14 +158,14 @@ def _no_worse_than(start: Prediction, instance: MILP, answer: Answer) -> Answer:
 
 def with_a_gap(job: Job) -> Job:
     """Whoever asks for a prediction does not want to wait for the last digit of a proof."""
-    if _gap_in(job) is not None:
+    if _asked_gap(job) is not None:
         return job
     return replace(job, options=replace(ProgramOptions.among(job.options), gap=USUAL_GAP))
 
 
-def _gap_in(job: Job) -> float | None:
+def _asked_gap(job: Job) -> float | None:
     settings = method.settings_of(job.options, method.named_backend(job.options) or "scip")
-    return settings.get("limits/gap", settings.get("mip_rel_gap"))
+    return gap_in(settings)
 
 
 def _begin(instance: MILP, job: Job) -> LearnedSolution:

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from learnopt.backends.interface import Ending, Request, Run, finite
 from learnopt.backends.scip import parameters as scip_parameters
 from learnopt.backends.settings import Given
@@ -150,8 +148,7 @@ def _which_of_the_two(instance: MILP, request: Request, budget: Budget) -> Endin
 
 def _with_best_rest(instance: MILP, backend: str, budget: Budget, values: Floats) -> Floats | None:
     """Keep the integers, and solve for the other variables."""
-    program = instance.linear_part
-    lower, upper = (np.where(program.integer, values, b) for b in (program.lower, program.upper))
+    lower, upper = instance.linear_part.bounds_fixing_integers(values)
     own = budget if budget.remaining > _LEAST_SECONDS else Budget(_LEAST_SECONDS)
     request = Request(backend, TIGHTER[backend][0])
     with suppress(Crashed), _run(instance.restricted(lower, upper), request, own) as run:

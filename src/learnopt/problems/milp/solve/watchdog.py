@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from learnopt.backends.interface import Request
-from learnopt.core.budget import Budget, LinkedStop
+from learnopt.backends.settings import gap_in
+from learnopt.core.budget import Budget, StopWhen
 from learnopt.problems.milp.instance import MILP
 from learnopt.problems.milp.solve.checked import Solved, solve_once
 
@@ -23,7 +24,7 @@ Watchdog = Callable[[float, float | None, float | None], bool]
 
 def watched(solve: Callable[[Budget], Solved], budget: Budget, watchdog: Watchdog) -> Solved:
     """The result has `given_up` set if the watchdog ended the solve."""
-    stop = LinkedStop(budget.stop)
+    stop = StopWhen(budget.stop.is_set)
 
     def on_progress(share: float | None, best: float | None, bound: float | None = None) -> None:
         budget.report(best, share, bound)
@@ -65,8 +66,7 @@ class StalledProof:
     def __init__(self, request: Request, usual_seconds: float) -> None:
         self._usual_seconds = usual_seconds
         self._cutoff = request.cutoff
-        settings = request.settings
-        self._gap = settings.get("limits/gap", settings.get("mip_rel_gap", 0.0))
+        self._gap = gap_in(request.settings) or 0.0
         self._times: list[float] = []
         self._distances: list[float] = []
         """At each of those times, how far the bound still had to move."""

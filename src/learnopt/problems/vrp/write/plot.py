@@ -114,7 +114,7 @@ def _draw_texts(report: Report, axes: "Axes", positions: Floats) -> None:
                 axes.annotate(str(order), point, (3, 3), textcoords="offset points", size=7)
     if len(report.late) <= _MOST_NUMBERS:
         for _, stop in report.late:
-            (label,) = instance.labels_of([stop.stop])
+            label = instance.locations.label_of(stop.stop)
             text = printable(f"{label}, {lateness(instance, stop.late)}")
             point = positions[stop.stop]
             note = axes.annotate(text, point, (5, -10), textcoords="offset points")

@@ -50,7 +50,7 @@ def steps_of(instance: VRP, route: Route) -> list[Step]:
     start = route.activities[0]
     steps = []
     if start.stop != NO_STOP:
-        name = _label(instance, start.stop)
+        name = instance.locations.label_of(start.stop)
         steps.append(Step("start", start.stop, name, start.done, start.end, load=start.load))
     order = 0
     trip = 0
@@ -98,7 +98,7 @@ def _place_step(instance: VRP, leg: list[Activity], order: int, trip: int) -> St
     return Step(
         kind=activity.kind,
         stop=activity.stop,
-        name=_label(instance, activity.stop),
+        name=instance.locations.label_of(activity.stop),
         done=activity.done,
         departure=None if activity.kind == "end" else activity.end,
         arrival=arrivals[-1] if arrivals else activity.arrival,
@@ -127,9 +127,5 @@ def _goods_for(instance: VRP, stops: tuple[int, ...]) -> str:
     for stop in stops:
         sizes = enumerate(instance.stops.deliveries[stop].tolist())
         goods = " and ".join(amount(instance, load, size) for load, size in sizes if size)
-        orders.append(f"{goods or 'the order'} for {_label(instance, stop)}")
+        orders.append(f"{goods or 'the order'} for {instance.locations.label_of(stop)}")
     return "; ".join(orders)
-
-
-def _label(instance: VRP, stop: int) -> str:
-    return instance.labels_of([stop])[0]

@@ -91,7 +91,7 @@ def _late_lines(report: Report) -> list[str]:
     """The list is never cut, since each of these customers has to be told."""
     entries = []
     for shift, stop in report.late:
-        (label,) = report.instance.labels_of([stop.stop])
+        label = report.instance.locations.label_of(stop.stop)
         late = figures.lateness(report.instance, stop.late)
         entries.append((label, f"{late}, at {shift.moment(stop.start)} with {shift.name}"))
     if not entries:

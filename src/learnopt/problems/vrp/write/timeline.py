@@ -38,7 +38,7 @@ def ticks_of(report: Report) -> list[tuple[float, str]]:
 def _parts(shift: Shift, activity: Activity) -> Iterator[tuple[Period, str]]:
     """The time since the activity before ended."""
     if activity.stop != NO_STOP:
-        (name,) = shift.instance.labels_of([activity.stop])
+        name = shift.instance.locations.label_of(activity.stop)
     else:
         name = "the break" if activity.kind == "break" else "the end"
     arrival, start, end = activity.arrival, activity.start, activity.end

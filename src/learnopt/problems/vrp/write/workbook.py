@@ -49,7 +49,7 @@ def _footing(report: Report) -> Iterator[str]:
     if report.late:
         yield "Late:"
     for shift, stop in report.late:
-        (label,) = instance.labels_of([stop.stop])
+        label = instance.locations.label_of(stop.stop)
         yield f"    {label}: {figures.lateness(instance, stop.late)}, with {shift.name}"
     for sheet, roles in instance.columns.items():
         yield f"How the columns of the {sheet} were read:"

@@ -1,6 +1,5 @@
 """The lines of a plan in a result's `solution`, or in its JSON."""
 
-import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -58,7 +57,7 @@ def _route_entries(instance: VRP, vehicle: str, route: dict[str, Any]) -> Iterat
     positions, labels = route.get("stops", []), route.get("labels")
     if labels is None:
         labels = [
-            instance.labels_of([p])[0] if 0 <= p < instance.size else f"stop at position {p}"
+            instance.locations.label_of(p) if 0 <= p < instance.size else f"stop at position {p}"
             for p in positions
         ]
     hints = positions if len(positions) == len(labels) else [None] * len(labels)
@@ -81,12 +80,13 @@ def _route_entries(instance: VRP, vehicle: str, route: dict[str, Any]) -> Iterat
             if label := cell_of(activity.get("label")):
                 yield Entry(vehicle, label, kind, position=at if type(at) is int else None)
             elif type(at) is int and 0 <= at < instance.size and instance.is_depot[at]:
-                yield Entry(vehicle, instance.labels_of([at])[0], kind, position=at)
+                yield Entry(vehicle, instance.locations.label_of(at), kind, position=at)
             elif kind == "reload":
                 yield Entry(vehicle, f"depot at position {at}", kind)
     yield from stops
 
 
 def _time(value: Any) -> float | None:
-    is_number = isinstance(value, int | float) and abs(value) < 2**63 and not math.isnan(value)
+    # NaN fails the comparison too.
+    is_number = isinstance(value, int | float) and abs(value) < 2**63
     return float(value) if is_number else None
