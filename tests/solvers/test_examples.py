@@ -20,8 +20,9 @@ def test_the_commitment_example_is_the_family():
     instances = learnopt.read(plan_for(3, 4)), generate("commitment", 4, np.random.default_rng(3))
     ours, theirs = (learnopt.solve(each, method="highs").objective for each in instances)
     assert ours == pytest.approx(theirs)
-    assert instances[0].outline == instances[1].outline
     programs = [each.linear_part for each in instances]
+    assert programs[0].matrix.shape == programs[1].matrix.shape
+    assert programs[0].maximise == programs[1].maximise
     relaxed = [MILP.from_linear(replace(each, integer=each.integer & False)) for each in programs]
     ours, theirs = (learnopt.solve(each, method="highs").objective for each in relaxed)
     assert ours == pytest.approx(theirs)

@@ -27,12 +27,6 @@ from learnopt.io.text import printable
 from learnopt.problems.milp.formats.mps_writer import mps_text
 
 
-class Outline(NamedTuple):
-    variables: int
-    constraints: int
-    maximise: bool
-
-
 class Values(NamedTuple):
     """A method's solution."""
 
@@ -89,11 +83,6 @@ class MILP:
         elif not self.is_linear:
             digest.update(self.text)
         return digest.hexdigest()
-
-    @property
-    def outline(self) -> Outline:
-        program = self.linear_part
-        return Outline(len(program.names), len(program.row_names), program.maximise)
 
     @property
     def size(self) -> int:

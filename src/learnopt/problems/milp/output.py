@@ -71,11 +71,10 @@ def write_instance(instance: MILP, path: Path) -> None:
 def summary(instance: MILP, result: Result) -> list[str]:
     assert result.objective is not None
     values = result.solution
-    outline = instance.outline
-    way = "maximised" if outline.maximise else "minimised"
+    way = "maximised" if instance.linear_part.maximise else "minimised"
     lines = [
         f"objective {rounded(result.objective)}, {way}; nodes: {result.nodes:,}",
-        f"not zero: {len(values):,} of {outline.variables:,} variables",
+        f"not zero: {len(values):,} of {instance.size:,} variables",
         _not_zero(values),
     ]
     for key in ("duals", "reduced_costs"):

@@ -38,9 +38,10 @@ def named_backend(options: SolveOptions) -> str | None:
     """The one that `--method` names, or else the one that `--branching` or `--set` is for."""
     if options.method in BACKENDS:
         return options.method
-    if ProgramOptions.among(options).branching is not None:
+    own = ProgramOptions.among(options)
+    if own.branching is not None:
         return "scip"
-    names = [name for name, _ in pairs(ProgramOptions.among(options).set) if name not in SCIP_NAMES]
+    names = [name for name, _ in pairs(own.set) if name not in SCIP_NAMES]
     if not names:
         return None
     return "scip" if any("/" in name for name in names) else "highs"

@@ -74,7 +74,7 @@ def auto(run: Run) -> Model:
         open_pipeline(run, model_of([]), start, config, stop) as pipeline,
     ):
         if not pipeline.notes.get("digests_of_arrays"):
-            # Format 1 began with digests of text, which can no longer be compared.
+            # A checkpoint without this note has digests of text, which cannot be compared.
             pipeline.notes.pop("tests", None)
             pipeline.notes["digests_of_arrays"] = True
         pipeline.reserve(map(content_of, corpus.test[:MOST_INSTANCES]))
