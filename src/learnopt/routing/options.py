@@ -62,11 +62,14 @@ class LocationOptions(TableOptions):
         given = self.matrix
         if isinstance(given, Mapping):
             return {name or None: each for name, each in given.items()}
-        is_list = (
+        if given is None:
+            return {}
+        # Any other list is the rows of one matrix.
+        is_list_of_paths = (
             isinstance(given, list) and given and all(isinstance(e, str | Path) for e in given)
         )
         found: dict[str | None, Any] = {}
-        for entry in given if is_list else [] if given is None else [given]:
+        for entry in given if is_list_of_paths else [given]:
             named = re.fullmatch(r"([\w -]+)=(.+)", entry) if isinstance(entry, str) else None
             name = named[1].strip() if named and not Path(entry).is_file() else None
             if name in found:

@@ -66,10 +66,8 @@ class CvxpySolver(ConicSolver):
     def can_solve(self, problem_form: Any) -> bool:
         """This is a solver's only sight of the problem as its user wrote it."""
         if not super().can_solve(problem_form):
-            cones = {cone.__name__ for cone in problem_form.cones(quad_obj=True)} - {
-                "Zero",
-                "NonNeg",
-            }
+            cones = {cone.__name__ for cone in problem_form.cones(quad_obj=True)}
+            cones -= {"Zero", "NonNeg"}
             found = sorted(_CONSTRUCTS.get(cone, f"a {cone} constraint") for cone in cones)
             raise SolverError(
                 f"The problem has {', and '.join(found)}. learnopt solves only those that CVXPY "

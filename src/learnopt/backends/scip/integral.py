@@ -21,7 +21,7 @@ class Integral:
     def until(self, seconds: float, counted: float) -> float:
         """The solve ended after `seconds`, and its last gap holds until `counted`."""
         session = self._session
-        (solving, own) = self._now()
+        solving, own = self._now()
         since, own_before = self._takeover or (solving, own)
         before = (max(0.0, seconds - solving) + since) * self._known_gap
         last_gap = min(self._known_gap, relative_gap(session.best, session.bound))

@@ -51,7 +51,9 @@ class Faults:
             if len(others) < _MOST_REPEATED:
                 messages += [f"{file}{row}: {cause}" if row else cause for row in (first, *others)]
                 continue
-            listed = ", ".join(others[:_MOST_NAMED]) + ", ..." * (len(others) > _MOST_NAMED)
+            listed = ", ".join(others[:_MOST_NAMED])
+            if len(others) > _MOST_NAMED:
+                listed += ", ..."
             messages.append(
                 f"{file}{first}: {cause} The same holds for {len(others):,} more: {listed}"
             )

@@ -39,6 +39,7 @@ _ONLY_START = re.compile(
 )
 _BETWEEN_RANGES = re.compile(r"\s*(?:[,;/&+|\n]|\s(?:and|or|und|oder|en|of|et|ou|y|o|e|i)\s)\s*")
 _PARTS_OF_DAY = {"morning": ("5:00", "12:00"), "afternoon": ("12:00", ""), "evening": ("17:00", "")}
+_NAMED_TIMES = {"noon": 720.0, "midday": 720.0, "midnight": 0.0}
 _LONGEST = 80
 
 
@@ -67,9 +68,7 @@ def moment_of(cell: str) -> Moment | None:
     date, time = match.groups() if (match := _DATE.fullmatch(cell)) else ("", cell)
     if date and not time:
         return Moment(None, date)
-    found = {"noon": 720.0, "midday": 720.0, "midnight": 0.0}.get(
-        time.casefold(), clock_minutes(time)
-    )
+    found = _NAMED_TIMES.get(time.casefold(), clock_minutes(time))
     if found is None and not date and re.fullmatch(r"(\d+ days? )?[\d:]+", time):
         # A workbook's or a frame's time past 24:00.
         found = duration_minutes(time)
@@ -149,8 +148,9 @@ def _with_plain_date(cell: str) -> str:
         cell = rest if _DATE.match(rest) or _NAMED_MONTH.match(rest) else cell
     if match := _NAMED_MONTH.match(cell):
         day, name, year = match[1] or match[4], match[2] or match[3], int(match[5])
-        for month in (month for month in range(1, 13) if says(name, f"month_{month}")):
-            return f"{year + 2000 * (year < 100)}-{month}-{day}{cell[match.end() :]}"
+        for month in range(1, 13):
+            if says(name, f"month_{month}"):
+                return f"{year + 2000 * (year < 100)}-{month}-{day}{cell[match.end() :]}"
     return re.sub(r"^(\d{4})年(\d\d?)月(\d\d?)日", r"\1-\2-\3", cell)
 
 

@@ -270,8 +270,9 @@ class Table:
 
         A column that groups the rows, such as their driver or their day, does not name them.
         """
-        for column in (c for c, role in self.given_roles.items() if role in LABEL_NAMES):
-            return column
+        for column, role in self.given_roles.items():
+            if role in LABEL_NAMES:
+                return column
         used, keys = {*used, *self.given_roles}, list(map(name_key, self.names))
         named = [c for name in (*LABEL_NAMES, *names) for c, key in enumerate(keys) if key == name]
         worded = [c for name in LABEL_NAMES for c in self.matches([name])]

@@ -52,10 +52,8 @@ def with_places(table: Table, given: object, with_rules: bool = False) -> Table:
     if not lacking:
         return table
     links.sort(key=lambda link: -len(set(table.column(link.column))))
-    best, mark = (
-        max(links, key=lambda link: list(map(len, link.rows)).count(1)),
-        decimal_mark(table),
-    )
+    best = max(links, key=lambda link: list(map(len, link.rows)).count(1))
+    mark = decimal_mark(table)
     refuse_all(
         table.error(
             row,
@@ -120,7 +118,9 @@ def _links(
     pairs = [(a, b) for a in range(table.width) for b in range(known.width) if b not in axes]
     names = [(table.column_name(a), known.column_name(b)) for a, b in pairs]
     shared = [pair for pair, (a, b) in zip(pairs, names, strict=True) if _are_alike(a, b)]
-    of_text = [(a, b) for a, b in pairs if a in table.text_columns() and b in known.text_columns()]
+    own_texts = table.text_columns()
+    known_texts = known.text_columns()
+    of_text = [(a, b) for a, b in pairs if a in own_texts and b in known_texts]
     for own, theirs in shared or of_text:
         by_key: dict[str, dict[tuple[float, ...], int]] = {}
         for row, (cell, point) in enumerate(zip(known.column(theirs), points, strict=True)):

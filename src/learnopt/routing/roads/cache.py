@@ -98,5 +98,9 @@ def _remove_unused() -> None:
     for pattern, days in _KEPT_DAYS.items():
         for entry in root().glob(pattern):
             with suppress(OSError):
-                if entry.stat().st_mtime < time.time() - days * _DAY:
-                    (shutil.rmtree if entry.is_dir() else os.unlink)(entry)
+                if entry.stat().st_mtime >= time.time() - days * _DAY:
+                    continue
+                if entry.is_dir():
+                    shutil.rmtree(entry)
+                else:
+                    entry.unlink()

@@ -118,8 +118,10 @@ class MapFile(Router):
         return Area(low.lat, low.lon, high.lat, high.lon) if box.valid() else None
 
     def _entry(self, kind: str = "") -> Path:
-        edges = "_".join(map(str, self._area or ()))
-        return cache.root() / f"{self._key}{kind}{'@' * bool(edges)}{edges}"
+        name = f"{self._key}{kind}"
+        if self._area is not None:
+            name += "@" + "_".join(map(str, self._area))
+        return cache.root() / name
 
     def _read(self) -> Path:
         """The folder with the streets, and with the cut of a large map."""

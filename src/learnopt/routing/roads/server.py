@@ -105,8 +105,9 @@ class Server(Router):
         message = f"{self.name}: the server answered with status {status}: {printable(words)}"
         if reply.get("code") == "TooBig" or status == HTTPStatus.REQUEST_URI_TOO_LONG:
             raise TooBigError(message)
-        hint = "" if "code" in reply else "\nGive the address of an OSRM server, up to /table/v1."
-        raise InputError(message + hint * (status not in _MAY_PASS))
+        if "code" not in reply and status not in _MAY_PASS:
+            message += "\nGive the address of an OSRM server, up to /table/v1."
+        raise InputError(message)
 
     def _get(self, url: str) -> tuple[int, bytes]:
         """The status and the body. A failure that may pass is tried again."""

@@ -35,7 +35,7 @@ _PATIENCE = 20_000
 def solve(instance: VRP, budget: Budget, seed: int) -> Routes:
     """If it finds no plan that serves every required stop, its feasible routes are returned."""
     instance = rules.within(instance, _PEER, _FEATURES)
-    for combination in _lacking_combinations(instance):
+    if combination := next(_lacking_combinations(instance), None):
         raise rules.cannot(instance, _PEER, combination)
     if not len(instance.clients):
         return {}

@@ -60,7 +60,8 @@ class VehicleFinder:
             found = {name: each[0] for name in names if len(each := known.find(key(name))) == 1}
             if found:
                 # Of several weeks, the last counts.
-                return {name: at for at, name in {at: name for name, at in found.items()}.items()}
+                last_names = {at: name for name, at in found.items()}
+                return {name: at for at, name in last_names.items()}
         return {}
 
     def positions(self, names: Sequence[str]) -> dict[str, int]:

@@ -26,7 +26,9 @@ def read_fleet(
 
     def name(entry: Entry) -> str:
         """VROOM lets vehicles share an id, as for the shifts of one driver."""
-        text = f"Vehicle {entry.whole('id')}" + f" ({entry.description})" * bool(entry.description)
+        text = f"Vehicle {entry.whole('id')}"
+        if entry.description:
+            text += f" ({entry.description})"
         names[text] += 1
         return text if names[text] == 1 else f"{text}, shift {names[text]}"
 
