@@ -88,7 +88,8 @@ class Destinations:
     def unused_name(self, name: str) -> str:
         """A file name that no earlier instance has, even where letter case does not count."""
         stem = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name)[:150]
-        name, copy = stem, 1
+        name = stem
+        copy = 1
         while name.casefold() in self.names:
             copy += 1
             name = f"{stem}-{copy}"

@@ -126,7 +126,8 @@ def files_in(path: Path) -> list[Path]:
 
 
 def _instances(source: Source, options_file: str | PathLike[str] | None) -> list[Any]:
-    spec, given = _claimant(source), source.options
+    spec = _claimant(source)
+    given = source.options
     _refuse_foreign(given, spec, str(source.path))
     paths = paths_among([source.value, options_file, *given.values()])
     origin = Origin(str(source.path) if source.is_file else None, paths)

@@ -28,7 +28,8 @@ class Task:
         self, instance: Any, options: SolveOptions | Mapping[str, Any], peers: bool = False
     ) -> None:
         spec = spec_of(instance.problem)
-        self.instance, self.options = instance, spec.solving.among(options)
+        self.instance = instance
+        self.options = spec.solving.among(options)
         methods = {**spec.methods, **spec.benchmark.peers} if peers else spec.methods
         self.method_name = (
             self.options.method or spec.method_for(self.options) or next(iter(methods))
@@ -45,7 +46,8 @@ class Task:
         """The files that were read for it, which are never written."""
         if self.initial is not None:
             self.initial = solution_in(self.initial, instance)
-        self.isolated, self.verify = spec.isolated, spec.verify
+        self.isolated = spec.isolated
+        self.verify = spec.verify
         self._began = perf_counter()
         with naming_extras():
             self.function = method.load(self.method_name)
@@ -74,7 +76,8 @@ class Task:
         return replace(result, writer=InstanceWriter(self.instance, self.inputs))
 
     def result_of(self, answer: Answer, budget: Budget, stopped_by: StoppedBy | None) -> Result:
-        effort, found = answer.effort, Verified(None, None)
+        effort = answer.effort
+        found = Verified(None, None)
         if answer.solution is not None:
             found = self.verify(self.instance, answer)
         used = self.models if answer.used_models else ()

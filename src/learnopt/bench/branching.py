@@ -149,7 +149,8 @@ def _rows(
 def _trained(
     recipes: Mapping[str, Mapping[str, Any]], scale: Scale, folder: Path, threads: int
 ) -> dict[str, Model]:
-    paths, tasks = {}, []
+    paths = {}
+    tasks = []
     for name, recipe in recipes.items():
         paths[name] = folder / f"{name.replace(' ', '-')}-{scale.rows}-{scale.steps}{SUFFIX}"
         config = {"test_instances": 0, **recipe.get("config", {})}

@@ -43,7 +43,8 @@ class Batch:
 
     def __init__(self, options: dict[str, Any], as_json: bool) -> None:
         self.reading, self.solving = split_keywords(options, READING, SOLVING)
-        self.options, self.as_json = SolveOptions.among(self.solving), as_json
+        self.options = SolveOptions.among(self.solving)
+        self.as_json = as_json
         self.entries: list[_Entry] = []
         self.complaints: set[str] = set()
         self.overview: list[dict[str, str]] = []
@@ -98,7 +99,9 @@ class Batch:
                 yield file, error
 
     def _solve(self, tasks: list[Task], stop: threading.Event) -> None:
-        shares, done, alone = dict.fromkeys(tasks, 0.0), 0.0, len(tasks) == 1
+        shares = dict.fromkeys(tasks, 0.0)
+        done = 0.0
+        alone = len(tasks) == 1
         label = printable(tasks[0].instance.name) if alone else f"{len(tasks):,} instances"
         with ExitStack() as bar:
             show = bar.enter_context(progress_bar(label))

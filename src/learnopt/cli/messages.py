@@ -6,7 +6,10 @@ from contextlib import contextmanager
 
 from learnopt.io.text import printable
 
-FAILED, BAD_INPUT, RULES_BROKEN, INTERRUPTED = 1, 2, 3, 130
+FAILED = 1
+BAD_INPUT = 2
+RULES_BROKEN = 3
+INTERRUPTED = 130
 
 
 def tell(message: str) -> None:

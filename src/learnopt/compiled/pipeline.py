@@ -62,5 +62,6 @@ class InnerCompiler(KernelCompiler):
 
 def _without_code(library: Any, description: Any, environment: Any) -> Any:
     """Numba knows a compiled function by such an object, even one that Python cannot call."""
-    module, name = description.lookup_module(), description.qualname
+    module = description.lookup_module()
+    name = description.qualname
     return _dynfunc.make_function(module, name, "", 0, environment, (library,))

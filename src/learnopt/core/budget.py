@@ -48,7 +48,8 @@ class Budget:
 
         The counts depend on the clock, so the work must not depend on how it is split.
         """
-        done, count = 0, first
+        done = 0
+        count = first
         while (steps is None or done < steps) and not self.exhausted:
             if steps is not None:
                 count = min(count, steps - done)

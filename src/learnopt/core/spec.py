@@ -143,7 +143,8 @@ class Benchmark(Generic[Instance]):
 
 def verify_positions(instance: Any, answer: Answer) -> Verified:
     """For solutions that are arrays of positions, and instances with `evaluate` and `labels_of`."""
-    objective, positions = instance.evaluate(answer.solution), answer.solution.tolist()
+    objective = instance.evaluate(answer.solution)
+    positions = answer.solution.tolist()
     return Verified(objective, positions, instance.labels_of(positions))
 
 

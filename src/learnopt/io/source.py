@@ -25,7 +25,8 @@ class Source:
     """A file, a frame, records or some other object, with the reading options that were given."""
 
     def __init__(self, value: Any, options: Mapping[str, Any] | None = None) -> None:
-        self.value, self.options = value, options or {}
+        self.value = value
+        self.options = options or {}
         self.is_file = isinstance(value, str | PathLike)
         self.is_object = not (self.is_file or is_frame(value) or are_records(value))
         other = Path(type(value).__name__) if self.is_object else FRAME_PATH

@@ -26,7 +26,8 @@ class _Worker:
     """It ends when it is dropped."""
 
     def __init__(self, prepare: Callable[[], object]) -> None:
-        stack, self.stop = ExitStack(), threading.Event()
+        stack = ExitStack()
+        self.stop = threading.Event()
         weakref.finalize(self, stack.close)
         self.executor = stack.enter_context(open_executor(1, stop=self.stop))
         with clock.paused():  # Starting it is like an import.
@@ -45,7 +46,8 @@ def call_in_time(
     A new worker first calls `prepare`, which is not timed. `work` gets what is left of the budget.
     """
     # A forked process must leave its parent's worker alone.
-    idle, key = vars(_local).setdefault("idle", {}), (solver, os.getpid())
+    idle = vars(_local).setdefault("idle", {})
+    key = (solver, os.getpid())
     worker = idle.pop(key, None) or _Worker(prepare)
     seconds = None if budget.time_limit is None else budget.remaining
     if budget.stop.is_set():

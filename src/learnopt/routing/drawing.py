@@ -63,7 +63,8 @@ def flat_line(
 
 def map_axes(locations: Locations, axes: "Axes") -> Floats:
     """Scale the axes so that distances look true, and give each stop's position on them."""
-    positions, aspect = flat_positions(locations), 1.0
+    positions = flat_positions(locations)
+    aspect = 1.0
     if locations.latlon is not None:
         aspect = 1 / max(0.2, float(np.cos(np.radians(positions[:, 1].mean()))))
         axes.set(xlabel="longitude", ylabel="latitude")

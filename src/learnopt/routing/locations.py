@@ -156,7 +156,8 @@ class Locations:
         checks.check_matrix_size(self.size, self.name)
         if self.costs is not None:
             return np.array(self.costs)
-        stops, matrix = np.arange(self.size), np.empty((self.size, self.size))
+        stops = np.arange(self.size)
+        matrix = np.empty((self.size, self.size))
         step = max(1, _LEGS_AT_ONCE // self.size)
         for row in range(0, self.size, step):
             matrix[row : row + step] = self.leg_costs(stops[row : row + step, None], stops)

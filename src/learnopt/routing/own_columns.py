@@ -63,7 +63,8 @@ def _text(cell: Cell) -> str:
 def own_columns(locations: Locations) -> OwnColumns:
     if (table := locations.source) is None:
         return made_columns(locations)
-    size, header = locations.size, [table.column_name(column) for column in range(table.width)]
+    size = locations.size
+    header = [table.column_name(column) for column in range(table.width)]
     for column, first in enumerate(table.row(0) if locations.labels else ()):
         if [first] == locations.labels_of([0]) and table.column(column) == list(
             locations.labels or ()

@@ -17,7 +17,8 @@ class Faults:
     """Collects errors, a line each. It raises at `check`, or as soon as there are too many."""
 
     def __init__(self, most: int = MOST_LISTED) -> None:
-        self._most, self._count = most, 0
+        self._most = most
+        self._count = 0
         self._places: dict[tuple[str, str], dict[str, None]] = {}
         """By file and cause, the rows that have it."""
 

@@ -105,7 +105,8 @@ def split_range(cell: str) -> tuple[str, str] | None:
         if says(re.sub(r"(?i) only$", "", cell), part):
             return ends
     for dash in _DASH.finditer(cell):
-        start, end = cell[: dash.start()].strip(), cell[dash.end() :]
+        start = cell[: dash.start()].strip()
+        end = cell[dash.end() :]
         start = _FROM.sub("", start)
         if is_moment(start) and is_moment(end):
             return _in_half_of(end, start), end
@@ -147,7 +148,9 @@ def _with_plain_date(cell: str) -> str:
         rest = cell[weekday.end() :]
         cell = rest if _DATE.match(rest) or _NAMED_MONTH.match(rest) else cell
     if match := _NAMED_MONTH.match(cell):
-        day, name, year = match[1] or match[4], match[2] or match[3], int(match[5])
+        day = match[1] or match[4]
+        name = match[2] or match[3]
+        year = int(match[5])
         for month in range(1, 13):
             if says(name, f"month_{month}"):
                 return f"{year + 2000 * (year < 100)}-{month}-{day}{cell[match.end() :]}"

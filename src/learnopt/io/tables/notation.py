@@ -64,7 +64,8 @@ def refuse_ambiguous(option: str, given: object, table: Table) -> None:
     """Beside a table with decimal commas, a typed 1.200 may be in its notation or a program's."""
     either = _EITHER.fullmatch(given.strip()) if isinstance(given, str) else None
     if either and either[1] == "." and decimal_mark(table) == ",":
-        text, whole = either[0], either[0].replace(".", "")
+        text = either[0]
+        whole = either[0].replace(".", "")
         decimal = f"{float(text):g}" if text.endswith("0") else f"{text}0"
         raise InputError(
             f"{option} {text} could be {float(text):g} or {whole}, since {table.path} has decimal "
@@ -79,7 +80,8 @@ def number_cells(table: Table | None) -> dict[str, dict[str, TypedCell]]:
     """
     if table is None or table.delimiter is None:
         return {}
-    readings, label = dict(table.readings), table.label_column(table.readings)
+    readings = dict(table.readings)
+    label = table.label_column(table.readings)
     marks = "$€£¥" + "," * (decimal_mark(table) == ",")
     for column in set(table.numeric_columns()) - {*readings, label}:
         cells = set(table.column(column)) - {""}

@@ -53,7 +53,8 @@ def read_table(path: Path, sheet: str | None = None, hidden_rows: str | None = N
 def read_sheets(path: Path) -> dict[str, Table]:
     """Every visible sheet of a workbook that is not empty, by its name. There is at least one."""
     _refuse_other_workbooks(path)
-    tables, cells = {}, 0
+    tables = {}
+    cells = 0
     with open_sheets(path) as sheets:
         for name, rows in sheets.items():
             if first := next((row for row in rows if any(row[1])), None):
@@ -108,10 +109,12 @@ def filled_rows(
 ) -> tuple[PackedRows, Sequence[int]]:
     """A text's rows that hold more than the characters in `blank`, and their lines."""
     if packed and not packed[-1]:
-        packed, lines = packed[:-1], lines[:-1]
+        packed = packed[:-1]
+        lines = lines[:-1]
     if not all(map(str.strip, packed, repeat(blank))):
         filled = list(map(bool, map(str.strip, packed, repeat(blank))))
-        packed, lines = list(compress(packed, filled)), array("i", compress(lines, filled))
+        packed = list(compress(packed, filled))
+        lines = array("i", compress(lines, filled))
     # `read_text` leaves no carriage return, so one can mark the end of each row.
     marks = "\r".join([*packed, ""]).encode(errors="replace").translate(None, _IN_CELLS)
     widths = np.diff(np.flatnonzero(np.frombuffer(marks, np.uint8)), prepend=-1)
@@ -120,7 +123,11 @@ def filled_rows(
 
 def pack_rows(path: Path, rows: Rows, delimiter: str | None) -> Table:
     """A table of the rows that are not empty. The delimiter is None unless they came from text."""
-    packed, lines, widths, types, widest = [], array("i"), array("q"), [], 0
+    packed = []
+    lines = array("i")
+    widths = array("q")
+    types = []
+    widest = 0
     for line, cells in rows:
         if any(cells):
             packed.append(SEPARATOR.join(cells))
@@ -243,7 +250,8 @@ def _delimiter(text: str) -> str:
     lines = (line[0] for line in _LINE.finditer(text))
     sample = [line[:4096] for line in islice(filter(str.strip, lines), SAMPLE_ROWS)]
     sample = [line for line in sample if not line.startswith("#")] or sample
-    with_digits, whole = sum(any(map(str.isdigit, line)) for line in sample), "".join(sample)
+    with_digits = sum(any(map(str.isdigit, line)) for line in sample)
+    whole = "".join(sample)
     # With no quotes each line is a row, and one reader can split them all.
     pieces = [[line] for line in sample] if '"' in whole else [sample]
     fitting: dict[str, list[list[str]]] = {}

@@ -49,7 +49,8 @@ def hidden_rows(sheet: bytes) -> set[int]:
     """A filter hides rows just as a person does."""
     if not (b"hidden=" in sheet or b" ht=" in sheet) or not _HIDDEN.search(sheet):
         return set()
-    hidden, line = set(), 0
+    hidden = set()
+    line = 0
     for tag in _ROW.findall(sheet):
         line = int(number[1]) if (number := _ROW_NUMBER.search(tag)) else line + 1
         if _HIDDEN.search(tag):

@@ -120,10 +120,12 @@ class Table:
     def margins(self) -> tuple[int, int]:
         """The first column that is not empty, and the one after the last."""
         widest = int(self.grid.widths.max())
-        first, end = widest, 0
+        first = widest
+        end = 0
         for row in range(len(self)):
             start, stop = _filled_span(self.grid.row(row))
-            first, end = min(first, start), max(end, stop)
+            first = min(first, start)
+            end = max(end, stop)
             if (first, end) == (0, widest):
                 break
         return first, end
@@ -273,7 +275,8 @@ class Table:
         for column, role in self.given_roles.items():
             if role in LABEL_NAMES:
                 return column
-        used, keys = {*used, *self.given_roles}, list(map(name_key, self.names))
+        used = {*used, *self.given_roles}
+        keys = list(map(name_key, self.names))
         named = [c for name in (*LABEL_NAMES, *names) for c, key in enumerate(keys) if key == name]
         worded = [c for name in LABEL_NAMES for c in self.matches([name])]
         distinct = {
@@ -314,7 +317,8 @@ class Table:
         columns, ungrouped = reading
         if (values := self.grid.numbers(columns)) is not None:
             return np.where(np.isnan(values), math.inf, values) if "" in missing else values
-        values, done = np.empty(len(self) * len(columns)), 0
+        values = np.empty(len(self) * len(columns))
+        done = 0
         for cells in self._plain_blocks(columns, ungrouped):
             values[done : done + len(cells)] = _floats(cells, missing)
             done += len(cells)
@@ -327,7 +331,8 @@ class Table:
         return [cells[column :: len(columns)] for column in range(len(columns))]
 
     def not_a_number(self, row: int, column: int) -> InputError:
-        cell, name = self.row(row)[column], self.column_name(column)
+        cell = self.row(row)[column]
+        name = self.column_name(column)
         if not cell:
             return self.error(row, f"{name} is empty. Fill it in, or delete the row.")
         if cell.startswith("="):
@@ -371,7 +376,8 @@ class Table:
         """A row of units below the header joins it: `kg` under `weight` makes `weight (kg)`."""
         if len(self) < 2 or not any(units := list(map(unit_of_cell, self.row(0)))):
             return self
-        rest, header = self.below(1), list(self.header or ())
+        rest = self.below(1)
+        header = list(self.header or ())
         measured = [any(map(_is_data, cells)) for cells in rest.sample_columns]
         for column, (cell, unit) in enumerate(zip(self.row(0), units, strict=True)):
             named = unit_in_brackets(header[column])

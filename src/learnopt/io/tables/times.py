@@ -45,7 +45,8 @@ def clock_minutes(cell: str) -> float | None:
     match = _CLOCK.fullmatch(cell)
     if match is None:
         return None
-    hours, half = int(match[1]), (match[5] or "").lower()
+    hours = int(match[1])
+    half = (match[5] or "").lower()
     if hours > 47 or (half and not 1 <= hours <= 12):
         return None
     if half:

@@ -197,7 +197,8 @@ class Knapsack:
         return self.whole_for(self.limits[0])
 
     def whole_for(self, limit: Limit) -> WholeNumbers:
-        capacity, copies = limit.exact_capacity, self.useful_copies
+        capacity = limit.exact_capacity
+        copies = self.useful_copies
         step = coarsest_needed(capacity)
         weights = np.minimum(limit.exact_weights, capacity + step)
         values = np.where(copies, self._exact_values.whole, 0)

@@ -15,8 +15,10 @@ from learnopt.problems.knapsack.instance import Columns
 
 TAKEN = "taken"
 """The column that --output adds where there are quantities."""
-_WEIGHTS, _SIZES = spellings("mass"), spellings("bulk")
-_VALUES, _BENEFITS = spellings("value"), spellings("benefit")
+_WEIGHTS = spellings("mass")
+_SIZES = spellings("bulk")
+_VALUES = spellings("value")
+_BENEFITS = spellings("benefit")
 # A cost is what an item is worth beside a weight, and what it uses up beside a value.
 _EITHER = ("cost", "price")
 _LABELS = spellings("item")
@@ -109,7 +111,9 @@ def _by_name(table: Table, limited: Collection[int], needs_weight: bool) -> tupl
         )
 
     numeric = set(table.numeric_columns())
-    weights, values, either = table.matches(_WEIGHTS), called(_VALUES), called(_EITHER)
+    weights = table.matches(_WEIGHTS)
+    values = called(_VALUES)
+    either = called(_EITHER)
     # Beside the very words `weight` and `value`, a price or a cost is only a remark.
     literal = any(has_word(table.column_name(column), ["value", "values"]) for column in values)
     values += called(_BENEFITS)
@@ -184,9 +188,12 @@ def _key(name: str) -> str:
 
 def _quantity(table: Table, used: Collection[int | None], ask: bool) -> int | None:
     """A column with a word such as `qty` is an error, and with `ask` any that may be a quantity."""
-    numeric, sure, unsure = table.numeric_columns(), [], []
+    numeric = table.numeric_columns()
+    sure = []
+    unsure = []
     for column, name in enumerate(table.names):
-        key, cells = _key(name), table.sample_columns[column]
+        key = _key(name)
+        cells = table.sample_columns[column]
         if column in used or not any(cells or table.column(column)):
             continue
         if _QUANTITY.fullmatch(key):

@@ -120,7 +120,8 @@ def check_solution(instance: Knapsack, solution: object) -> Check:
     """The value of what is chosen, and every rule that it breaks."""
     chosen, unknown = selection_of(instance, solution)
     violations = [f"{shown(row)} is not one of the items." for row in unknown]
-    counts, items = np.bincount(chosen), instance.over_quantity(chosen).tolist()
+    counts = np.bincount(chosen)
+    items = instance.over_quantity(chosen).tolist()
     for item, label in zip(items, instance.labels_of(items), strict=True):
         most = 1 if instance.quantities is None else int(instance.quantities[item])
         violations.append(f"{counts[item]} of {shown(label)} are taken, and the most is {most}.")
@@ -197,7 +198,8 @@ def _comparable(cell: Cell) -> str:
 
 def _match(matched: dict[int, int], items: Sequence[Hashable], rows: Sequence[Hashable]) -> None:
     """Give each row that has none an item with its key: a free one, while there are any."""
-    taken, alike = set(matched.values()), defaultdict(list)
+    taken = set(matched.values())
+    alike = defaultdict(list)
     for item in sorted(range(len(items)), key=lambda item: (item not in taken, -item)):
         alike[items[item]].append(item)
     for row, key in enumerate(rows):

@@ -14,7 +14,8 @@ from learnopt.routing.travel_notes import travel_notes
 
 def page_of(instance: TSP, result: Result) -> Page:
     assert result.objective is not None
-    tour, own = list(result.solution), own_columns(instance)
+    tour = list(result.solution)
+    own = own_columns(instance)
     legs = instance.leg_costs(*instance.legs_of(np.array(tour))).tolist()
     travel = [
         [amount(leg, instance.unit), amount(total, instance.unit)]

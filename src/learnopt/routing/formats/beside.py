@@ -102,7 +102,8 @@ def _by_label(stops: Locations, labels: list[str], place: object) -> list[int]:
     for names in [own] * (stops.labels is not None) + columns:
         if (order := match_labels(names, labels)) is not None:
             return order
-    index, counted = _index_of(stops), list(map(str, range(stops.size)))
+    index = _index_of(stops)
+    counted = list(map(str, range(stops.size)))
     if index != counted and len(index) == len(labels) and (order := match_labels(index, labels)):
         if labels == counted:
             raise _either_order(stops, place, "index")
@@ -121,10 +122,12 @@ def _by_label(stops: Locations, labels: list[str], place: object) -> list[int]:
 
 def _other_labels(stops: Locations, labels: list[str]) -> Iterator[tuple[list[str], bool]]:
     """Each column that starts with one of the labels, and whether it reads as the stops' ids."""
-    table, known = stops.source, set(map(checks.label_key, labels))
+    table = stops.source
+    known = set(map(checks.label_key, labels))
     for column, cell in enumerate(table.row(0) if table else ()):
         if table and checks.label_key(cell) in known:
-            names, title = table.column(column), table.column_name(column)
+            names = table.column(column)
+            title = table.column_name(column)
             if checks.label_key(title) in known and len(labels) != stops.size:
                 raise table.error(
                     None, f"{shown(title)} could be a header or a stop. Add a header, such as name."
@@ -171,10 +174,12 @@ def _by_coordinates(stops: Locations, matrix: Locations, place: object) -> list[
     own = None if theirs is None else _as_degrees(stops, theirs)
     if theirs is None or own is None:
         return None
-    gaps, rows = _gaps_km(own, theirs), np.arange(stops.size)
+    gaps = _gaps_km(own, theirs)
+    rows = np.arange(stops.size)
     is_unknown = np.isnan(theirs[:, 0])
     gaps[:, is_unknown] = 2 * EARTH_RADIUS_KM
-    order, limit = gaps.argmin(axis=1), np.full(stops.size, _SAME_PLACE_KM)
+    order = gaps.argmin(axis=1)
+    limit = np.full(stops.size, _SAME_PLACE_KM)
     if matrix.size == stops.size:
         nearest = gaps[rows, order]
         # A place that the service could not find goes to a stop that is left over.

@@ -16,8 +16,11 @@ from learnopt.io.tables.vocabulary.words import concepts_in, spellings
 from learnopt.io.text import as_argument, shown
 from learnopt.routing.units import unit_in
 
-LATITUDE, LONGITUDE = spellings("latitude"), spellings("longitude")
-X, Y, Z = spellings("x"), spellings("y"), spellings("z")
+LATITUDE = spellings("latitude")
+LONGITUDE = spellings("longitude")
+X = spellings("x")
+Y = spellings("y")
+Z = spellings("z")
 _HEIGHT = ("elevation", "altitude", "elev", "alt")
 _DEGREES = re.compile(r"°[NE]?|deg|degrees?", re.IGNORECASE)
 _IN_DEGREES = re.compile(r"-?1?\d?\d[.,]\d{3,}")
@@ -68,20 +71,23 @@ def is_numbering(table: Table, column: int) -> bool:
 def chosen_layout(table: Table, chosen: list[int], kind: str | None) -> Layout | None:
     """From --columns [LABEL,]X,Y[,Z]. None if it gives no coordinates."""
     if len(chosen) in (1, 2) and chosen[-1] in pair_columns(table):
-        count, layout = 1, _one_cell(table, chosen[-1], kind)
+        count = 1
+        layout = _one_cell(table, chosen[-1], kind)
     elif len(chosen) < 2:
         return None
     elif len(chosen) == 4 or (
         len(chosen) == 3 and chosen[0] in table.matches(X) and chosen[1] in table.matches(Y)
     ):
-        count, layout = 3, _two_columns(table, chosen[-3:-1], kind)
+        count = 3
+        layout = _two_columns(table, chosen[-3:-1], kind)
         if layout.geographic:
             raise table.error(None, f"latitude and longitude take no third coordinate. {HOW}")
         layout = Layout(chosen[-3:], False)
     elif len(chosen) > 4:
         raise table.error(None, f"--columns gives {len(chosen)} columns. {HOW}")
     else:
-        count, layout = 2, _two_columns(table, chosen[-2:], kind)
+        count = 2
+        layout = _two_columns(table, chosen[-2:], kind)
     return layout._replace(label=chosen[0] if len(chosen) > count else None)
 
 
@@ -154,7 +160,8 @@ def read_points(table: Table, layout: Layout) -> Floats:
         raise table.error(None, f"the coordinates {listed} differ in unit. Convert them to one.")
     if len(layout.coordinates) > 1:
         return table.numbers(layout.coordinates, ungrouped=layout.geographic)
-    cells, name = table.column(layout.coordinates[0]), table.column_name(layout.coordinates[0])
+    cells = table.column(layout.coordinates[0])
+    name = table.column_name(layout.coordinates[0])
     pairs = list(map(number_pair, cells))
     refuse_all(
         table.error(row, f"{name} is {shown(cell)}. Write two numbers, such as 52.09, 5.12.")

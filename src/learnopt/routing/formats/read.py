@@ -47,7 +47,8 @@ TextReader = Callable[[Path, str, str | None], Content | None]
 
 def parse_text(path: Path, text: str, format: str | None) -> Content | None:
     """A routing service's reply, or the table of a GeoJSON or GPX file."""
-    head, suffix = text[:4096].lstrip(), suffix_of(path)
+    head = text[:4096].lstrip()
+    suffix = suffix_of(path)
     is_gpx = suffix == ".gpx" or (head.startswith("<") and "<gpx" in head)
     if format == "gpx" or (format in (None, "latlon") and is_gpx):
         return maps.gpx_table(path, text)
@@ -112,7 +113,9 @@ def with_matrix(
         raise InputError(f"--matrix does not apply to {path}, which holds costs of its own.")
     other = matrix_path(options.matrix)
     reading = LocationOptions(format=None if kind else options.format, cost=options.cost)
-    given, size, numbering = options.matrix, places.size, None
+    given = options.matrix
+    size = places.size
+    numbering = None
     if is_frame(given):
         held: Content = table_of(given, other)
         if numbering := numbering_of(given):

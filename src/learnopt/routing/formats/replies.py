@@ -177,7 +177,8 @@ def _graphhopper(document: dict[str, Any]) -> _Reply:
 
 
 def _valhalla(document: dict[str, Any]) -> _Reply:
-    legs, unit = document["sources_to_targets"], _distance_unit(document.get("units", ""))
+    legs = document["sources_to_targets"]
+    unit = _distance_unit(document.get("units", ""))
     sides = _sides(document, ("sources", "targets"), lambda at: at and [at["lat"], at["lon"]])
     if isinstance(legs, dict):
         return _Reply(legs.get("durations"), legs.get("distances"), "s", unit, sides)

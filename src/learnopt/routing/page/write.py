@@ -53,7 +53,8 @@ def write_page(page: Page, path: Path) -> None:
     from jinja2 import Environment, StrictUndefined
 
     check_page(page.locations)
-    own, leaflet = files(__package__), files("xstatic.pkg.leaflet") / "data"
+    own = files(__package__)
+    leaflet = files("xstatic.pkg.leaflet") / "data"
     scripts, styles = [own / "lines.js", own / "search.js", own / "page.js"], [own / "page.css"]
     if has_map := page.locations.points is not None:
         drawing = [own / name for name in ("sites.js", "roads.js", "map.js", "sketch.js")]

@@ -36,7 +36,8 @@ _NODE_KEYS = (
     *("access", "vehicle", "motor_vehicle", "motorcar", "hgv", "bicycle", "foot"),
 )
 """A node with none of these neither stops nor slows anyone."""
-_INDEX, _WAYS = "nodes.index", "ways.osm.pbf"
+_INDEX = "nodes.index"
+_WAYS = "ways.osm.pbf"
 _UNITS_A_DEGREE = 10**7
 
 
@@ -44,7 +45,9 @@ class _Reading:
     """One pass over the ways of a map."""
 
     def __init__(self) -> None:
-        self._points, self._sizes, self._ranks = array("i"), array("i"), array("i")
+        self._points = array("i")
+        self._sizes = array("i")
+        self._ranks = array("i")
         self._names: list[str] = []
         self._ends = array("i")
 
@@ -55,7 +58,8 @@ class _Reading:
             for box in (area, area.widened(MAIN_ROADS_KM))
         )
         for way in ways:
-            nodes, tags = way.nodes, way.tags
+            nodes = way.nodes
+            tags = way.tags
             if (size := len(nodes)) < 2:
                 continue
             rank = RANKS.get(tags.get("highway", "").removesuffix("_link"))
@@ -110,7 +114,8 @@ def read_map(source: Path, area: Area | None) -> None:
 
 def _write_cut(source: Path, ways: Iterable[Any]) -> None:
     """A map of these ways, with their nodes and turn restrictions."""
-    way_ids, nodes = set(), array("q")
+    way_ids = set()
+    nodes = array("q")
     with osmium.SimpleWriter(_WAYS) as writer:
         for way in ways:
             writer.add_way(way)

@@ -25,7 +25,9 @@ from learnopt.routing.roads.area import Area
 from learnopt.routing.roads.router import Router, coordinates_of
 from learnopt.routing.roads.streets import Streets
 
-CUT, EXTENT, STREETS = "roads.osm.pbf", "extent.json", "streets.npz"
+CUT = "roads.osm.pbf"
+EXTENT = "extent.json"
+STREETS = "streets.npz"
 LARGE_BYTES = 8 << 20
 """Of a larger map, only the area around the stops is prepared."""
 MARGIN_KM = 5.0
@@ -54,7 +56,8 @@ class MapFile(Router):
     def __init__(self, path: Path, profiles: list[str], places: Floats) -> None:
         """Read the part of the map that these places need, unless that is in the cache."""
         super().__init__(profiles)
-        self.name, self._path = str(path), path.absolute()
+        self.name = str(path)
+        self._path = path.absolute()
         if not path.name.endswith(_SUFFIXES):
             raise self.error(
                 "--roads takes an OpenStreetMap file, named like NAME.osm.pbf, or a server's "
@@ -114,7 +117,8 @@ class MapFile(Router):
             box = osmium.FileProcessor(self._path).header.box()
         except RuntimeError as error:
             raise self._damaged(str(error)) from None
-        low, high = box.bottom_left, box.top_right
+        low = box.bottom_left
+        high = box.top_right
         return Area(low.lat, low.lon, high.lat, high.lon) if box.valid() else None
 
     def _entry(self, kind: str = "") -> Path:

@@ -39,7 +39,8 @@ class Router(ABC):
 
     def snap_distances(self, profile: str, places: Floats) -> Floats:
         """Metres by which OSRM moves each place, to a road that is joined to the others."""
-        stops, width = np.arange(len(places)), self.block_shape(len(places))[1]
+        stops = np.arange(len(places))
+        width = self.block_shape(len(places))[1]
         replies = [
             self._block(profile, places, stops[:1], stops[first : first + width])
             for first in range(0, len(places), width)
@@ -53,7 +54,8 @@ class Router(ABC):
     def table(self, profile: str, places: Floats) -> tuple[Floats, Floats]:
         """Seconds and metres of the quickest way between each pair, or inf if there is none."""
         size = len(places)
-        stops, (height, width) = np.arange(size), self.block_shape(size)
+        stops = np.arange(size)
+        height, width = self.block_shape(size)
         seconds, metres = np.empty((size, size)), np.empty((size, size))
         with progress_bar("Measuring the roads") as show:
             for top in range(0, size, height):
@@ -77,7 +79,8 @@ class Router(ABC):
             return places
         if profile is None or profile not in self.profiles:
             profile = self.profiles[0]
-        parts, step = [], self.most_places - 1
+        parts = []
+        step = self.most_places - 1
         for first in range(0, len(places) - 1, step):
             reply = self.ask(
                 profile,

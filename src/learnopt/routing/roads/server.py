@@ -59,7 +59,8 @@ class Server(Router):
             )
         # A plan is handed on, so it names no password and no key.
         self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
-        self._base, self._query = self.name + parts.path.rstrip("/"), parts.query
+        self._base = self.name + parts.path.rstrip("/")
+        self._query = parts.query
         self._is_local = parts.hostname in ("localhost", "127.0.0.1", "::1")
         self._headers = {"User-Agent": "learnopt"}
         if parts.username is not None:

@@ -38,7 +38,8 @@ class Streets(NamedTuple):
     @classmethod
     def load(cls, path: Path) -> Self:
         with np.load(path) as file:
-            sizes, names = file["sizes"], file["names"].tobytes().decode().split("\n")
+            sizes = file["sizes"]
+            names = file["names"].tobytes().decode().split("\n")
             return cls(file["points"], sizes, file["ranks"], np.array(names[: len(sizes)], object))
 
     def near(self, route_points: Floats, most_points: int) -> "Streets":

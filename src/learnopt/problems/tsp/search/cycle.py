@@ -99,12 +99,14 @@ def _symmetric_cycle(instance: TSP, costs: Costs, legs: Ints) -> Cycle:
 
 def _sparse_cycle(instance: TSP, listed: SparseCosts, legs: Ints) -> Cycle:
     origins, destinations, values = listed.legs()
-    stops, whole = instance.size, _whole_numbers(values[None], len(listed))[0]
+    stops = instance.size
+    whole = _whole_numbers(values[None], len(listed))[0]
     if instance.symmetric:
         costs = sparse_costs(rules.MATRIX, stops, origins, destinations, whole)
         return _symmetric_cycle(instance, costs, legs)
     if instance.open:
-        others, dummy = np.arange(stops), np.full(stops, stops)
+        others = np.arange(stops)
+        dummy = np.full(stops, stops)
         origins = np.concatenate([origins, others, dummy])
         destinations = np.concatenate([destinations, dummy, others])
         stops, whole = stops + 1, np.pad(whole, (0, 2 * stops))
@@ -123,7 +125,8 @@ def _cycle_of_points(instance: TSP, legs: Ints) -> Cycle:
     tree = build_tree(costs.points[kept])
     city_of = _inverse(tree.source)[index]
     if instance.open:
-        city_of, costs = np.append(city_of, len(kept)), costs._replace(dummy=len(kept))
+        city_of = np.append(city_of, len(kept))
+        costs = costs._replace(dummy=len(kept))
     size = len(kept) + instance.open
     return Cycle(instance, costs._replace(points=tree.points), size, city_of[legs], city_of, tree)
 
@@ -191,7 +194,8 @@ def _dearest_leg(stops: int) -> float:
 
 
 def _point_costs(instance: TSP) -> Costs:
-    metric, points = instance.metric, instance.points
+    metric = instance.metric
+    points = instance.points
     assert points is not None
     dearest = _dearest_leg(len(points))
     if metric in metrics.GLOBE:

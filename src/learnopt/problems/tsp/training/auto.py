@@ -86,7 +86,8 @@ def piece(instances: Sequence[TSP], largest: int, rng: np.random.Generator) -> T
     """The stops nearest to a random stop of a random instance, under that instance's costs."""
     instance = instances[int(rng.integers(len(instances)))]
     size = round(min(largest, instance.size) * rng.uniform(_SMALLEST_PIECE, 1))
-    stops, centre = np.arange(instance.size), rng.integers(instance.size, size=1)
+    stops = np.arange(instance.size)
+    centre = rng.integers(instance.size, size=1)
     away = np.minimum(instance.leg_costs(centre, stops), instance.leg_costs(stops, centre))
     return _subset(instance, np.sort(np.argpartition(away, size - 1)[:size]))
 

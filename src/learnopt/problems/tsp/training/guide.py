@@ -29,7 +29,8 @@ from learnopt.problems.tsp.training.guide_network import Guide
 _TRAINING, _VALIDATION, _TEST = range(3)
 _SMALLEST = 12
 _FOR_A_POLICY = "To train a policy, add --method actor-critic or supervised."
-_LABELS_IN_A_TASK, _TASKS_AHEAD = 8, 4
+_LABELS_IN_A_TASK = 8
+_TASKS_AHEAD = 4
 
 Draw = Callable[[np.random.Generator], TSP]
 Source = Draw | Sequence[TSP]
@@ -212,7 +213,8 @@ class GuideTrainer:
 
     def _label_held_out(self, purpose: int) -> list[Example]:
         rng = np.random.default_rng(np.random.SeedSequence(0, spawn_key=(purpose,)))
-        source, count = self.sources[purpose], self.config.held_out
+        source = self.sources[purpose]
+        count = self.config.held_out
         if callable(source):
             return [self._draw(source, rng) for _ in range(count)]
         return [self.labeller.example(self.solved_once(each), rng) for each in source[:count]]

@@ -45,7 +45,8 @@ class Solved(NamedTuple):
     order: Ints
 
     def example(self) -> Example:
-        graph, size = self.cycle.graph(Budget()), self.cycle.size
+        graph = self.cycle.graph(Budget())
+        size = self.cycle.size
         place = np.argsort(self.order)
         apart = np.abs(place[graph.ends[:, 0]] - place[graph.ends[:, 1]])
         used = (apart == 1) | (apart == size - 1)

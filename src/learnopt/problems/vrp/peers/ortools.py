@@ -51,8 +51,10 @@ def solve(instance: VRP, budget: Budget, seed: int) -> Routes:
 
 class _Model:
     def __init__(self, instance: VRP) -> None:
-        self.instance, self.whole = instance, WholeInstance(instance)
-        self.cost_scale, groups = self.whole.cost_scale(), rules.vehicle_groups(instance)
+        self.instance = instance
+        self.whole = WholeInstance(instance)
+        self.cost_scale = self.whole.cost_scale()
+        groups = rules.vehicle_groups(instance)
         self.positions = [position for group in groups for position in group.positions]
         self.vehicles = [group.vehicle for group in groups for _ in group.positions]
         self.allowed = np.array([group.allowed for group in groups for _ in group.positions])
@@ -88,8 +90,10 @@ class _Model:
             self.routing.SetFixedCostOfVehicle(fixed, number)
 
     def add_loads(self) -> None:
-        whole, routing = self.whole, self.routing
-        from_depot, changes = whole.deliveries.copy(), whole.pickups - whole.deliveries
+        whole = self.whole
+        routing = self.routing
+        from_depot = whole.deliveries.copy()
+        changes = whole.pickups - whole.deliveries
         for pickup, delivery in rules.shipments(self.instance):
             changes[pickup], from_depot[delivery] = whole.deliveries[delivery], 0
         capacities = np.array([whole.capacity(vehicle) for vehicle in self.vehicles]).T
@@ -110,14 +114,13 @@ class _Model:
             limits = [int(min(row.max_stops, self.instance.size)) for row in self.vehicles]
             self.total("stops", (~self.instance.is_depot).astype(np.int64), limits)
         if any(row.max_distance < math.inf for row in self.vehicles):
-            legs, limits = (
-                self.matrix(self.whole.distances),
-                [*map(self.whole.max_distance, self.vehicles)],
-            )
+            legs = self.matrix(self.whole.distances)
+            limits = [*map(self.whole.max_distance, self.vehicles)]
             self.routing.AddDimensionWithVehicleCapacity(legs, 0, limits, True, "distance")
 
     def add_times(self) -> None:
-        whole, routing = self.whole, self.routing
+        whole = self.whole
+        routing = self.routing
         busy = self.matrix(whole.durations + np.append(whole.service, 0)[:, None])
         routing.AddDimension(busy, UNLIMITED, UNLIMITED, False, "time")
         time = routing.GetDimensionOrDie("time")
@@ -136,7 +139,9 @@ class _Model:
 
     def add_stops(self) -> None:
         """Who may serve each, what leaving it out costs, and the order within shipments."""
-        instance, routing, solver = self.instance, self.routing, self.routing.solver()
+        instance = self.instance
+        routing = self.routing
+        solver = self.routing.solver()
         required = self._dearest_visit() * (1 + rules.priority_levels(instance))
         prizes = instance.stops.prizes
         penalties = np.where(np.isinf(prizes), required, nearest(prizes, self.cost_scale))
@@ -154,7 +159,8 @@ class _Model:
 
     def _dearest_visit(self) -> int:
         """Far more than serving any one stop can add to a plan's cost."""
-        whole, stops = self.whole, self.instance.stops
+        whole = self.whole
+        stops = self.instance.stops
         driving, distance = float(whole.durations.max()), float(whole.distances.max())
         openings = [whole.windows_of(stop)[-1, 0] for stop in self.instance.several_windows]
         waiting = float(max([whole.windows[:, 0].max(), *openings]) + whole.service.max())

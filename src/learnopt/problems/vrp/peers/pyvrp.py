@@ -41,7 +41,8 @@ def solve(instance: VRP, budget: Budget, seed: int) -> Routes:
         return {}
     model = _Model(instance)
     # Its penalties are for each unit of excess, in a range that suits a cost of 1 for each unit.
-    usual, dearer = pyvrp.PenaltyParams(), model.cost_scale / model.whole.distance_scale
+    usual = pyvrp.PenaltyParams()
+    dearer = model.cost_scale / model.whole.distance_scale
     penalty = pyvrp.PenaltyParams(max_penalty=usual.max_penalty * max(1.0, dearer))
     stalled = NoImprovement(_PATIENCE)
     result = pyvrp.solve(
@@ -76,7 +77,8 @@ def _lacking_combinations(instance: VRP) -> Iterator[str]:
 
 class _Model:
     def __init__(self, instance: VRP) -> None:
-        self.instance, self.whole = instance, WholeInstance(instance)
+        self.instance = instance
+        self.whole = WholeInstance(instance)
         self.groups, self.cost_scale = rules.vehicle_groups(instance), self.whole.cost_scale()
         self.pairs = rules.shipments(instance)
         self.clients = [
@@ -116,7 +118,8 @@ class _Model:
 
     def calls_of(self, route: Any) -> list[int]:
         """Its stops and reloads."""
-        depots, calls = list(self.depots), []
+        depots = list(self.depots)
+        calls = []
         for step in list(route)[1:-1]:
             if step.is_depot():
                 calls.append(depots[step.idx][0])
@@ -148,7 +151,8 @@ class _Model:
 
     def _client(self, stop: int, opens: int, closes: int) -> Any:
         """A limit on the number of stops is one more load, of which each stop takes a unit."""
-        whole, prize = self.whole, self.instance.stops.prizes[stop]
+        whole = self.whole
+        prize = self.instance.stops.prizes[stop]
         return pyvrp.Client(
             stop,
             delivery=whole.deliveries[stop].tolist() + [self._stop_unit] * self.counts_stops,
@@ -173,8 +177,10 @@ class _Model:
         )
 
     def _vehicle_type(self, group: rules.VehicleGroup) -> Any:
-        whole, vehicle = self.whole, group.vehicle
-        (start, end), rates = whole.ends(vehicle), whole.rates(vehicle, self.cost_scale)
+        whole = self.whole
+        vehicle = group.vehicle
+        start, end = whole.ends(vehicle)
+        rates = whole.rates(vehicle, self.cost_scale)
         first, latest_departure, earliest_return, last = whole.hours(vehicle)
         reopens = earliest_return if earliest_return > first else 0
         most_stops = int(min(vehicle.max_stops, self.instance.size)) * self._stop_unit
@@ -203,8 +209,10 @@ class _Model:
 
     def _profile(self, group: rules.VehicleGroup) -> int:
         """Matrices with no way to a stop that is not allowed. A cost of driving joins distance."""
-        whole, rates = self.whole, self.whole.rates(group.vehicle, self.cost_scale)
-        legs, travel = whole.legs_of(group.vehicle), travel_of(self.instance, group.vehicle)
+        whole = self.whole
+        rates = self.whole.rates(group.vehicle, self.cost_scale)
+        legs = whole.legs_of(group.vehicle)
+        travel = travel_of(self.instance, group.vehicle)
         key = (travel, group.allowed.tobytes(), rates[:2] if rates.driving else None)
         if key not in self.profiles:
             self.profiles[key] = len(self.profiles)

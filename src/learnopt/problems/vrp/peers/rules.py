@@ -81,7 +81,8 @@ def priority_levels(instance: VRP) -> Ints:
 
 def vehicle_groups(instance: VRP) -> list[VehicleGroup]:
     """The fleet without the vehicles that no plan needs, since each slows a peer down."""
-    restricted, most = [*{*instance.skills, *instance.only_vehicles}], _most_routes(instance)
+    restricted = [*{*instance.skills, *instance.only_vehicles}]
+    most = _most_routes(instance)
 
     def barred(position: int) -> list[int]:
         return [stop for stop in restricted if not instance.may_serve(position, stop)]
@@ -96,11 +97,13 @@ def vehicle_groups(instance: VRP) -> list[VehicleGroup]:
 
 
 def _most_routes(instance: VRP) -> int:
-    clients, vehicle = len(instance.clients), instance.fleet[0]
+    clients = len(instance.clients)
+    vehicle = instance.fleet[0]
     if not instance.load_names or vehicle.start != vehicle.end or features_of(instance):
         return clients
     # With capacity alone, two routes that are each half empty can be joined.
-    total, capacity = instance.stops.deliveries[instance.clients].sum(), vehicle.capacity[0]
+    total = instance.stops.deliveries[instance.clients].sum()
+    capacity = vehicle.capacity[0]
     return min(clients, int(2 * total / capacity) + 2) if capacity else clients
 
 
@@ -139,7 +142,8 @@ def _with_setup_as_service(instance: VRP) -> VRP:
 
 
 def _has_tangled_shipments(instance: VRP) -> bool:
-    pairs, stops = np.array(shipments(instance), int).reshape(-1, 2), instance.stops
+    pairs = np.array(shipments(instance), int).reshape(-1, 2)
+    stops = instance.stops
     return bool(
         len(np.unique(pairs)) < pairs.size
         or stops.pickups[pairs].any()

@@ -45,7 +45,8 @@ def solve(instance: VRP, budget: Budget, seed: int) -> Routes:
             raise rules.cannot(instance, _PEER, "routes with neither a start nor an end")
     if not len(instance.clients):
         return {}
-    whole, problem = WholeInstance(instance), vroom.Input()
+    whole = WholeInstance(instance)
+    problem = vroom.Input()
     # Only its JSON has the cost of service. `Input.from_json` is this call on a file's text.
     problem._from_json(json.dumps(_description(whole)), False)
     # With both matrices it never asks a routing server for anything.
@@ -67,13 +68,12 @@ def solve(instance: VRP, budget: Budget, seed: int) -> Routes:
 def _with_a_timed_break(instance: VRP, vehicle: Vehicle) -> Vehicle:
     """Where one break in a window keeps `break_after` for the whole shift, that takes its place."""
     first, *_, last = instance.hours_of(vehicle)
-    rest, most = vehicle.rest, vehicle.break_after
+    rest = vehicle.rest
+    most = vehicle.break_after
     if rest is None or vehicle.more_breaks or most >= min(last - first, vehicle.max_duration):
         return vehicle
-    earliest, latest = (
-        max(rest.earliest, last - most - rest.duration),
-        min(rest.latest, first + most),
-    )
+    earliest = max(rest.earliest, last - most - rest.duration)
+    latest = min(rest.latest, first + most)
     if earliest > latest:
         return vehicle
     return replace(vehicle, rest=Break(rest.duration, earliest, latest), break_after=math.inf)
@@ -99,7 +99,8 @@ def _unsigned(instance: VRP, values: Ints) -> Any:
 
 def _description(whole: WholeInstance) -> dict[str, Any]:
     """Each stop's and vehicle's id is its position."""
-    instance, groups = whole.instance, rules.vehicle_groups(whole.instance)
+    instance = whole.instance
+    groups = rules.vehicle_groups(whole.instance)
     priorities = rules.priority_levels(instance)
     if priorities.max() > 100:
         raise rules.cannot(instance, _PEER, "more than 101 levels of priority")
@@ -172,7 +173,8 @@ def _cost_scale(whole: WholeInstance) -> float:
 def _vehicle(
     whole: WholeInstance, vehicle: Vehicle, scale: float, locations: list[int]
 ) -> dict[str, Any]:
-    instance, (first, *_, last) = whole.instance, whole.hours(vehicle)
+    instance = whole.instance
+    first, *_, last = whole.hours(vehicle)
     prices = _prices(whole, vehicle, scale) | {"fixed": vehicle.fixed_cost * scale}
     amounts = _unsigned(instance, np.rint([*prices.values()])).tolist()
     row = {"capacity": whole.capacity(vehicle), "costs": dict(zip(prices, amounts, strict=True))}

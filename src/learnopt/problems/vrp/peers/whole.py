@@ -84,8 +84,11 @@ class WholeInstance:
 
     def __init__(self, instance: VRP) -> None:
         check_matrix_size(instance.size, instance.name)
-        self.instance, self.anywhere = instance, instance.size
-        stops, fleet, places = instance.stops, instance.fleet, np.arange(instance.size)
+        self.instance = instance
+        self.anywhere = instance.size
+        stops = instance.stops
+        fleet = instance.fleet
+        places = np.arange(instance.size)
         kinds = {travel_of(instance, row): row for row in fleet}
         legs = [instance.legs(places[:, None], places, row) for row in kinds.values()]
         distances, durations = (np.array(matrices) for matrices in zip(*legs, strict=True))
@@ -172,7 +175,8 @@ class WholeInstance:
 
     def cost_scale(self) -> float:
         """A scale at which rates, fixed costs and prizes are whole, or the rates have 4 digits."""
-        fleet, scale = self.instance.fleet, self.distance_scale
+        fleet = self.instance.fleet
+        scale = self.distance_scale
         overtime = scale / self.time_scale
         rates = np.array([[*self.rates(row, scale), row.overtime_cost * overtime] for row in fleet])
         sums = np.array([*(row.fixed_cost for row in fleet), *self.instance.stops.prizes]) * scale

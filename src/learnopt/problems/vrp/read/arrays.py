@@ -67,7 +67,8 @@ def windows_of(given: Any, size: int) -> tuple[Any, dict[int, tuple[Window, ...]
         return given, {}
     if len(given) != size:
         raise InputError(f"There are {size} stops, and windows for {len(given)}.")
-    hulls, several = [], {}
+    hulls = []
+    several = {}
     for stop, entry in enumerate(given):
         entry = entry if _is_list_of_pairs(entry) else [entry]
         pairs = _array(f"the windows of stop {stop}", entry, (len(entry), 2))
@@ -112,7 +113,8 @@ def profiles_of(given: Any, locations: Locations) -> dict[str, Profile]:
         if isinstance(travel, tuple) and len(travel) == 2 and np.ndim(travel[0]) == 2:
             distances, durations = map(checks.as_costs, travel)
         else:
-            distances, durations = locations.cost_matrix(), checks.as_costs(travel)
+            distances = locations.cost_matrix()
+            durations = checks.as_costs(travel)
         profiles[name] = Profile(distances, durations)
     return profiles
 
@@ -129,7 +131,8 @@ def times_of(durations: Any, speed: float | None) -> dict[str, Any]:
 
 def refuse_mistakes(instance: VRP) -> None:
     """Those of a valid instance that would be ignored, or planned in the wrong unit."""
-    stops, profiles = instance.stops, instance.profiles
+    stops = instance.stops
+    profiles = instance.profiles
     for vehicle in instance.fleet:
         if vehicle.profile is not None and vehicle.profile not in profiles:
             raise InputError(

@@ -71,7 +71,8 @@ def peak_loads(shift: Shift) -> list[str]:
 
 def shift_brief(shift: Shift) -> str:
     """Such as `12 stops in 2 trips, 41.2 km, 8:00 to 14:35, break at 12:10`."""
-    instance, route = shift.instance, shift.route
+    instance = shift.instance
+    route = shift.route
     parts = [counted(len(shift.stops), "stop")]
     if route.trips > 1:
         parts[0] += f" in {route.trips:,} trips"

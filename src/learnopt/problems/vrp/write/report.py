@@ -141,7 +141,8 @@ class Report:
     @cached_property
     def has_prices(self) -> bool:
         """Whether the objective is anything but the sum of the legs' distances, or times."""
-        stops, clients = self.instance.stops, self.instance.clients
+        stops = self.instance.stops
+        clients = self.instance.clients
         if (stops.prizes[clients] < math.inf).any() or stops.late_cost[clients].any():
             return True
         fleet = self.instance.fleet

@@ -56,7 +56,8 @@ def all_steps(report: Report) -> list[Step]:
 
 def added_columns(report: Report) -> Columns:
     """A rarer rule has a column only if some step has something to say of it."""
-    instance, steps = report.instance, all_steps(report)
+    instance = report.instance
+    steps = all_steps(report)
     columns = _time_columns(report, steps) if instance.has_times else {}
     if any(step.done for step in steps):
         columns["already_done"] = ["yes" if step.done else None for step in steps]

@@ -40,7 +40,8 @@ def balance_summary(report: Report, base: float, extra: float) -> str:
 
 def idle_summary(report: Report) -> list[str]:
     """--balance evens out the routes that there are, and adds none."""
-    instance, routes = report.instance, report.plan.routes
+    instance = report.instance
+    routes = report.plan.routes
     idle = min(instance.vehicles, len(instance.clients)) - len(routes)
     if idle <= 0 or not routes:
         return []

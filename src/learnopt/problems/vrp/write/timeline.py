@@ -41,7 +41,9 @@ def _parts(shift: Shift, activity: Activity) -> Iterator[tuple[Period, str]]:
         name = shift.instance.locations.label_of(activity.stop)
     else:
         name = "the break" if activity.kind == "break" else "the end"
-    arrival, start, end = activity.arrival, activity.start, activity.end
+    arrival = activity.arrival
+    start = activity.start
+    end = activity.end
     if activity.driving:
         yield Period("driving", arrival - activity.driving, arrival), f"driving to {name}"
     if wait_before(activity):

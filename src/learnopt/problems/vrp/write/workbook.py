@@ -12,7 +12,9 @@ from learnopt.problems.vrp.write.report import Report, Shift
 from learnopt.problems.vrp.write.totals import totals_of
 from learnopt.routing.own_columns import OwnColumns, own_columns
 
-SUMMARY, UNSERVED, HELD = "Summary", "Unserved", "Held orders"
+SUMMARY = "Summary"
+UNSERVED = "Unserved"
+HELD = "Held orders"
 
 
 def write_workbook(report: Report, path: Path) -> None:

@@ -49,7 +49,8 @@ def read_plan(instance: VRP, given: Any) -> ReadPlan:
     """From a path, a frame, a result's `solution`, or a Source of any of these."""
     source = given if isinstance(given, Source) else Source(given)
     depots = {*instance.is_depot.nonzero()[0].tolist()}
-    stops, vehicles = StopFinder(instance.locations, depots), VehicleFinder(instance)
+    stops = StopFinder(instance.locations, depots)
+    vehicles = VehicleFinder(instance)
     entries, notes = by_shared_column(instance, _listing(instance, source, stops, vehicles), stops)
     entries = [e for e in entries if e.vehicle and (e.label or e.step not in ("", "break"))]
     entries = vehicles.with_dates([entry for entry in entries if entry.step != "line"])
@@ -90,7 +91,9 @@ class _Reader:
     """Gathers a plan's lines into routes."""
 
     def __init__(self, instance: VRP, positions: dict[str, int]) -> None:
-        self.instance, self.positions, self.clock = instance, positions, PlanClock(instance)
+        self.instance = instance
+        self.positions = positions
+        self.clock = PlanClock(instance)
         self.calls = defaultdict[int | str, list[tuple[int, str]]](list)
         """Each stop with its step, by the vehicle's position, or its name if it has none."""
         self.unknown: dict[str, str] = {}
@@ -105,7 +108,8 @@ class _Reader:
         return first.start if is_open else None
 
     def add(self, entry: Entry, stop: int | None) -> None:
-        instance, vehicle = self.instance, self.positions.get(entry.vehicle)
+        instance = self.instance
+        vehicle = self.positions.get(entry.vehicle)
         calls = self.calls[entry.vehicle if vehicle is None else vehicle]
         if stop is None and entry.step == "reload" and vehicle is not None:
             stop = next(iter(instance.vehicle(vehicle).reload_depots), None)
@@ -157,7 +161,8 @@ def _listing(instance: VRP, source: Source, stops: StopFinder, vehicles: Vehicle
 
 
 def _gpx_entries(path: Path, text: str) -> list[Entry]:
-    root, entries = parse_gpx(path, text), list[Entry]()
+    root = parse_gpx(path, text)
+    entries = list[Entry]()
     routes = root.findall("{*}rte")
     if not routes and root.get("creator") != "learnopt":
         raise InputError(f"{path}: it has no routes. Tracks and waypoints are not read as a plan.")

@@ -33,7 +33,8 @@ def by_shared_column(instance: VRP, listing: Listing, stops: StopFinder) -> List
 
 def _matches(instance: VRP, visits: Sequence[Entry]) -> Iterator[tuple[str, dict[int, int]]]:
     """For each way to tell today's stops apart, its name and the stop of each visit it finds."""
-    own, clients = own_columns(instance.locations), instance.clients.tolist()
+    own = own_columns(instance.locations)
+    clients = instance.clients.tolist()
     columns = [[value_key(str(cell or "")) for cell in cells] for cells in own.at(clients)]
     keys = [column_key(name) for name in own.header]
     rules = [name for name, role in instance.columns.get("stops", {}).items() if role != "note"]

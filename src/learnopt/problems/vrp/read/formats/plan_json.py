@@ -22,7 +22,8 @@ def json_entries(instance: VRP, path: Path, document: Any, finder: VehicleFinder
         raise InputError(f"{path}: it has no list of routes as its `solution`, as --json gives.")
     routes = [route if isinstance(route, dict) else {"stops": route} for route in routes]
     has_several_dates = len({str(route.get("date")) for route in routes}) > 1
-    names, entries = vehicle_names(instance), list[Entry]()
+    names = vehicle_names(instance)
+    entries = list[Entry]()
     for number, route in enumerate(routes):
         positions, labels = route.get("stops", []), route.get("labels")
         is_list = isinstance(positions, list) and isinstance(labels, list | None)
@@ -33,7 +34,8 @@ def json_entries(instance: VRP, path: Path, document: Any, finder: VehicleFinder
                 f"{path}, route {number + 1}: a route needs `labels`, a list of names, or "
                 "`stops`, a list of positions from 0."
             )
-        vehicle, name = route.get("vehicle", number), cell_of(route.get("name"))
+        vehicle = route.get("vehicle", number)
+        name = cell_of(route.get("name"))
         is_position = type(vehicle) is int and 0 <= vehicle < len(names)
         date = cell_of(route.get("date"))
         if is_position and _is_same_shift(instance, vehicle, name, date):

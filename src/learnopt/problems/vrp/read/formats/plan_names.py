@@ -15,7 +15,8 @@ _DATED_NAME = re.compile(r"(.* on \w{3}) \d\d? \w{3}")
 
 class VehicleFinder:
     def __init__(self, instance: VRP) -> None:
-        self._instance, self.names = instance, Names(vehicle_names(instance))
+        self._instance = instance
+        self.names = Names(vehicle_names(instance))
         self.has_several_dates = has_several_dates(instance)
         dates = map(instance.vehicle_date, instance.first_vehicles[:-1])
         self._dates = {date for date in dates if date is not None}
@@ -66,7 +67,8 @@ class VehicleFinder:
 
     def positions(self, names: Sequence[str]) -> dict[str, int]:
         """Those of the names that stand for a vehicle."""
-        fleet, vehicles = self._instance.fleet, self._instance.vehicles
+        fleet = self._instance.fleet
+        vehicles = self._instance.vehicles
         found = {name: each[0] for name in names if (each := self.names.find(name))}
         if self._dates and not found:
             found = self._by_date(names)

@@ -86,7 +86,8 @@ def workbook_listing(
         title = table.cells(0)[0] if table.title_rows() else ""
         keeps_title = title and (is_tab_of(tab, title) or not vehicles.names.find(tab))
         name = title if keeps_title and (is_own or vehicles.names.find(title)) else tab
-        is_vehicle, layout = bool(vehicles.names.find(name)), _layout(table, stops, vehicles)
+        is_vehicle = bool(vehicles.names.find(name))
+        layout = _layout(table, stops, vehicles)
         if layout is None:
             if is_vehicle and len(table) > table.title_rows():
                 raise table.error(
@@ -125,11 +126,14 @@ def _layout(table: Table, stops: StopFinder, vehicles: VehicleFinder) -> Layout 
     top = counts.index(max(counts)) if any(counts) else table.title_rows()
     is_data = any(stops.labels.find(c) or vehicles.names.find(c) for c in rows[top] if c)
     if is_data and max(counts) < 2 and not {*map(name_key, rows[top])} & {label, *_STOP}:
-        header, rows = [""] * table.width, rows[top:]
+        header = [""] * table.width
+        rows = rows[top:]
     else:
         # Typed route by route, a table may repeat its header.
-        header, rows = rows[top], [row for row in rows[top + 1 :] if row != rows[top]]
-    layout, keys = Layout(header, rows, 0), [name_key(name) for name in header]
+        header = rows[top]
+        rows = [row for row in rows[top + 1 :] if row != rows[top]]
+    layout = Layout(header, rows, 0)
+    keys = [name_key(name) for name in header]
     named = [column for name in (label, *_STOP) for column, key in enumerate(keys) if key == name]
     if named and keys[named[0]] == label and layout.matches(named[0], stops.labels):
         return layout._replace(stop=named[0])
@@ -172,7 +176,9 @@ def _is_added(name: str, added: str) -> bool:
 
 
 def _listing(layout: Layout, vehicle: int, stops: StopFinder) -> Listing:
-    step, names, notes = _step_column(layout), [row[vehicle] for row in layout.rows], []
+    step = _step_column(layout)
+    names = [row[vehicle] for row in layout.rows]
+    notes = []
     filled = list(filter(None, names))
     # As with merged cells, each vehicle may be named only beside its first stop.
     once_each = (

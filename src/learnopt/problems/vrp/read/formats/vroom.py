@@ -56,7 +56,8 @@ def parse(path: Path, text: str, speed: float | None = None) -> VRP:
     if len(jobs) + 2 * len(shipments) + len(vehicles) > MAX_STOPS:
         raise InputError(f"{path}: it is over the limit of {MAX_STOPS:,} tasks and vehicles.")
     steps = [each.entry(kind) for each in shipments for kind in ("pickup", "delivery")]
-    tasks, labels = jobs + Entries.of(path, steps), list(map(str, jobs.ids()))
+    tasks = jobs + Entries.of(path, steps)
+    labels = list(map(str, jobs.ids()))
     for pair in zip(*(Entries.of(path, steps[side::2]).ids() for side in (0, 1)), strict=True):
         labels += [f"pickup {pair[0]}", f"delivery {pair[1]}"]
     travel = Travel(file, vehicles, speed)
@@ -126,7 +127,8 @@ def _described(locations: Locations, path: Path, tasks: Entries) -> Locations:
 
 def _read_orders(stops: Stops, jobs: Entries, shipments: Entries) -> dict[int, frozenset[str]]:
     """Set the loads and priorities, and give the skills. A shipment has two stops."""
-    loads, orders = stops.deliveries.shape[1], jobs + shipments
+    loads = stops.deliveries.shape[1]
+    orders = jobs + shipments
     order_of = np.append(np.arange(len(jobs)), np.arange(len(jobs), len(orders)).repeat(2))
     stops.priorities[: len(order_of)] = (priorities := orders.numbers("priority"))[order_of]
     for row in np.flatnonzero(priorities > 100)[:1].tolist():
@@ -163,7 +165,8 @@ def _read_times(
 
 
 def _for_all_types(tasks: Entries, key: str, types: set[str]) -> Floats:
-    times, by_type = tasks.numbers(key), f"{key}_per_type"
+    times = tasks.numbers(key)
+    by_type = f"{key}_per_type"
     for row in tasks.rows_with(by_type):
         own = {tasks[row].entry(by_type).number(kind, times[row]) for kind in types}
         if len(own) > 1:

@@ -80,7 +80,8 @@ def _breaks(vehicle: Entry, shift_start: float, shift_end: float, notes: set[str
     entries = vehicle.entries("breaks")
     if len(entries) > MAX_BREAKS:
         raise vehicle.error("breaks", f"it is over the limit of {MAX_BREAKS} breaks.")
-    breaks, free_from = [], shift_start
+    breaks = []
+    free_from = shift_start
     for entry in sorted(entries, key=_first_window):
         entry.check_keys(("id", "description", "time_windows", "service", "max_load"))
         if "max_load" in entry:

@@ -72,7 +72,8 @@ class Entry:
         return self._entry(key, self.values.get(key))
 
     def entries(self, key: str) -> "Entries":
-        listed, place = self._list(key), self._place_of(key)
+        listed = self._list(key)
+        place = self._place_of(key)
         if set(map(type, listed)) - {dict}:
             for n, each in enumerate(listed):
                 self._entry(f"{key}[{n}]", each)
@@ -178,7 +179,9 @@ class Entries:
     """Many objects, read a key at a time. An object with an unusual value reads it as an Entry."""
 
     def __init__(self, path: Path, places: list[str], values: list[dict[str, Any]]) -> None:
-        self.path, self._places, self._values = path, places, values
+        self.path = path
+        self._places = places
+        self._values = values
         self.keys = set[str]().union(*values)
         """Those that any of them has."""
 
@@ -233,13 +236,15 @@ class Entries:
 
     def numbers(self, key: str) -> Floats:
         """0 where there is none."""
-        found, rows = np.zeros(len(self)), self.rows_with(key)
+        found = np.zeros(len(self))
+        rows = self.rows_with(key)
         found[rows] = _numbers_or_nan(self.only(rows)._all(key))
         return self._settled(found, found >= 0, lambda entry: entry.number(key))
 
     def amounts(self, key: str, loads: int) -> Floats:
         """Shape (objects, loads), with 0 where there are none."""
-        found, rows = np.zeros((len(self), loads)), self.rows_with(key)
+        found = np.zeros((len(self), loads))
+        rows = self.rows_with(key)
         # With no loads, there is no place for a NaN to show a fault.
         for row in () if loads else rows:
             self[row].amounts(key, loads)

@@ -44,7 +44,8 @@ class Travel:
     """
 
     def __init__(self, file: Entry, vehicles: Sequence[Entry], speed: float | None) -> None:
-        self.file, self.speed = file, speed
+        self.file = file
+        self.speed = speed
         self.slowness = _slowness(vehicles[0])
         self.profile = _profile(vehicles[0])
         self.matrices = _matrices(file, vehicles)
@@ -90,7 +91,8 @@ class Travel:
             return None
         if not self.matrices:
             return entry.latlon(key)
-        row, size = entry.whole(index), self.size
+        row = entry.whole(index)
+        size = self.size
         if row >= size:
             raise entry.error(index, f"there is no row {row}: the matrices have 0 to {size - 1}.")
         return row
@@ -106,7 +108,8 @@ class Travel:
             )
             return entry.error(key, why)
 
-        name, points = stem_of(self.file.path), None
+        name = stem_of(self.file.path)
+        points = None
         if not self.matrices or (
             all(key in entry for entry, key in depots)
             and len(tasks.rows_with("location")) == len(tasks)
@@ -133,7 +136,8 @@ class Travel:
         return locations, own.durations, profiles
 
     def _among(self, profile: str, rows: Ints, setups: Floats) -> Profile:
-        matrices, measure = self.matrices[profile], self.measures[profile]
+        matrices = self.matrices[profile]
+        measure = self.measures[profile]
         durations = matrices["durations"][np.ix_(rows, rows)] * self.slowness
         np.fill_diagonal(durations, 0)
         if measure == "durations" and not setups.any():
@@ -149,9 +153,11 @@ class Travel:
         return Profile(lengths, durations)
 
     def prices(self, vehicle: Entry, costs: Entry) -> Prices:
-        per_km, per_second = costs.number("per_km", 0), costs.number("per_hour", 3600) / 3600
+        per_km = costs.number("per_km", 0)
+        per_second = costs.number("per_hour", 3600) / 3600
         metres, seconds = (vehicle.number(k, math.inf) for k in ("max_distance", "max_travel_time"))
-        profile, speed = _profile(vehicle), self.speed_factor(vehicle)
+        profile = _profile(vehicle)
+        speed = self.speed_factor(vehicle)
         if not self.matrices:
             return Prices(per_km, per_second, min(metres / 1000, seconds * speed / self.pace))
         measure = self.measures[profile]

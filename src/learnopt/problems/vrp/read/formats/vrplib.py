@@ -91,9 +91,11 @@ def parse(path: Path, text: str, rounding: Rounding | None = None) -> VRP:
 
 def _locations(file: VrplibFile, size: int) -> tuple[Locations, Floats, Rounding]:
     """With the nodes' numbers, in order, and the rounding that the file calls for."""
-    weights, name = file.word("EDGE_WEIGHT_TYPE"), stem_of(file.path)
+    weights = file.word("EDGE_WEIGHT_TYPE")
+    name = stem_of(file.path)
     if weights == "EXPLICIT":
-        costs, labels = read_matrix(file, size), list(map(str, range(1, size + 1)))
+        costs = read_matrix(file, size)
+        labels = list(map(str, range(1, size + 1)))
         if (costs < 0).any():
             raise file.at("EDGE_WEIGHT_SECTION", f"the cost {costs.min():g} below is negative.")
         costs[costs > MAX_AMOUNT] = np.inf  # Such a filler stands for no road.
@@ -155,7 +157,8 @@ def _stops(file: VrplibFile, nodes: Floats, depots: Ints) -> Stops:
 
 def _times(file: VrplibFile, key: str, nodes: Floats, depots: Ints) -> Floats:
     """From a section, or from a keyword for all stops. 0 if there is neither."""
-    times, what = np.zeros(len(nodes)), key.lower().replace("_", " ")
+    times = np.zeros(len(nodes))
+    what = key.lower().replace("_", " ")
     if f"{key}_SECTION" in file:
         rows = file.section(f"{key}_SECTION", nodes, "nodes", 1)
         rows.refuse_at_depots(1, depots, what)

@@ -28,7 +28,8 @@ def read_fleet(
     file: VrplibFile, nodes: Floats, depots: Ints, loads: int, returns: bool
 ) -> tuple[tuple[Vehicle, ...], dict[int, frozenset[int]]]:
     """The fleet, with like vehicles that follow each other as one row; and `only_vehicles`."""
-    count, clients = _count(file), len(nodes) - len(depots)
+    count = _count(file)
+    clients = len(nodes) - len(depots)
     shared: dict[str, Any] = {}
     varying: dict[str, list[Any]] = {}
     for key, name in _FIELDS.items():

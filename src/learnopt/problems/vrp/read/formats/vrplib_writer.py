@@ -46,7 +46,8 @@ def instance_text(instance: VRP) -> str:
 
 
 def _unwritable(instance: VRP) -> Iterator[str]:
-    stops, blank = instance.stops, Vehicle()
+    stops = instance.stops
+    blank = Vehicle()
     present = {
         "shipments": (stops.picked_up_at != NO_STOP).any(),
         "skills, or stops that are kept for some vehicles": instance.skills
@@ -76,7 +77,8 @@ def _unwritable(instance: VRP) -> Iterator[str]:
 
 
 def _travel(instance: VRP) -> tuple[dict[str, str], list[str]]:
-    points, metric = instance.locations.points, instance.locations.metric
+    points = instance.locations.points
+    metric = instance.locations.metric
     lines = [] if points is None else _section("NODE_COORD", points)
     if points is not None and metric is Metric.EXACT and instance.rounding != "dimacs":
         weights = "EUC" if instance.rounding == "nearest" else "EXACT"
@@ -90,7 +92,8 @@ def _travel(instance: VRP) -> tuple[dict[str, str], list[str]]:
 
 
 def _fleet(instance: VRP) -> tuple[dict[str, str], list[str]]:
-    keywords, lines = {"VEHICLES": str(instance.vehicles)}, []
+    keywords = {"VEHICLES": str(instance.vehicles)}
+    lines = []
     counts = [row.count for row in instance.fleet]
     for key, name in {"CAPACITY": "capacity", **VEHICLE_FIELDS}.items():
         values = np.array([np.atleast_1d(getattr(row, name)) for row in instance.fleet], float)
