@@ -31,3 +31,23 @@ def test_a_stop_with_no_place_is_refused(fleet):
         learnopt.read(ORDERS, places=[PLACES[0], {**PLACES[1], "postcode": "X"}], **fleet)
     with pytest.raises(InputError, match=r"--places FILE.*geocoder"):
         learnopt.read(ORDERS, **fleet)
+
+
+CUSTOMERS = "customer_no,name,address,lat,lon\nC0,Works,1 Mill St,53.8,-1.5\nC1,Bakery,2 High St,{}"
+
+
+def test_a_fleet_takes_names_and_addresses_and_keeps_its_labels(tmp_path):
+    (places := tmp_path / "customers.csv").write_text(CUSTOMERS.format("53.9,-1.6"))
+    orders = [{"customer_no": "C0"}, {"customer_no": "C1"}]
+    result = learnopt.solve(orders, places=places, vehicles=1, output=tmp_path / "plan.csv")
+    assert result.solution[0]["labels"] == ["C1"]
+    assert "Bakery,2 High St" in (tmp_path / "plan.csv").read_text()
+    assert learnopt.check(orders, tmp_path / "plan.csv", places=places, vehicles=1).violations == []
+
+
+@pytest.mark.parametrize("fleet", [{}, {"vehicles": 1}])
+@pytest.mark.parametrize("place", ["153.9,-1.6", "0,0"])
+def test_bad_coordinates_are_reported_where_they_stand(tmp_path, fleet, place):
+    (places := tmp_path / "customers.csv").write_text(CUSTOMERS.format(place))
+    with pytest.raises(InputError, match=r"customers\.csv, line 3: "):
+        learnopt.read([{"customer_no": "C0"}, {"customer_no": "C1"}], places=places, **fleet)

@@ -65,6 +65,8 @@ class Table:
     """How each column has been read as numbers so far. Tables made from this one share it."""
     roles: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Those of --role, by the column's name or its number from 1."""
+    placed_by: "tuple[Table, Mapping[int, int]] | None" = field(default=None, repr=False)
+    """Another table that gave coordinates, with its row for each line that took them."""
 
     @classmethod
     def of_cells(cls, path: Path, header: Sequence[str], rows: Sequence[Sequence[str]]) -> "Table":
@@ -142,6 +144,12 @@ class Table:
             return InputError(f"{file}: {message}")
         place = "line" if self.delimiter else "row"
         return InputError(f"{file}, {place} {self.lines[row]}: {message}")
+
+    def place_error(self, row: int, message: str) -> InputError:
+        """An error in a row's coordinates, which names the file and the line that gave them."""
+        other, rows = self.placed_by or (self, {})
+        line = self.lines[row]
+        return other.error(rows[line], message) if line in rows else self.error(row, message)
 
     def below(self, rows: int) -> "Table":
         """The table without its first rows."""

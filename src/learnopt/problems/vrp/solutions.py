@@ -12,7 +12,7 @@ from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Routes
 from learnopt.problems.vrp.model.validity import check_instance
-from learnopt.problems.vrp.model.wording import stop_name
+from learnopt.problems.vrp.model.wording import stop_name, vehicle_names
 from learnopt.problems.vrp.read.formats import sol
 from learnopt.problems.vrp.read.formats.plan import ReadPlan, read_plan
 from learnopt.problems.vrp.under_way.method import check_the_rest, refuse_done_without_now
@@ -49,6 +49,10 @@ def check_solution(instance: VRP, solution: Any) -> Check:
     else:
         plan = check_the_rest(instance, instance.now, given)
     broken_down = {vehicle.name for vehicle in plan.broken_down}
+    if broken_down:
+        broken_down.update(
+            vehicle_names(instance.with_vehicles(plan.broken_down))[instance.vehicles :]
+        )
     unknown_vehicles = [name for name in given.unknown_vehicles if name not in broken_down]
     proofs = proofs_for(instance, plan.missing)
     causes = {stop: f", and cannot be: {proof}" for stop, proof in proofs.items()}
@@ -61,6 +65,8 @@ def check_solution(instance: VRP, solution: Any) -> Check:
             for stop in plan.missing
         ),
     ]
+    if violations and given.has_done and instance.now is None:
+        violations[-1] += " Part of this plan is done: give --now to check only the rest."
     return Check(plan.objective if math.isfinite(plan.objective) else None, violations)
 
 

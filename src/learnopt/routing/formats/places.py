@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from learnopt.io.tables.faults import refuse_all
 from learnopt.io.tables.names import name_key
 from learnopt.io.tables.notation import decimal_mark
 from learnopt.io.tables.table import Table
-from learnopt.io.tables.vocabulary.roles import role_of
+from learnopt.io.tables.vocabulary.roles import NOTE, role_of
 from learnopt.io.tables.vocabulary.words import concepts_in, plain
 from learnopt.io.text import shown
 from learnopt.routing.formats import coordinates, stops
@@ -31,18 +32,25 @@ class _Link(NamedTuple):
 def with_places(table: Table, given: object, with_rules: bool = False) -> Table:
     """`table` is past `with_header`. It gets columns for the coordinates if it has none.
 
-    `with_rules` also adds the places' columns such as opening hours, if it lacks them.
+    `with_rules` also adds the places' columns such as opening hours, names and addresses, if it
+    lacks them.
     """
     known, layout = _known_places(given)
     if table.header is None:
         raise table.error(None, "beside --places, it needs a header.")
     table, own = _with_coordinate_columns(table, layout.geographic, known.path)
+    unjoined = table
     rules = _rules_only_in(known, table) if with_rules else []
-    table = table.under([*(table.header or ()), *map(known.column_name, rules)])
+    notes = _notes_only_in(known, table, layout.coordinates) if with_rules else []
+    added = [*notes, *rules]
+    # As notes, they leave the stops' labels as they are.
+    roles = dict.fromkeys(map(known.column_name, notes), NOTE) | dict(table.roles)
+    table = replace(table, roles=roles)
+    table = table.under([*(table.header or ()), *map(known.column_name, added)])
     rows = [table.row(row) for row in range(len(table))]
     lacking = [row for row, cells in enumerate(rows) if not any(cells[c] for c in own)]
     points = list(map(tuple, coordinates.read_points(known, layout)[:, :2].tolist()))
-    links = list(_links(table, lacking, known, layout.coordinates, points))
+    links = list(_links(unjoined, lacking, known, layout.coordinates, points))
     if lacking and not links:
         raise table.error(
             None,
@@ -67,8 +75,9 @@ def with_places(table: Table, given: object, with_rules: bool = False) -> Table:
     for row, (found,) in zip(lacking, best.rows, strict=True):
         for column, value in zip(own, points[found], strict=True):
             rows[row][column] = cell_of(value).replace(".", mark)
-        rows[row][table.width - len(rules) :] = [known.row(found)[column] for column in rules]
-    return table.with_rows(rows, table.lines)
+        rows[row][unjoined.width :] = [known.row(found)[column] for column in added]
+    origins = {table.lines[row]: found for row, (found,) in zip(lacking, best.rows, strict=True)}
+    return replace(table.with_rows(rows, table.lines), placed_by=(known, origins))
 
 
 def _known_places(given: object) -> tuple[Table, coordinates.Layout]:
@@ -96,6 +105,17 @@ def _rules_only_in(known: Table, table: Table) -> list[int]:
         for column, role in enumerate(roles(known))
         if role.startswith(_OF_A_PLACE) and role.partition("_")[0] not in own
     ]
+
+
+def _notes_only_in(known: Table, table: Table, axes: list[int]) -> list[int]:
+    """Its columns of text that cannot be a rule, such as names and addresses."""
+    found = []
+    for column in sorted({*known.text_columns()} - {*axes}):
+        name = known.column_name(column)
+        role = role_of("stops", name, known.sample_columns[column])
+        if role and role.role == NOTE and not any(_are_alike(name, own) for own in table.names):
+            found.append(column)
+    return found
 
 
 def _with_coordinate_columns(

@@ -67,10 +67,10 @@ def stops_at(table: Table, layout: Layout, need_coordinates: bool, is_unsaid: bo
     """With `is_unsaid`, nothing has said whether the coordinates are degrees."""
     checks.check_size(len(table), table.path)
     points = read_points(table, layout)
-    checks.check_points(points, table.error)
+    checks.check_points(points, table.place_error)
     labels = None if layout.label is None else table.column(layout.label)
     if layout.geographic:
-        checks.check_degrees(points, table.error)
+        checks.check_degrees(points, table.place_error)
     if need_coordinates:
         if is_unsaid and not layout.geographic and _could_be_degrees(points):
             raise table.error(
@@ -117,7 +117,7 @@ def _refuse_failed_geocodes(table: Table, points: Floats, geographic: bool) -> N
         # A depot at the origin is usual, so only the millions of a map's grid count as far.
         is_far = len(others) > 2 and nearest > max(1e5, 5 * np.ptp(others, axis=0).max())
     refuse_all(
-        table.error(
+        table.place_error(
             row,
             "this stop is at exactly 0, 0, far from all others, as when an address was not "
             "found. Correct it or delete the row. If it is right, write 0.0001.",

@@ -162,7 +162,7 @@ def _listed(stops: Locations, causes: dict[int, str], way_out: str) -> InputErro
         if stops.source is None:
             lines.append(f"{stops.name}, stop {stop}: {message}")
         else:
-            lines.append(str(stops.source.error(stop, message)))
+            lines.append(str(stops.source.place_error(stop, message)))
     if len(lines) > _MOST_LISTED:
         lines[_MOST_LISTED:] = ["There are more."]
     return InputError("\n".join([*lines, way_out]))

@@ -32,7 +32,7 @@ def test_orders_that_cannot_be_served_are_not_counted_as_load():
     assert "come to" not in reasons(day([4, 4, 50, 9], chilled=[4]), {0: [1]})[2]
     assert reasons(day([6, 6, 50]), {0: [1]})[2] == (
         "the orders, without those that cannot be served, come to 12 and the fleet takes 10; "
-        "it would fit with one more vehicle"
+        "it would fit with one more vehicle; a higher max_trips lets a vehicle go again"
     )
 
 
@@ -40,7 +40,7 @@ def test_a_shortage_of_a_skill_is_named():
     instance = day([6, 6], [(100, ()), (10, COLD)], chilled=[1, 2])
     assert reasons(instance, {1: [1]})[2] == (
         "the orders that need fridge come to 12 and the vehicles for them take 10; "
-        "it would fit with one more vehicle like V1"
+        "it would fit with one more vehicle like V1; a higher max_trips lets a vehicle go again"
     )
 
 
@@ -51,7 +51,7 @@ def test_a_load_is_not_blamed_for_a_stop_that_has_none_of_it():
 def test_one_more_vehicle_is_not_promised_for_several_stops():
     assert reasons(day([6, 6, 6, 6]), {0: [1]})[2].endswith(
         "no room was found for it or for 2 other stops; one more vehicle could take this one, "
-        "but perhaps not all"
+        "but perhaps not all; a higher max_trips lets a vehicle go again"
     )
 
 
@@ -75,11 +75,27 @@ def test_trips_count_towards_what_the_fleet_takes():
     )
 
 
+def test_max_trips_is_pointed_at_where_one_trip_is_too_few():
+    lorry = Vehicle(capacity=(10,), reload_at=(1,))
+    instance = VRP.from_arrays(np.eye(5, 2), vehicles=[lorry], pickup=[0, 0, 8, 8, 8])
+    reason = reasons(instance, {0: [2, 1]})[3]
+    assert reason.startswith("the pickups come to 24 and the fleet takes 10; ")
+    assert "max_trips" in reason
+    twice = replace(instance, fleet=(replace(lorry, max_trips=2),))
+    assert "max_trips" not in reasons(twice, {0: [2, 1, 3, 1]})[4]
+
+
+def test_an_order_that_is_too_large_names_split():
+    stops = [{"name": "Depot", "x": 0, "y": 0}, {"name": "A", "x": 1, "y": 0, "kg": 50}]
+    instance = learnopt.read(stops, vehicles=1, capacity={"kg": 10})
+    assert reasons(instance, {})[1].endswith("takes 10 kg; --split lets it go in parts")
+
+
 def test_a_stop_dropped_by_numbers_says_which_way_they_were_read():
     instance = VRP.from_arrays(
         [[0, 0], [1, 0], [2, 0]], vehicles=1, capacity=9, demand=[0, 6, 6], priorities=[0, 1, 3]
     )
-    assert reasons(instance, {0: [2]})[1].endswith("(a larger number is more urgent)")
+    assert "first (a larger number is more urgent)" in reasons(instance, {0: [2]})[1]
     assert "priority" not in reasons(instance, {0: [1]})[2]
 
 

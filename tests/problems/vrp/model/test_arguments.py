@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import learnopt
-from learnopt import VRP, InputError, Vehicle
+from learnopt import VRP, Break, InputError, Vehicle
 
 LINE = [[0, 0], [10, 0], [20, 0]]
 
@@ -40,6 +40,8 @@ def test_skills_and_profiles_reach_the_checker():
         ({"windows": [[(0, 1), (7, 8)], (0, 9)]}, "windows for 2"),
         ({"skills": ["a"]}, "an entry for each"),
         ({"skills": {1: 5}}, "must be names"),
+        ({"vehicles": [Vehicle(skills=5)]}, "must be names"),
+        ({"vehicles": [Vehicle(rest=(1, 2))]}, "A break is Break"),
         ({"release": [0, -1, 0]}, "-1 in release"),
         ({"profiles": {"bike": np.ones((2, 2))}}, "durations of bike"),
         ({"vehicles": [Vehicle(profile="bike")]}, "profiles does not"),
@@ -48,3 +50,25 @@ def test_skills_and_profiles_reach_the_checker():
 def test_mistakes_are_named(rules, message):
     with pytest.raises(InputError, match=message):
         VRP.from_arrays(LINE, **{"vehicles": 1, **rules})
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [
+        ({"skills": "gas"}, {"skills": frozenset({"gas"})}),
+        ({"skills": ["gas", "oil"]}, {"skills": frozenset({"gas", "oil"})}),
+        ({"capacity": 5}, {"capacity": (5,)}),
+        ({"capacity": np.array([5])}, {"capacity": (5,)}),
+        ({"capacity": {"kg": 5}}, {"capacity": (5,)}),
+        ({"reload_at": [0]}, {"reload_at": (0,)}),
+        ({"reload_at": 0}, {"reload_at": (0,)}),
+        ({"rest": 30}, {"rest": Break(30)}),
+        ({"more_breaks": [(1, 2, 3)]}, {"more_breaks": (Break(1, 2, 3),)}),
+        ({"more_breaks": Break(1, 2, 3)}, {"more_breaks": (Break(1, 2, 3),)}),
+    ],
+)
+def test_a_vehicle_takes_lists_and_single_values(given, meant):
+    van = Vehicle(**{"capacity": (9,), **given})
+    instance = VRP.from_arrays(LINE, vehicles=[van], demand={"kg": [0, 1, 1]})
+    assert instance.fleet == (Vehicle(**{"capacity": (9,), **meant}),)
+    assert learnopt.check(instance, [[1, 2]]) == (40, [])

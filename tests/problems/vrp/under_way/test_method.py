@@ -6,6 +6,7 @@ import pytest
 
 import learnopt
 from learnopt import VRP, Break, InputError, Vehicle
+from learnopt.problems.vrp.output import summary
 
 PLACES = {"Depot": 0, "A": 10, "B": 20, "C": 30, "P": -10, "Q": -20, "R": -30, "New": 25}
 VANS = [Vehicle(name, capacity=(4,)) for name in ("East", "West")]
@@ -221,3 +222,58 @@ def test_rounded_times_make_no_stop_late(tmp_path):
     result = learnopt.solve(stops, now="10:00", initial=tmp_path / "plan.csv", **options)
     assert result.solution[0]["service_starts"] == pytest.approx([540, 660], abs=0.5)
     assert not any("late" in each for each in result.solution[0]["activities"])
+
+
+def test_a_breakdown_before_the_first_stop_is_told_and_a_van_that_has_not_left_goes_twice():
+    plan = [{"name": "East", "labels": ["A", "B", "C", "P", "Q"]}]
+    result = replanned(day(vans=VANS[1:], without=["R", "New"]), 5, plan)
+    assert result.notes[-1].endswith(
+        "broken down before its first stop. Its goods are taken to be still at the depot."
+    )
+    assert [route["name"] for route in result.solution] == ["West"]
+    assert result.unserved == []
+
+
+def test_time_spent_idle_is_waiting():
+    plan = [{"name": "East", "labels": ["C", "A"]}, {"name": "West", "labels": ["P"]}]
+    instance = day(vans=VANS[1:], without=["B", "Q", "R", "New"])
+    result = replanned(instance, 40, plan)
+    assert "service 15, waiting 15" in summary(instance, result)[1]
+    instance = day(without=["New"], done={"B": False, "C": False})
+    late = replanned(instance, now=50)
+    assert "service 30, waiting 35" in summary(instance, late)[1]
+
+
+def test_a_window_that_has_closed_is_the_reason():
+    windows = [(0, 999)] * 7 + [(0, 150)]
+    [lost] = learnopt.solve(day(windows=windows), now=200, initial=PLAN, iterations=100).unserved
+    assert lost["reason"].endswith("it closes at 150, and no vehicle can be there before 225")
+
+
+def test_priorities_are_not_blamed_where_none_were_given():
+    [lost] = replanned(day(vans=[replace(van, max_stops=3) for van in VANS]), now=17).unserved
+    assert "priority" not in lost["reason"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "json"])
+def test_check_asks_for_now_where_part_of_the_plan_is_done(tmp_path, suffix):
+    replanned(day(), now=200).save(path := tmp_path / f"plan.{suffix}")
+    assert "give --now" in learnopt.check(day(), path).violations[-1]
+    assert "--now" not in learnopt.check(day(), PLAN).violations[-1]
+
+
+def test_a_driver_whose_shift_broke_off_is_counted_once():
+    def shift(name, date):
+        return {"name": name, "date": f"2027-03-0{date}", "shift": "8:00-17:00"}
+
+    stops = [{"name": "Depot", "x": 0, "y": 0}] + [
+        {"name": f"Job {date}", "x": 5, "y": date, "date": f"2027-03-0{date}"} for date in (1, 2, 3)
+    ]
+    rota, options = [shift("Eva", date) for date in (1, 2, 3)], {"speed": 30, "iterations": 50}
+    first = learnopt.solve(stops, vehicles=rota, **options)
+    now = "2027-03-02 12:00"
+    instance = learnopt.read(stops, vehicles=rota[::2], speed=30)
+    result = learnopt.solve(instance, now=now, initial=first, iterations=50)
+    assert "1 vehicle in 3 shifts" in summary(instance, result)[0]
+    assert (result.solution[-1]["name"], result.solution[-1]["date"]) == ("Eva", "2027-03-02")
+    assert learnopt.check(stops, result, vehicles=rota[::2], speed=30, now=now).violations == []

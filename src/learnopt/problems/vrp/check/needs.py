@@ -54,12 +54,14 @@ class Needs:
 
     def _room_for(self, load: int) -> Need:
         instance, rules, stops = self.instance, self.rules, self.stops
+        # Only a table's orders can be split.
+        way_out = "; --split lets it go in parts" if "stops" in instance.columns else ""
         return Need(
             np.maximum(rules.deliveries[stops, load], rules.pickups[stops, load]),
             self.vehicle.capacity[load],
             lambda which, least, limit: (
                 f"it needs {amount(instance, load, least)}; "
-                f"the largest {which} takes {amount(instance, load, limit)}"
+                f"the largest {which} takes {amount(instance, load, limit)}{way_out * (limit > 0)}"
             ),
         )
 

@@ -22,8 +22,10 @@ def sound_plan(instance: VRP, routes: Routes) -> Plan:
     return plan
 
 
-def outcome_of(instance: VRP, solution: Routes | Plan | Outcome) -> Outcome:
-    """A plan is one that the checker has already passed."""
+def outcome_of(
+    instance: VRP, solution: Routes | Plan | Outcome, as_told: VRP | None = None
+) -> Outcome:
+    """A plan is one that the checker has already passed. The reasons go by `as_told`, if given."""
     if isinstance(solution, Outcome):
         return solution
     plan = solution if isinstance(solution, Plan) else sound_plan(instance, solution)
@@ -31,4 +33,4 @@ def outcome_of(instance: VRP, solution: Routes | Plan | Outcome) -> Outcome:
         return Outcome(plan, {})
     from learnopt.problems.vrp.check.reasons import why_unserved
 
-    return Outcome(plan, why_unserved(instance, plan))
+    return Outcome(plan, why_unserved(as_told or instance, plan))

@@ -64,6 +64,10 @@ class _Explainer:
             for kind in kinds_of(instance)
         ]
         """A vehicle of each kind: an idle one, if there is one."""
+        self.have_one_trip = all(row.trips == 1 for row in instance.fleet)
+        self.reloads_in_one_trip = any(
+            row.reload_at and row.max_trips is None for row in instance.fleet
+        )
         self.work = Work(_MOST_WORK)
         self.shortages = cache(self._shortages)
 
@@ -79,7 +83,12 @@ class _Explainer:
                 "is optional, and no place was found that costs less than its prize of "
                 f"{number(prize)}"
             )
-        return self._shortage(stop) + self._no_room(stop) + self._priority(stop)
+        shortage = self._shortage(stop)
+        has_load = instance.stops.deliveries[stop].any() or instance.stops.pickups[stop].any()
+        trips = ""
+        if (shortage and self.have_one_trip) or (has_load and self.reloads_in_one_trip):
+            trips = "; a higher max_trips lets a vehicle go again"
+        return shortage + self._no_room(stop) + self._priority(stop) + trips
 
     def _no_room(self, stop: int) -> str:
         instance, chain = self.instance, self._chain(stop)
@@ -153,24 +162,29 @@ class _Explainer:
 
     def _shortage(self, stop: int) -> str:
         """The start of a sentence, if a load of this stop is more than there is room for."""
-        if self.sources[stop] == NO_STOP:
+        rules = self.instance.stops
+        for are_pickups in (False, True) if self.sources[stop] == NO_STOP else (True,):
+            own = (rules.pickups if are_pickups else rules.deliveries)[stop]
             for skills in (self.instance.skills.get(stop, frozenset()), frozenset()):
-                for load, sentence in self.shortages(skills).items():
-                    if self.instance.stops.deliveries[stop, load]:
+                for load, sentence in (
+                    self.shortages(skills, are_pickups).items() if own.any() else ()
+                ):
+                    if own[load]:
                         return sentence
         return ""
 
-    def _shortages(self, skills: frozenset[str]) -> dict[int, str]:
+    def _shortages(self, skills: frozenset[str], are_pickups: bool) -> dict[int, str]:
         """By load: the orders that need these skills, against the vehicles that have them."""
         instance, rules = self.instance, self.instance.stops
-        brought = instance.is_required & (rules.picked_up_at == NO_STOP)
-        orders, fleet = "the orders", "the fleet takes"
+        brought = instance.is_required & ((rules.picked_up_at == NO_STOP) | are_pickups)
+        loads = rules.pickups if are_pickups else rules.deliveries
+        orders, fleet = "the pickups" if are_pickups else "the orders", "the fleet takes"
         if skills:
             if not self.work.allows(len(instance.skills) + len(instance.fleet)):
                 return {}
             needing = [stop for stop, needs in instance.skills.items() if skills <= needs]
             brought &= np.isin(np.arange(instance.size), needing)
-            orders = f"the orders that need {' and '.join(sorted(skills))}"
+            orders += f" that need {' and '.join(sorted(skills))}"
             fleet = "the vehicles for them take"
         if brought[impossible := list(self.unservable)].any():
             brought[impossible] = False
@@ -178,7 +192,7 @@ class _Explainer:
         vehicles = [vehicle for vehicle in instance.fleet if skills <= vehicle.skills]
         in_trips = " in all trips" if any(vehicle.trips > 1 for vehicle in vehicles) else ""
         found = {}
-        for load, total in enumerate(rules.deliveries[brought].sum(axis=0).tolist()):
+        for load, total in enumerate(loads[brought].sum(axis=0).tolist()):
             room = sum(each.count * each.trips * each.capacity[load] for each in vehicles)
             if excess(total, room):
                 needed, offered = amount(instance, load, total), amount(instance, load, room)

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
@@ -78,7 +79,8 @@ class VRP:
     `source`. The stop's one row there has their loads added up, and their other cells joined."""
 
     def __repr__(self) -> str:
-        return f"VRP({self.name!r}, {len(self.clients):,} stops, {self.vehicles:,} vehicles)"
+        noun = "shifts" if len({row.day for row in self.fleet}) > 1 else "vehicles"
+        return f"VRP({self.name!r}, {len(self.clients):,} stops, {self.vehicles:,} {noun})"
 
     @cached_property
     def name(self) -> str:
@@ -149,8 +151,21 @@ class VRP:
         row = bisect_right(self.first_vehicles, position) - 1
         name, count = self.fleet[row].name, self.fleet[row].count
         if not name:
-            return f"Vehicle {position + 1}"
+            return f"Vehicle {self.vehicle_number(position)}"
         return name if count == 1 else f"{name} {position - self.first_vehicles[row] + 1}"
+
+    def vehicle_number(self, position: int) -> int:
+        """From 1, among the shifts of its day, so that it has the same number on each day."""
+        row = bisect_right(self.first_vehicles, position) - 1
+        return self._first_numbers[row] + position - self.first_vehicles[row]
+
+    @cached_property
+    def _first_numbers(self) -> list[int]:
+        numbers, so_far = [], Counter[int | None]()
+        for row in self.fleet:
+            numbers.append(so_far[row.day] + 1)
+            so_far[row.day] += row.count
+        return numbers
 
     def vehicle_date(self, position: int) -> date | None:
         """Of its shift, where shifts have dates. One name may then have a shift on each."""

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Hashable, Iterable
 from datetime import timedelta
 
 from learnopt.io.text import shown
@@ -63,6 +64,14 @@ def stop_name(instance: VRP, stop: int) -> str:
 
 def has_several_dates(instance: VRP) -> bool:
     return len({row.day for row in instance.fleet}) > 1
+
+
+def vehicles_in(shifts: Iterable[tuple[str, Hashable]]) -> int:
+    """Each shift is a name and a day. One name is one vehicle, unless a day has it twice."""
+    most: dict[str, int] = {}
+    for (name, _), count in Counter(shifts).items():
+        most[name] = max(count, most.get(name, 0))
+    return sum(most.values())
 
 
 def vehicle_names(instance: VRP) -> list[str]:

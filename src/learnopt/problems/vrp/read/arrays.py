@@ -10,7 +10,7 @@ import numpy as np
 from learnopt.core.arrays import Floats
 from learnopt.core.errors import InputError
 from learnopt.core.options import check_count, check_positive
-from learnopt.problems.vrp.model.fleet import Vehicle
+from learnopt.problems.vrp.model.fleet import Break, Vehicle
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.stops import Stops, Window, joined_windows
 from learnopt.problems.vrp.model.travel import Profile
@@ -166,13 +166,49 @@ def _array(name: str, values: Any, shape: tuple[int, ...]) -> Floats:
 def fleet_of(
     vehicles: Any, capacity: Any, depot: int | None, loads: tuple[str, ...]
 ) -> tuple[Vehicle, ...]:
+    vehicles = [vehicles] if isinstance(vehicles, Vehicle) else vehicles
     if isinstance(vehicles, Sequence) and all(isinstance(each, Vehicle) for each in vehicles):
         if capacity is not None or depot is not None:
             raise InputError("capacity and depot do not apply to Vehicles, which have their own.")
-        return tuple(vehicles)
+        return tuple(_as_meant(vehicle, loads) for vehicle in vehicles)
     check_count("vehicles", vehicles, least=1)
+    room = _room(capacity, loads)
+    return (Vehicle(count=int(vehicles), start=depot or 0, end=depot or 0, capacity=room),)
+
+
+def _room(capacity: Any, loads: tuple[str, ...]) -> tuple[float, ...]:
     limits = _by_name(capacity)
     for name in limits.keys() - set(loads):
         raise InputError(f"There is a capacity for {name!r}, and no demand or pickup of that name.")
-    room = tuple(float(_array("capacity", limits.get(name, math.inf), ())) for name in loads)
-    return (Vehicle(count=int(vehicles), start=depot or 0, end=depot or 0, capacity=room),)
+    return tuple(float(_array("capacity", limits.get(name, math.inf), ())) for name in loads)
+
+
+def _as_meant(vehicle: Vehicle, loads: tuple[str, ...]) -> Vehicle:
+    """A field of several values may be given as any collection, or as one value."""
+    capacity: Any = vehicle.capacity
+    skills = _several(vehicle.skills)
+    if not all(isinstance(name, str) for name in skills):
+        raise InputError(f"A vehicle's skills must be names, not {vehicle.skills!r}.")
+    return replace(
+        vehicle,
+        capacity=_room(capacity, loads) if isinstance(capacity, Mapping) else _several(capacity),
+        skills=frozenset(filter(None, skills)),
+        reload_at=_several(vehicle.reload_at),
+        rest=None if vehicle.rest is None else _break(vehicle.rest),
+        more_breaks=tuple(map(_break, _several(vehicle.more_breaks))),
+    )
+
+
+def _several(given: Any) -> tuple[Any, ...]:
+    given = given.tolist() if isinstance(given, np.ndarray) else given
+    if isinstance(given, str | Break) or not isinstance(given, Iterable):
+        return () if given is None else (given,)
+    return tuple(given)
+
+
+def _break(given: Any) -> Break:
+    if isinstance(given, Break):
+        return given
+    if len(parts := _several(given)) not in (1, 3):
+        raise InputError(f"A break is Break(duration, earliest, latest), not {given!r}.")
+    return Break(*parts)

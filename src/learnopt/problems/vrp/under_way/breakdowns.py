@@ -11,30 +11,37 @@ from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Routes
 from learnopt.problems.vrp.model.rows import with_rows
 from learnopt.problems.vrp.model.stops import NO_STOP
-from learnopt.problems.vrp.model.wording import has_several_dates
+from learnopt.problems.vrp.model.wording import day_name, has_several_dates
 from learnopt.problems.vrp.read.formats.plan import ReadPlan
 from learnopt.problems.vrp.under_way.past import Past, past_of
 from learnopt.problems.vrp.under_way.timetable import Timetable
 
+_MOST_DAYS = 366
+
 
 class Breakdown(NamedTuple):
+    title: str
+    """Its name in the plan. In a week, that has its date."""
     vehicle: Vehicle
     """It stands in for the one that is gone, with the speed and the costs of another."""
     past: Past
 
 
 def breakdowns_in(instance: VRP, plan: ReadPlan, now: float) -> list[Breakdown]:
-    """Of those that had served a stop. Any other's goods are still at the depot."""
+    """Of those that had left their depot."""
     model = next((row for row in instance.fleet if row.shift_end >= now), instance.fleet[0])
-    found = []
+    is_week, found = has_several_dates(instance), []
+    days = {day_name(instance, day): day for day in range(_MOST_DAYS * is_week, -1, -1)}
     for name, calls in plan.gone.items():
         start = model.start
         if calls and instance.is_depot[calls[0]]:
             start, *calls = calls
         if not calls:
             continue
+        driver, _, date = name.rpartition(" on ")
+        day = days.get(date) if is_week and driver else None
         vehicle = Vehicle(
-            name=name,
+            name=name if day is None else driver,
             start=start,
             end=None,
             capacity=(math.inf,) * len(instance.load_names),
@@ -46,13 +53,12 @@ def breakdowns_in(instance: VRP, plan: ReadPlan, now: float) -> list[Breakdown]:
             reload_duration=model.reload_duration,
             profile=model.profile,
             speed_factor=model.speed_factor,
-            # In a week, its name has its date.
-            day=None if has_several_dates(instance) else model.day,
+            day=day if is_week else model.day,
         )
         timetable = Timetable(instance.with_vehicles((vehicle,)), {}, plan.starts)
         past = past_of(timetable, instance.vehicles, calls, None, now, has_broken_down=True)
-        if past is not None and past.stops:
-            found.append(Breakdown(vehicle, past))
+        if past is not None:
+            found.append(Breakdown(name, vehicle, past))
     return found
 
 
@@ -69,7 +75,7 @@ def with_transfers(
     called_at = {plan.routes[position][at] for position, at in takeovers}
     stranded = [
         (vehicle, past)
-        for vehicle, past in breakdowns
+        for _, vehicle, past in breakdowns
         if not instance.is_depot[past.place]
         and (past.on_board or rules.pickups[past.stops_of_trip].any() or past.place in called_at)
     ]

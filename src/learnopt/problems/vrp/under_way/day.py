@@ -18,10 +18,15 @@ from learnopt.problems.vrp.under_way.timetable import Timetable
 
 
 class DayUnderWay:
-    def __init__(self, instance: VRP, now: float, earlier: ReadPlan | None) -> None:
+    def __init__(
+        self, instance: VRP, now: float, earlier: ReadPlan | None, in_waves: bool = False
+    ) -> None:
+        """Waves have their own rule for a vehicle whose trips are not said."""
         self.instance, self.now = instance, now
         plan = earlier or ReadPlan({}, {}, [], [], {})
-        self.breakdowns = breakdowns_in(instance, plan, now)
+        self.gone = breakdowns_in(instance, plan, now)
+        self.breakdowns = [each for each in self.gone if each.past.stops]
+        """Those that keep a route."""
         larger, routes, places = with_transfers(instance, plan, self.breakdowns)
         self.transfers = dict(enumerate(places, instance.size))
         """The stops that were added for goods on a broken-down vehicle, each with its place."""
@@ -39,7 +44,9 @@ class DayUnderWay:
                     message = "is done, and the plan has it on no route. Take its row out."
                     raise refuse_row(instance, stop, message)
                 self.done.add(stop)
-        self.rest, self.anchors = rest_of_day(larger, now, self.pasts, self.done)
+        self.rest, self.anchors = rest_of_day(
+            larger, now, self.pasts, self.done, may_go_again=earlier is not None and not in_waves
+        )
         self.routes_ahead = {position: list(calls) for position, calls in routes.items()}
         """What the earlier plan still has to do, as routes of the rest of the day."""
         for position, past in self.pasts.items():
@@ -55,7 +62,7 @@ class DayUnderWay:
             self._route(position, instance.vehicle(position), activities)
             for position, activities in sorted(ahead.items())
         ]
-        for position, (vehicle, past) in enumerate(self.breakdowns, instance.vehicles):
+        for position, (_, vehicle, past) in enumerate(self.breakdowns, instance.vehicles):
             last = past.activities[-1]
             end = Activity("end", NO_STOP, last.end, last.end, last.end, load=last.load, done=True)
             routes.append(self._route(position, vehicle, [*past.activities, end]))
@@ -77,12 +84,14 @@ class DayUnderWay:
         if done:
             yield f"By {moment(instance, self.now)}, {counted(done, 'stop')} had been begun."
         transfers = {place: stop for stop, place in self.transfers.items()}
-        for vehicle, past in self.breakdowns:
-            place = stop_name(instance, past.place)
-            note = (
-                f"{vehicle.name} is not in the fleet, so it is taken to have broken down at {place}"
+        for title, _, past in self.gone:
+            where = (
+                f"at {stop_name(instance, past.place)}" if past.stops else "before its first stop"
             )
-            if past.place not in transfers:
+            note = f"{title} is not in the fleet, so it is taken to have broken down {where}"
+            if past.on_board and instance.is_depot[past.place]:
+                yield f"{note}. Its goods are taken to be still at the depot."
+            elif not past.stops or past.place not in transfers:
                 yield f"{note}."
             elif transfers[past.place] in rest.unserved and transfers[past.place] not in self.done:
                 yield f"{note}. No vehicle was found to fetch its goods."
@@ -108,7 +117,9 @@ class DayUnderWay:
             return before + ahead
         if last.kind == "start":
             return [last._replace(arrival=self.now, start=self.now, end=self.now), *ahead]
-        return [*before, last._replace(end=max(last.end, self.now)), *ahead]
+        idle = max(0.0, self.now - last.end)
+        start = last.start + idle if last.kind == "reload" else last.start
+        return [*before, last._replace(start=start, end=max(last.end, self.now)), *ahead]
 
     def _route(self, position: int, vehicle: Vehicle, activities: list[Activity]) -> Route:
         """Taking over a broken-down vehicle's goods is shown as a reload at its last stop."""

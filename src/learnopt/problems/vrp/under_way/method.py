@@ -13,9 +13,11 @@ from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Plan, Routes
 from learnopt.problems.vrp.model.validity import check_instance
 from learnopt.problems.vrp.model.wording import moment, stop_name
+from learnopt.problems.vrp.options import WaveOptions
 from learnopt.problems.vrp.read.formats.plan import ReadPlan, read_plan
 from learnopt.problems.vrp.under_way.day import DayUnderWay
 from learnopt.problems.vrp.under_way.past import refuse_row
+from learnopt.problems.vrp.under_way.rest import from_now
 
 
 def refuse_done_without_now(instance: VRP) -> None:
@@ -37,13 +39,13 @@ def solve_the_rest(method: Solver[VRP], instance: VRP, job: Job) -> Answer:
             f"{instance.name}: --now is {moment(instance, now)}, and the last shift ends at "
             f"{moment(instance, last)}."
         )
-    day = DayUnderWay(instance, now, earlier)
+    day = DayUnderWay(instance, now, earlier, WaveOptions.among(job.options).every is not None)
     check_instance(day.rest)
     ahead = None if earlier is None else ReadPlan(day.routes_ahead, {}, [], [], {})
     answer = method(day.rest, replace(job, initial=ahead))
     if answer.solution is None:
         return answer
-    rest, reasons = outcome_of(day.rest, answer.solution)
+    rest, reasons = outcome_of(day.rest, answer.solution, from_now(day.rest, day.anchors))
     plan, extras = day.whole_plan(rest), dict(answer.extras)
     if notes := [*extras.get("notes", ()), *day.notes(rest)]:
         extras["notes"] = notes

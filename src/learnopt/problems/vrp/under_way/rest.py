@@ -20,14 +20,14 @@ from learnopt.problems.vrp.model.stops import NO_STOP
 from learnopt.problems.vrp.under_way.past import Past
 
 _TRIPS_WHERE_NOT_SAID = 2
-"""The one that it is on, and one more for new orders."""
+"""The one that it is on or was to make, and one more for new orders."""
 _MOMENT = 0.001
 
 
 def rest_of_day(
-    instance: VRP, now: float, pasts: Mapping[int, Past], done: set[int]
+    instance: VRP, now: float, pasts: Mapping[int, Past], done: set[int], may_go_again: bool
 ) -> tuple[VRP, dict[int, int]]:
-    """With the anchor of each vehicle under way."""
+    """With the anchor of each vehicle under way. `may_go_again` is for those that have not left."""
     places = [past.place for past in pasts.values() for _ in ("start", "anchor")]
     rest = with_rows(instance, np.array([*range(instance.size), *places]))
     anchors = {position: instance.size + 2 * n + 1 for n, position in enumerate(pasts)}
@@ -63,13 +63,32 @@ def rest_of_day(
     retired = _retire(rest, done)
     rest = replace(
         rest,
-        fleet=tuple(_fleet(instance, now, under_way)),
+        fleet=tuple(_fleet(instance, now, under_way, may_go_again)),
         other_depots=(*rest.other_depots, *retired),
         only_vehicles=only_vehicles,
         several_windows={s: each for s, each in rest.several_windows.items() if s not in retired},
         done={},
     )
     return rest, anchors
+
+
+def from_now(rest: VRP, anchors: Mapping[int, int]) -> VRP:
+    """The rest as its user knows it, for the reasons: no anchor takes time or has a priority."""
+    windows, service, priorities = (
+        rule.copy() for rule in (rest.stops.windows, rest.stops.service, rest.stops.priorities)
+    )
+    fleet = list(rest.fleet)
+    for position, anchor in anchors.items():
+        vehicle, worked = rest.vehicle(position), float(service[anchor])
+        windows[[anchor - 1, anchor]] += worked
+        service[anchor] = priorities[anchor] = 0
+        fleet[rest.first_vehicles.index(position)] = replace(
+            vehicle,
+            shift_start=vehicle.shift_start + worked,
+            max_duration=max(0.0, vehicle.max_duration - worked),
+        )
+    stops = rest.stops._replace(windows=windows, service=service, priorities=priorities)
+    return replace(rest, stops=stops, fleet=tuple(fleet))
 
 
 def _retire(rest: VRP, done: set[int]) -> set[int]:
@@ -81,9 +100,13 @@ def _retire(rest: VRP, done: set[int]) -> set[int]:
     return done - set(rules.picked_up_at.tolist())
 
 
-def _fleet(instance: VRP, now: float, under_way: Mapping[int, Vehicle]) -> Iterator[Vehicle]:
+def _fleet(
+    instance: VRP, now: float, under_way: Mapping[int, Vehicle], may_go_again: bool
+) -> Iterator[Vehicle]:
     for row, first in zip(instance.fleet, instance.first_vehicles, strict=False):
         waiting = replace(row, shift_start=min(max(row.shift_start, now), row.shift_end))
+        if may_go_again and row.max_trips is None and (row.start is not None or row.reload_at):
+            waiting = replace(waiting, max_trips=_TRIPS_WHERE_NOT_SAID)
         if now > row.shift_end:
             waiting = replace(waiting, max_stops=0)
         positions = range(first, first + row.count)

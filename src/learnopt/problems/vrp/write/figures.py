@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from learnopt.io.text import counted
 from learnopt.problems.vrp.model.instance import VRP
-from learnopt.problems.vrp.model.wording import amount, length, number, span
+from learnopt.problems.vrp.model.wording import amount, length, number, span, vehicles_in
 from learnopt.problems.vrp.write.report import Report, Shift, total_distance, total_times
 from learnopt.routing.travel_notes import travel_notes
 
@@ -21,8 +21,8 @@ def headline(report: Report) -> str:
         stops = f"{report.served:,} of {stops}"
     vehicles = counted(len(report.shifts), "vehicle")
     if report.has_several_dates:
-        drivers = {shift.driver for shift in report.shifts}
-        vehicles = f"{counted(len(drivers), 'vehicle')} in {counted(len(report.shifts), 'shift')}"
+        drivers = vehicles_in((shift.driver, shift.midnight) for shift in report.shifts)
+        vehicles = f"{counted(drivers, 'vehicle')} in {counted(len(report.shifts), 'shift')}"
     parts = [f"{stops} with {vehicles}"]
     if instance.has_distances:
         parts.append(f"distance {length(instance, total_distance(report.shifts))}")

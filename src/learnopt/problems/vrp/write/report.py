@@ -63,13 +63,17 @@ class Shift:
             return math.fsum([each.end - each.start for each in self.activities_of(kind)])
 
         setup = math.fsum([stop.setup for stop in self.stops])
+        # With --now, a vehicle may have stood at a stop since it was served.
+        service = self.instance.stops.service
+        stays = (s.end - s.start - s.setup - service[s.stop] for s in self.stops if s.done)
+        idle = math.fsum(max(0.0, round(stay, 9)) for stay in stays)
         return Times(
             duration=self.route.duration,
             driving=self.route.driving,
-            service=max(0.0, round(spent_on("stop") - setup, 9)),
+            service=max(0.0, round(spent_on("stop") - setup - idle, 9)),
             setup=setup,
             reloading=spent_on("reload"),
-            waiting=math.fsum(map(wait_before, self.route.activities)),
+            waiting=math.fsum(map(wait_before, self.route.activities)) + idle,
             breaks=spent_on("break"),
             overtime=max(0.0, round(self.route.duration - self.vehicle.overtime_after, 9)),
         )

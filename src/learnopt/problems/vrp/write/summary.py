@@ -46,7 +46,8 @@ def idle_summary(report: Report) -> list[str]:
     if idle <= 0 or not routes:
         return []
     each = math.ceil(sum(len(route.stops) for route in routes) / (len(routes) + idle))
-    unused = counted(instance.vehicles - len(routes), "idle vehicle")
+    noun = "idle shift" if report.has_several_dates else "idle vehicle"
+    unused = counted(instance.vehicles - len(routes), noun)
     way_out = f"give the vehicles' sheet a max_stops of {each}, or a lower max_hours"
     return [f"the balance leaves out {unused}; to use them, {way_out}"]
 

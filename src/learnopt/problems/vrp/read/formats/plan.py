@@ -14,7 +14,7 @@ from learnopt.io.tables.reader import read_sheets
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.stops import Window
 from learnopt.problems.vrp.read.formats.plan_columns import by_shared_column
-from learnopt.problems.vrp.read.formats.plan_json import DEPARTURE, json_entries
+from learnopt.problems.vrp.read.formats.plan_json import DEPARTURE, DONE, json_entries
 from learnopt.problems.vrp.read.formats.plan_names import VehicleFinder
 from learnopt.problems.vrp.read.formats.plan_table import Listing, table_listing, workbook_listing
 from learnopt.problems.vrp.read.formats.plan_times import PlanClock
@@ -43,6 +43,8 @@ class ReadPlan(NamedTuple):
     """The stops and reloads of each unknown vehicle, after its start if the plan names that."""
     takeovers: Mapping[int, list[int]] = {}
     """Where in each route a reload is at no depot, to take over from a vehicle that broke down."""
+    has_done: bool = False
+    """Whether it was made with --now, and marks what had been done by then."""
 
 
 def read_plan(instance: VRP, given: Any) -> ReadPlan:
@@ -54,6 +56,7 @@ def read_plan(instance: VRP, given: Any) -> ReadPlan:
     entries, notes = by_shared_column(instance, _listing(instance, source, stops, vehicles), stops)
     entries = [e for e in entries if e.vehicle and (e.label or e.step not in ("", "break"))]
     entries = vehicles.with_dates([entry for entry in entries if entry.step != "line"])
+    has_done = any(entry.cells.get(DONE) for entry in entries)
     leaves = {entry.vehicle: entry.departure for entry in entries if entry.step == DEPARTURE}
     entries = [entry for entry in entries if entry.step != DEPARTURE]
     names = list(dict.fromkeys(entry.vehicle for entry in entries))
@@ -84,6 +87,7 @@ def read_plan(instance: VRP, given: Any) -> ReadPlan:
             vehicle: [index for index, (_, step) in enumerate(calls) if step == "takeover"]
             for vehicle, calls in routes.items()
         },
+        has_done=has_done,
     )
 
 

@@ -10,10 +10,11 @@ from learnopt.io.tables.grids import Column
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.wording import vehicle_names
 from learnopt.problems.vrp.read.formats.plan_names import VehicleFinder
-from learnopt.routing.stop_finder import Entry
+from learnopt.routing.stop_finder import Entry, column_key
 
 DEPARTURE = "departure"
 """The step of a line that gives only the time at which its vehicle leaves."""
+DONE = column_key("already_done")
 
 
 def json_entries(instance: VRP, path: Path, document: Any, finder: VehicleFinder) -> list[Entry]:
@@ -70,10 +71,13 @@ def _route_entries(instance: VRP, vehicle: str, route: dict[str, Any]) -> Iterat
         Entry(vehicle, label, "stop", position=hint, start=_time(start))
         for label, hint, start in zip(Column(labels).texts, hints, starts, strict=True)
     )
-    if labels:
-        yield Entry(vehicle, "", DEPARTURE, departure=_time(route.get("departure")))
-    activities = route.get("activities")
-    for activity in activities if isinstance(activities, list) and labels else ():
+    if not labels:
+        return
+    activities = given if isinstance(given := route.get("activities"), list) else []
+    is_begun = any(isinstance(each, dict) and each.get("done") for each in activities)
+    cells = {DONE: "yes"} if is_begun else {}
+    yield Entry(vehicle, "", DEPARTURE, cells, departure=_time(route.get("departure")))
+    for activity in activities:
         kind = activity.get("kind") if isinstance(activity, dict) else None
         if kind == "stop" and (stop := next(stops, None)):
             yield stop

@@ -120,7 +120,8 @@ def _named_vehicles(
     by_name, by_note = defaultdict(set), defaultdict(set)
     for first, vehicle, row in zip(instance.first_vehicles, instance.fleet, rows, strict=False):
         for position in range(first, first + vehicle.count):
-            for name in (vehicle.name or str(position + 1), instance.vehicle_name(position)):
+            number = instance.vehicle_number(position)
+            for name in (vehicle.name or str(number), instance.vehicle_name(position)):
                 by_name[label_key(name)].add(position)
             for column in vehicles.notes:
                 by_note[label_key(vehicles.column(column)[row])].add(position)

@@ -16,6 +16,7 @@ from learnopt.problems.vrp.read.sheets.amounts import Load
 from learnopt.problems.vrp.read.sheets.profiles import profiles_of, speed_factors
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
 from learnopt.problems.vrp.read.sheets.times.clock import Clock
+from learnopt.problems.vrp.read.sheets.times.hours import refuse_false_hours
 from learnopt.problems.vrp.read.sheets.times.shifts import Shifts
 from learnopt.problems.vrp.read.sheets.travel import Travel
 from learnopt.routing.locations import MEASURES
@@ -70,6 +71,9 @@ class FleetReader:
             **self._costs(),
             **self._overtime(),
         }
+        refuse_false_hours(sheet, "max_hours", columns["max_duration"], shifts.hours)
+        for role in ("break_after", "max_driving", "overtime_after"):
+            refuse_false_hours(sheet, role, columns[role], shifts.hours)
         lists = (
             each.tolist() if isinstance(each, np.ndarray) else each for each in columns.values()
         )

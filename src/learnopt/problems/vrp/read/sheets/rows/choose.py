@@ -249,15 +249,17 @@ def _on_duty(
 ) -> list[int]:
     kept = _kept(vehicles, calendar, options) & (np.array(counts_of(vehicles)) > 0)
     if not kept.any():
-        raise vehicles.table.error(
-            None,
-            f"none of its vehicles is kept by {_choosers(options)}. A column of the stops alone "
-            "is written stops.COLUMN.",
-        )
+        way_out = "Give one a shift on that date."
+        if calendar.keeps(vehicles).any():
+            way_out = "A column of the stops alone is written stops.COLUMN."
+        message = f"none of its vehicles is kept by {_choosers(options)}. {way_out}"
+        raise vehicles.table.error(None, message)
     off = [row for row in days_off(vehicles, options.shift is not None) if kept[row]]
     if off:
         names = dict.fromkeys(
-            vehicles.cells("name")[row] or f"row {vehicles.table.lines[row]}" for row in off
+            (vehicles.cells("name")[row] or f"row {vehicles.table.lines[row]}")
+            + (f" on {date}" if (date := vehicles.cells("date")[row]) else "")
+            for row in off
         )
         notes.append(
             f"off duty, with no shift: {', '.join(list(names)[:8])}{', ...' * (len(names) > 8)}"

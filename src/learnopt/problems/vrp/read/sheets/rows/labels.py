@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from learnopt.core.errors import InputError
+from learnopt.io.tables.vocabulary.words import concepts_in
 from learnopt.io.text import stem_of
 from learnopt.problems.vrp.read.sheets.columns.carrying import without_depot
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
@@ -33,12 +34,15 @@ class Labels:
     def rows_called(self, label: str) -> list[int]:
         """By the label, or else by any column that is carried along, such as an address."""
         key = label_key(label)
-        found = self._by_label.get(key) or self._by_note.get(key)
-        return found or self._by_short_name.get(without_depot(label), [])
+        return self._by_label.get(key) or self._by_note.get(key, [])
 
     def find(self, sheet: Sheet, role: str, row: int, label: str) -> int | None:
         """None, with a fault in this row of the sheet, unless just one stop has the label."""
-        if len(found := self.rows_called(label)) == 1:
+        found = self.rows_called(label)
+        if not found and role == "picked_up_at" and "depot" in concepts_in(sheet.title(role)):
+            # The header says the rest: `North` under `Depot` is `North depot`.
+            found = self._by_short_name.get(label_key(label), [])
+        if len(found) == 1:
             return found[0]
         if label not in self._errors:
             try:
