@@ -26,7 +26,7 @@ def time_of(instance: VRP, option: str, given: object) -> float:
         return number
     text = str(given).strip()
     if (dated := date_and_time(text)) is not None:
-        return _on_its_day(instance, dated)
+        return minutes_of_dated(instance, dated)
     if (minutes := clock_minutes(text)) is None:
         raise InputError(
             f"{option} takes a time such as 10:30 or '2027-03-02 10:30', not {text!r}."
@@ -72,7 +72,7 @@ def _number(given: object) -> float | None:
     return number if 0 <= number <= MAX_AMOUNT else None
 
 
-def _on_its_day(instance: VRP, time: dt.datetime) -> float:
+def minutes_of_dated(instance: VRP, time: dt.datetime) -> float:
     """An instance with no dates is taken to be of that day."""
     days = (time.date() - (instance.first_day or time.date())).days
     return MINUTES_A_DAY * days + 60 * time.hour + time.minute + time.second / 60

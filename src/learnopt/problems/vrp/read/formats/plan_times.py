@@ -8,6 +8,7 @@ from learnopt.io.tables.times import MINUTES_A_DAY, clock_minutes, date_and_time
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.stops import Window
 from learnopt.problems.vrp.model.wording import day_name
+from learnopt.problems.vrp.read.times import minutes_of_dated
 
 _EXACT = 1e-6
 _MOST_DAYS = 366
@@ -41,8 +42,7 @@ class PlanClock:
 
     def _minutes(self, text: str) -> float | None:
         if (dated := date_and_time(text)) is not None:
-            days = (dated.date() - (self.instance.first_day or dated.date())).days
-            return MINUTES_A_DAY * days + 60 * dated.hour + dated.minute + dated.second / 60
+            return minutes_of_dated(self.instance, dated)
         time, _, day = text.partition(" on ")
         minutes = clock_minutes(time)
         if minutes is None and ":" in time:
