@@ -1,4 +1,4 @@
-"""Workbooks, replies and maps that were once misread, and others of their kinds."""
+"""Workbooks, replies and maps that are easy to misread, and others of their kinds."""
 
 import json
 import zipfile

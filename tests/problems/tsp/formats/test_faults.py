@@ -1,4 +1,4 @@
-"""Files that once gave a wrong tour or a refusal, and others of the same kinds."""
+"""Files that could easily give a wrong tour or a refusal, and others of the same kinds."""
 
 import datetime as dt
 from itertools import permutations

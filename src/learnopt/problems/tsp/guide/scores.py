@@ -41,7 +41,7 @@ def _degree_error(graph: Graph, logits: Floats, degrees: Floats) -> float:
 def geometric_logits(graph: Graph, measured: Measurements) -> Floats:
     """With learning off: near neighbours, edges that a spanning tree needs, and no city in the way.
 
-    Of the rules tried, this mixture searched fastest, ahead of nearest neighbours alone.
+    The search is faster with this mixture than with nearest neighbours alone.
     """
     logits = np.empty(len(graph.ends), np.float32)
     _fill_geometric(graph, measured, logits)
