@@ -15,6 +15,7 @@ RUNNABLE = [
     "README.md",
     "docs/tutorial.md",
     "docs/how-to/fleets.md",
+    "docs/how-to/waves.md",
     "docs/how-to/tours.md",
     "docs/how-to/knapsacks.md",
     "docs/how-to/integer-programs.md",

@@ -1,6 +1,7 @@
 """The times and spans that options give, in an instance's own unit."""
 
 import datetime as dt
+from contextlib import suppress
 from numbers import Real
 
 from learnopt.core.errors import InputError
@@ -27,6 +28,10 @@ def time_of(instance: VRP, option: str, given: object) -> float:
     text = str(given).strip()
     if (dated := date_and_time(text)) is not None:
         return minutes_of_dated(instance, dated)
+    date, _, time = text.partition(" ")
+    if (clock := clock_minutes(time.strip())) is not None:
+        with suppress(ValueError):
+            return minutes_of_dated(instance, dt.datetime.fromisoformat(date)) + clock
     if (minutes := clock_minutes(text)) is None:
         raise InputError(
             f"{option} takes a time such as 10:30 or '2027-03-02 10:30', not {text!r}."

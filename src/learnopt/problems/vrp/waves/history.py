@@ -33,7 +33,7 @@ class History(NamedTuple):
             return None
         releases = [day.stops.release[orders_of(day)] for day in days]
         period = day_length(days[0])
-        count = sum(len(np.unique(each // period)) for each in releases)
+        count = sum(map(count_days, days))
         all_points, all_releases = np.concatenate(points), np.concatenate(releases) % period
         kept = rng.permutation(len(all_points))[:_MOST_ORDERS]
         return cls(all_points[kept], all_releases[kept], len(all_points) / len(kept) / count)
@@ -47,6 +47,11 @@ class History(NamedTuple):
 
 def day_length(instance: VRP) -> float:
     return MINUTES_A_DAY if instance.clock else _NEVER_AGAIN
+
+
+def count_days(instance: VRP) -> int:
+    """Those on which orders came."""
+    return len(np.unique(instance.stops.release[orders_of(instance)] // day_length(instance)))
 
 
 def plane(instance: VRP) -> Floats | None:

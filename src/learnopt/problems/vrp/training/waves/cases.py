@@ -34,7 +34,8 @@ def generated_case(seed: int, size: int, single_trips: bool = False) -> Case:
     """Most have a history. With `single_trips`, no vehicle has to go out twice."""
     rng = np.random.default_rng([seed, 1])
     kind = rng.choice(list(_KINDS), p=list(_KINDS.values()))
-    orders = max(10, round(size * rng.uniform(0.5, 1.3)))
+    share = rng.uniform(0.1, 0.5) if rng.random() < 0.2 else rng.uniform(0.6, 1.3)
+    orders = max(10, round(size * share))
     town = generate(max(20, round(size * rng.uniform(0.4, 1))), rng, "roads")
     # Some towns are larger, and in some the way between neighbours is long beside the way out.
     legs = np.asarray(town.locations.costs)
@@ -49,7 +50,10 @@ def generated_case(seed: int, size: int, single_trips: bool = False) -> Case:
 
 
 def _grocer(town: VRP, orders: int, rng: Generator) -> Callable[[], Day]:
-    """Slots are as the town has them, or of several lengths that begin at any half hour."""
+    """Slots are as the town has them, or of several lengths that begin at any half hour.
+
+    Or there are none, and each order is promised within some hours.
+    """
     every = _HOUR * rng.choice([0.5, 1, 2], p=[0.1, 0.75, 0.15])
     windows, count = town.stops.windows, len(town.clients)
     if rng.random() < 0.6:
@@ -59,9 +63,13 @@ def _grocer(town: VRP, orders: int, rng: Generator) -> Callable[[], Day]:
         windows[1:] = np.column_stack([opens, opens + lengths])
         windows[0, 1] = _HOUR * (last + rng.uniform(3, 5))
     has_last_wave = rng.random() < 0.7
+    promise = _HOUR * rng.uniform(3, 6) if rng.random() < 0.12 else None
 
     def make() -> Day:
         day = grocers_day(town, orders, every, rng)
+        if promise is not None:
+            stops = day.instance.stops
+            stops.windows[1:] = stops.release[1:, None] + [0, promise]
         return day if has_last_wave else day._replace(waves=Waves(every))
 
     return make

@@ -22,7 +22,7 @@ from learnopt.problems.vrp.waves.part import Effort
 from learnopt.problems.vrp.waves.policy import Policy, Pricing
 from learnopt.problems.vrp.waves.replay import Replay, cost_with_losses
 
-NOISE = np.append(np.full(len(FEATURES), 0.05), 0.2).astype(np.float32)
+NOISE = np.append(np.full(len(FEATURES), 0.035), 0.1).astype(np.float32)
 """The standard deviation of each linear weight. The level of all prices matters most."""
 _LARGEST_ADVANTAGE = 0.04
 """As a share of the day's cost, so that one day with lost orders does not outweigh many others."""

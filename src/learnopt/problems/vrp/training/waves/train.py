@@ -30,12 +30,13 @@ from learnopt.problems.vrp.training.waves.gradient import PolicyGradient, Shift,
 from learnopt.problems.vrp.training.waves.imitation import Imitation
 from learnopt.problems.vrp.training.waves.network import PriceNetwork
 from learnopt.problems.vrp.waves.days import Day
-from learnopt.problems.vrp.waves.history import History
+from learnopt.problems.vrp.waves.history import History, count_days
 from learnopt.problems.vrp.waves.policy import KIND, Policy, no_prices, send_all
 from learnopt.problems.vrp.waves.replay import cost_with_losses
 from learnopt.problems.vrp.waves.schedule import Waves
 
 _RULES = {"all": send_all, "none": no_prices}
+_WORDS = {"all": "sending_everything", "none": "no_model", "start": "the_first_policy"}
 _WRAP_UP_SECONDS = 2.0
 _COMPARING_SHARE = 0.4
 """Of the time limit, on a user's days."""
@@ -45,7 +46,7 @@ _COMPARING_SHARE = 0.4
 class WavesConfig(LoopConfig):
     steps: int = positive(100)
     optimizer: str = "adam"
-    learning_rate: float = positive(0.04)
+    learning_rate: float = positive(0.06)
     warmup_steps: int = 0
     validations: int = positive(1)
     log_steps: int = positive(10)
@@ -221,7 +222,8 @@ class _WavesTrainer:
         costs, _, lost = self._measure(self.days.validation, self._policy()).T
         # Generated days differ greatly in cost, and each should count alike.
         usual = np.exp(np.log(1e-9 + costs).mean())
-        return {"cost": usual, "orders_lost": lost.mean()}
+        # The loop keeps the later of two equal policies, and a fitted one has to win.
+        return {"cost": usual * (1 + 1e-6 * self._is_fitted), "orders_lost": lost.mean()}
 
     def test(self) -> dict[str, Any]:
         days, policy = self.days, self._policy()
@@ -229,18 +231,20 @@ class _WavesTrainer:
         others = {name: self._measure(days.test, name) for name in _RULES}
         if days.unit is not None and self.start is not None and self._is_fitted:
             others["start"] = self._measure(days.test, self.start)
-        results: dict[str, Any] = {"test_days": len(own), "orders_lost_a_day": own[:, 2].mean()}
-        words = {"all": "sending everything", "none": "--model none", "start": "the first policy"}
+        count = sum(count_days(case().day.instance) for case in days.test)
+        results: dict[str, Any] = {
+            "test_days": count,
+            "orders_lost_a_day": float(own[:, 2].sum() / count),
+        }
         for name, other in others.items():
             if days.unit is None:
                 saving = f"{1 - np.exp(np.log(own[:, 0] / other[:, 0]).mean()):.1%}"
             else:
-                amount = (other[:, 1] - own[:, 1]).mean()
-                share = amount / max(1e-9, other[:, 1].mean())
-                saving = f"{number(amount)} {days.unit}".rstrip() + f" a day ({share:.1%})"
-            results[f"saving_on_{name}"] = (
-                f"{saving} against {words[name]}, which loses {other[:, 2].mean():.3g} orders a day"
-            )
+                amount = (other[:, 1] - own[:, 1]).sum()
+                saving = f"{number(amount / count)} {days.unit}".rstrip()
+                saving += f" a day ({amount / max(1e-9, other[:, 1].sum()):.1%})"
+            lost = other[:, 2].sum() / count
+            results[f"saving_on_{_WORDS[name]}"] = f"{saving}; that loses {lost:.3g} orders a day"
         if days.unit is not None:
             results["outcome"] = (
                 "the fitted policy won on the validation days, and is the model"
