@@ -49,7 +49,7 @@ def idle_summary(report: Report) -> list[str]:
     noun = "idle shift" if report.has_several_dates else "idle vehicle"
     unused = counted(instance.vehicles - len(routes), noun)
     way_out = f"give the vehicles' sheet a max_stops of {each}, or a lower max_hours"
-    return [f"the balance leaves out {unused}; to use them, {way_out}"]
+    return [f"the balance leaves out {unused}; to use all, {way_out}"]
 
 
 def changes_summary(changes: Sequence[Mapping[str, Any]]) -> list[str]:
