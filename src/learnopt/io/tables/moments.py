@@ -159,7 +159,7 @@ def _with_plain_date(cell: str) -> str:
 
 def _in_half_of(end: str, start: str) -> str:
     """`1-3pm` starts at 1pm, and `11-1pm` does not."""
-    if re.search(r"(?i)p\.?m", end) and re.fullmatch(r"\d\d?([:.]\d\d)?", start):
+    if re.search(r"(?i)\d\s?p", end) and re.fullmatch(r"\d\d?([:.]\d\d)?", start):
         later, last = clock_minutes(f"{start}pm"), clock_minutes(end)
         if later is not None and last is not None and later <= last:
             return f"{start}pm"

@@ -17,7 +17,7 @@ _WORDS = re.compile(
 _CLOCK = re.compile(
     r"(\d{1,2})(?:(?:[:.u時]| ?h ?)([0-5]\d)分?(?::([0-5]\d(?:\.\d+)?))?"
     r"|([0-5]\d)|(?=\s?[aphu時点]))"
-    r"(?:\s?(?:([ap])\.? ?m\.?|uhr|uur|u|h|hs|時|点))?",
+    r"(?:\s?(?:([ap])(?:\.? ?m\.?|(?-i:(?<=[ap])))|uhr|uur|u|h|hs|時|点))?",
     re.IGNORECASE,
 )
 _DATED = re.compile(r"\d{4}-\d\d-\d\d[ T]\d")
@@ -38,12 +38,13 @@ def span_minutes(cell: str) -> float | None:
 
 
 def clock_minutes(cell: str) -> float | None:
-    """`9:30`, `9.30`, `9h30`, `0930`, `9:30 AM` or `9pm`, after midnight. 25:00 is the next day.
+    """`9:30`, `9.30`, `9h30`, `0930`, `9:30 AM`, `9pm` or `9p`, after midnight.
 
+    25:00 is the next day. `9A` and `2a` are flats.
     `930` and `9.30` are plain numbers too: the rest of their column must say which is meant.
     """
     match = _CLOCK.fullmatch(cell)
-    if match is None:
+    if match is None or re.fullmatch(r"[1-4]a", cell):
         return None
     hours = int(match[1])
     half = (match[5] or "").lower()

@@ -129,6 +129,18 @@ def likely_degrees(table: Table) -> list[int]:
     return found[::-1] if is_past_the_pole else found
 
 
+def is_one_region(table: Table, layout: Layout) -> bool:
+    """Whether the points are close together and far from the origin, as degrees are."""
+    axes = [
+        [float(cell.replace(",", ".")) for cell in filter(_IN_DEGREES.fullmatch, cells)]
+        for cells in (table.sample_columns[column] for column in layout.coordinates)
+    ]
+    if not all(axes):
+        return False
+    width = max(max(axis) - min(axis) for axis in axes)
+    return max(abs(axis[0]) for axis in axes) > 10 * max(width, 0.1)
+
+
 def _why_none(table: Table) -> str:
     if degrees := likely_degrees(table):
         names = map(table.column_name, degrees)

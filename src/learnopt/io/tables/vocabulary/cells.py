@@ -8,7 +8,7 @@ from learnopt.io.tables.numbers import is_number
 from learnopt.io.tables.table import are_mostly
 from learnopt.io.tables.times import duration_minutes, span_minutes
 from learnopt.io.tables.units import split_amount
-from learnopt.io.tables.vocabulary.words import concepts_in, says, words_in
+from learnopt.io.tables.vocabulary.words import WEEKDAYS, concepts_in, says, words_in
 
 SAMPLE = 100
 PRIORITY_WORDS = ("low", "normal", "high", "urgent")
@@ -17,6 +17,7 @@ RANK = re.compile(r"p(?:rio(?:rity)?)?[ -]?(\d{1,2})|([a-e])", re.IGNORECASE)
 _LETTER_ANSWERS = {"y": True, "j": True, "s": True, "o": True, "x": True, "1": True}
 _LETTER_ANSWERS |= {"n": False, "0": False, "": False}
 _DIRECTIONS = ("pickup", "delivery", "exchange", "depot")
+_DOTTED_CLOCK = re.compile(r"(0?[4-9]|1\d|2[0-3])[.,](00|15|30|45)")
 _LATEST_HOURS = 12
 
 
@@ -28,8 +29,13 @@ def answer_of(cell: str) -> bool | None:
 
 
 def direction_of(cell: str) -> str | None:
-    """`delivery`, `pickup`, `exchange`, `depot`, or `stop` for what is only said to be no depot."""
+    """`delivery`, `pickup`, `exchange`, `service` or `depot`.
+
+    It is `stop` for what is only said to be no depot.
+    """
     words, concepts = words_in(cell), concepts_in(cell)
+    if says(cell, "no_load"):
+        return "service"
     if cell.casefold() in ("d", "p", "c"):
         return "delivery" if cell.casefold() == "d" else "pickup"
     if len(words) == 2 and {"delivery", "pickup"} <= concepts:
@@ -75,7 +81,8 @@ def are_answers(cells: Sequence[str]) -> bool:
 
 def _are_directions(cells: Sequence[str]) -> bool:
     found = {direction_of(cell) for cell in cells}
-    if "stop" in found or any(re.search(r"\d", cell) for cell in cells):
+    # A service may well take goods along, so it is asked about.
+    if found & {"stop", "service"} or any(re.search(r"\d", cell) for cell in cells):
         return False
     is_spelt = any(len(cell) > 1 and direction_of(cell) != "depot" for cell in cells)
     return None not in found and (is_spelt or {"delivery", "pickup"} <= found) and len(cells) < 7
@@ -111,8 +118,16 @@ def _are_plain(cells: Sequence[str]) -> bool:
     return not is_timed and not (are_answers(cells) and not all(map(str.isdecimal, cells)))
 
 
+def says_when(cell: str) -> bool:
+    """Such as `9.30`, `8-10`, `AM` and `Tue`, which could pass for a price or a code."""
+    is_hours = _DOTTED_CLOCK.fullmatch(cell) or (cell[0].isdigit() and is_clock_range(cell))
+    return bool(is_hours) or says(cell, "morning", "afternoon", *WEEKDAYS)
+
+
 def _are_clocks(cells: Sequence[str]) -> bool:
-    """Beside 0900, 1400 is a time too."""
+    """Beside 0900, 1400 is a time too. So are 9.30 and 14.00, if all are like them."""
+    if cells and all(map(_DOTTED_CLOCK.fullmatch, cells)):
+        return True
     if any(re.fullmatch(r"0\d(00|15|30|45)", cell) for cell in cells):
         return all(re.fullmatch(r"[012]\d[0-5][05]", cell) or is_clock(cell) for cell in cells)
     return are_mostly(lambda cell: is_clock(cell) or says(cell, "off"), cells)

@@ -118,7 +118,8 @@ def _concepts_of_cell(cell: str) -> frozenset[str]:
 
 
 def _words(text: str) -> list[Word]:
-    text = re.sub(r"[$€£¥](?![^\W\d]{3})", " eur ", _CAPITAL.sub(" ", text)).replace("#", " id ")
+    text = re.sub(r"[$€£¥](?![^\W\d]{3})", " eur ", _CAPITAL.sub(" ", text))
+    text = text.replace("#", " id ").replace("%", " percent ")
     tokens, known = re.findall(r"[^\W_]+", plain(text)), _lexicon("names")
     words: list[Word] = []
     while tokens:

@@ -416,6 +416,8 @@ def test_of_a_column_for_each_weekday_that_of_the_orders_date_is_guessed(export)
         ("Status", ("Not delivered", "Not ready", "Partly delivered")),
         ("Durum", ("Bekliyor", "Teslim Edildi", "Bekliyor")),
         ("Order state", ("Foo", "Bar", "Foo")),
+        ("Job Code", ("Install", "Cancelled", "Install")),
+        ("Status", ("Confirmed", "Awaiting Stock", "Awaiting delivery")),
         ("Shipping method", ("Standard", "Local pickup", "Express")),
         ("Lieferung", ("ja", "nein", "ja")),
         ("Liefersperre", ("", "X", "")),
@@ -492,3 +494,88 @@ def test_an_unknown_column_of_times_beside_a_start_is_the_end(export):
 def test_a_site_called_hospital_is_no_status(export):
     rows = [f"M{at},{site}" for at, site in enumerate(["Base", "Hospital", "Gym", "School"])]
     assert len(export(sheet("id,Xyzzy", *rows))[0].clients) == 3
+
+
+@pytest.mark.parametrize(
+    "names", ["Dalle,Alle", "Cellar Opens,Cellar Closes", "Xyzzy,Plugh", "Phone A,Phone B"]
+)
+def test_times_with_a_point_are_not_taken_for_prices(export, names):
+    rows = ["A,9.30,11.00", "B,12.00,14.30", "C,10.30,12.00"]
+    instance, _ = export(sheet(f"name,{names}", "Depot,,", *rows))
+    assert instance.stops.windows[1:].tolist() == [[570, 660], [720, 870], [630, 720]]
+
+
+@pytest.mark.parametrize("column", ["Price", "Deposit", "Quote (£)", "Total", "Discount %"])
+def test_prices_that_look_like_times_are_carried_along(export, column):
+    instance, options = export(sheet(f"name,{column}", "Depot,", "A,9.30", "B,12.00", "C,15.00"))
+    assert (options, instance.locations.columns["stops"][column]) == ([], "note")
+
+
+@pytest.mark.parametrize(
+    ("column", "opens"),
+    [("Promise Time", -inf), ("Dostawa do godz.", -inf), ("Xyzzy", -inf), ("Appointment", 600)],
+)
+def test_a_single_time_for_goods_is_a_deadline(export, column, opens):
+    instance, _ = export(sheet(f"name,kg,{column}", "Depot,,", "A,5,10:00"), capacity=9)
+    assert instance.stops.windows[1].tolist() == [opens, 600]
+
+
+def test_a_percentage_is_no_service_time(export):
+    _, options = export(sheet("name,Tank %", "Depot,", "A,20", "B,15", "C,30"))
+    assert options == ["Tank %=note"]
+
+
+def test_a_service_among_deliveries_and_pickups_is_asked_about_and_carries_nothing(export):
+    rows = ["A,Deliver,4", "B,Pick Up,6", "C,Service,5"]
+    instance, options = export(sheet("name,Action,demand", "Depot,,", *rows), capacity=6)
+    assert options == ["Action=direction"]
+    assert instance.stops.deliveries[:, 0].tolist() == [0, 4, 0, 0]
+    assert instance.stops.pickups[:, 0].tolist() == [0, 0, 6, 0]
+
+
+def test_a_round_that_is_next_due_later_is_not_planned_now(export):
+    stops = sheet("name,Next Due", "Depot,", "A,2027-01-04", "B,2027-01-18")
+    assert labels(export(stops)[0]) == ["A"]
+
+
+def test_x_and_y_are_asked_about_only_if_they_are_like_degrees(export):
+    instance, _ = export("name,Y,X|Depot,39.960,-83.001|A,39.981,-82.990")
+    assert instance.locations.latlon[1].tolist() == [39.981, -82.99]
+    for flat in ("Depot,39.960,83.001|A,12.981,52.990", "Depot,0.960,0.001|A,0.981,0.090"):
+        assert export(f"name,x,y|{flat}")[1] == []
+
+
+def test_a_priority_that_is_not_known_can_be_named(export):
+    stops = sheet("name,Priority", "Depot,", "A,Routine", "B,Xyzzy")
+    with pytest.raises(InputError, match='--role "Priority=priority:A,B"'):
+        export(stops)
+    for instance, _ in (
+        export(stops, role=["Priority=priority:Xyzzy"]),
+        export(stops.replace("Xyzzy", "STAT")),
+    ):
+        assert instance.stops.priorities[2] > instance.stops.priorities[1]
+
+
+def test_vehicles_are_named_by_their_unit_and_counted_by_how_many(export):
+    instance, options = export(sheet("name", "Depot", "A"), "Unit,How Many|Ranger,2")
+    assert (options, instance.fleet[0].name, instance.fleet[0].count) == ([], "Ranger", 2)
+
+
+@pytest.mark.parametrize("column", ["No of Papers", "Mail Pieces", "Street Signs", "Sales Qty"])
+def test_a_load_that_is_called_like_a_note_keeps_its_capacity(export, column):
+    stops = sheet(f"name,House No,{column}", "Depot,,", "A,7,120", "B,31,340")
+    instance, _ = export(stops, "Van,Capacity|V,500")
+    assert instance.stops.deliveries[:, 0].tolist() == [0, 120, 340]
+    assert instance.fleet[0].capacity == (500,)
+
+
+@pytest.mark.parametrize("cells", [("AM", "PM"), ("8-10", "12-2")])
+def test_hours_under_the_name_of_a_note_are_asked_about(export, cells):
+    stops = sheet("name,Delivery Code", "Depot,", f"A,{cells[0]}", f"B,{cells[1]}")
+    instance, options = export(stops)
+    assert (options, instance.stops.windows[2, 0]) == (["Delivery Code=window"], 720)
+
+
+def test_flats_and_postcodes_are_no_times(export):
+    stops = sheet("name,Flat,Postnr,House", "Depot,,,", "A,1a,0150,8-10", "B,2a,0230,12-14")
+    assert export(stops)[1] == []

@@ -27,6 +27,7 @@ def read_loads(rows: Rows) -> tuple[Floats, Floats, Ints]:
         is_collected = np.isin(kinds, ["pickup", "exchange"]) & ~pickups.any(axis=1)
         pickups[is_collected] = deliveries[is_collected]
         deliveries[is_collected & np.isin(kinds, ["pickup"])] = 0
+        deliveries[np.isin(kinds, ["service"])] = 0
         for collected, delivered in _shipments(rows, kinds):
             sources[visits.of_line[delivered]] = visits.of_line[collected[0]]
             if not deliveries[delivered].any():
@@ -40,7 +41,7 @@ def _directions(lines: Sheet) -> list[str]:
     kinds = cells.by_row([direction_of(text) or "" for text in cells.texts], object).tolist()
     if lines.chosen_cells(lines.roles["direction"]) is None:
         bad = cells.rows_where(lambda text: text and not direction_of(text))
-        lines.refuse("direction", bad, "Give delivery, pickup or exchange.")
+        lines.refuse("direction", bad, "Give delivery, pickup, exchange or service.")
         return list(kinds)
     return [
         "pickup" if is_listed else "exchange" if kind == "exchange" else "delivery"

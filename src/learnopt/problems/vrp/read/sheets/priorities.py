@@ -9,6 +9,7 @@ from learnopt.core.arrays import Floats
 from learnopt.io.tables.numbers import is_number
 from learnopt.io.tables.vocabulary.cells import PRIORITY_WORDS, RANK, answer_of, are_answers
 from learnopt.io.tables.vocabulary.words import says
+from learnopt.problems.vrp.read.sheets.doubts import Setting
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
 
 _ONE_MEANS = re.compile(r"\b1\W*(?:is )?([^\W\d_]+)")
@@ -37,7 +38,9 @@ def read_priorities(sheet: Sheet) -> tuple[Floats, str]:
         return _reversed(cells.by_row(list(ranks.values()), float)), ""
     levels = {text: _level_of(text) for text in cells.texts}
     bad = cells.rows_where(lambda text: levels[text] is None)
-    sheet.refuse(role, bad, "Give low, normal, high or urgent, or numbers in every row.")
+    option = Setting("role", f"{sheet.title(role)}=priority:A,B")
+    wanted = "Give low, normal, high or urgent, or numbers in every row."
+    sheet.refuse(role, bad, f"{wanted} Or list the urgent cells: {option}.")
     return cells.by_row([level or 0 for level in levels.values()], float), ""
 
 

@@ -6,11 +6,22 @@ from itertools import islice, pairwise
 from learnopt.io.tables.moments import is_moment
 from learnopt.io.tables.selection import cell_key
 from learnopt.io.tables.table import are_mostly
-from learnopt.io.tables.vocabulary.cells import KINDS, is_amount, is_clock_range, is_span
+from learnopt.io.tables.vocabulary.cells import (
+    KINDS,
+    is_amount,
+    is_clock_range,
+    is_span,
+    says_when,
+)
 from learnopt.io.tables.vocabulary.roles import NOTE, role_of, suggested_roles
 from learnopt.io.tables.vocabulary.states import is_active, is_out
-from learnopt.io.tables.vocabulary.words import all_concepts_in
-from learnopt.problems.vrp.read.sheets.columns.goods import COUNTED, is_like_a_load
+from learnopt.io.tables.vocabulary.words import all_concepts_in, words_in
+from learnopt.problems.vrp.read.sheets.columns.goods import (
+    COUNTED,
+    MONEY,
+    is_a_limit,
+    is_like_a_load,
+)
 from learnopt.problems.vrp.read.sheets.columns.skills import has_phrase
 from learnopt.problems.vrp.read.sheets.sheet import Sheet, listed
 
@@ -26,22 +37,16 @@ _STREET = re.compile(r"\d+\w?,? \D{4,} \D+|\D{6,},? ?\d[\w/-]*(,.*)?")
 _AFTER_NUMBER = re.compile(r"\d\s?(?:x\s?)?([^\W\d_]{2,})")
 _OF_AMOUNTS = COUNTED | {"kg", "m3", "minutes", "hours"}
 _ABOUT_RULES = frozenset(
-    {"type", "status", "zone", "needs", "skill", "cold", "lift", "crane", "hazard", "date", "depot"}
-    | {
-        "window",
-        "open",
-        "closed",
-        "time",
-        "hours",
-        "shift",
-        "max",
-        "priority",
-        "other_rule",
-        "method",
-        "minutes",
-    }
+    {"type", "status", "zone", "needs", "skill", "cold", "lift", "crane", "hazard", "depot"}
+    | {"date", "window", "open", "closed", "time", "hours", "minutes", "shift"}
+    | {"max", "priority", "other_rule", "method"}
 )
 _ABOUT_WHO = frozenset({"driver", "vehicle", "product", "job", "route"})
+_OF_NOTES = frozenset(
+    {"address", "phone", "note", "id", "name", "filler", "each"}
+    | {"customer", "order", "job", "invoice", "product", "stop", "route"}
+)
+_NO_TIMES = MONEY | {"total", "invoice", "address"}
 _MOST_COMPARED = 1000
 _FEWEST_DIFFERENT = 5
 """With fewer different cells than this, it may be by chance that none is repeated."""
@@ -63,6 +68,9 @@ def is_carried(sheet: Sheet, column: int, other: Sheet) -> bool:
     if is_like_a_load(sheet, column):
         return False
     if sheet.subject == "stops":
+        are_times = len(cells) > 1 and all(map(says_when, cells)) and not concepts & _NO_TIMES
+        if are_times or _may_be_limited(sheet, column, other):
+            return False
         may_say_who = not is_note or (concepts & _ABOUT_WHO and not concepts & {"note", "id"})
         if may_say_who and shared_column(sheet, column, other) is not None:
             return False
@@ -125,6 +133,17 @@ def without_depot(label: str) -> str:
     """`North depot` is also known as `north`."""
     words = label.casefold().split()
     return " ".join(w for w in words if not (w.isalpha() and "depot" in all_concepts_in(w)))
+
+
+def _may_be_limited(stops: Sheet, column: int, vehicles: Sheet) -> bool:
+    """As `No of papers` may, beside a capacity that has no load."""
+    concepts, cells = stops.concepts(column), stops.sample(column)
+    names_goods = not all(word.concepts & _OF_NOTES for word in words_in(stops.name(column)))
+    return (
+        ("quantity" in concepts or (names_goods and not concepts & MONEY))
+        and all(cell.isdecimal() and len(cell) < 5 for cell in cells)
+        and any(is_a_limit(vehicles, each) for each in vehicles.free_columns())
+    )
 
 
 def _has_address(sheet: Sheet, column: int) -> bool:

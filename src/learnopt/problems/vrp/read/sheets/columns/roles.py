@@ -177,5 +177,5 @@ def _assign_vehicle_name(vehicles: Sheet) -> None:
     """The first column, if nothing else is."""
     if vehicles.has("name") or 0 not in vehicles.free_columns() or 0 in vehicles.given:
         return
-    if vehicles.concepts(0) <= {"filler", "name", "id", "count"} and _may_name(vehicles, 0):
+    if vehicles.concepts(0) <= {"filler", "name", "id", "count", "each"} and _may_name(vehicles, 0):
         vehicles.roles["name"] = 0

@@ -2,7 +2,12 @@
 
 from learnopt.io.tables.names import name_key, words_of
 from learnopt.io.tables.vocabulary.cells import KINDS
-from learnopt.problems.vrp.read.sheets.columns.goods import Goods, is_like_a_load, unknown_unit
+from learnopt.problems.vrp.read.sheets.columns.goods import (
+    MONEY,
+    Goods,
+    is_like_a_load,
+    unknown_unit,
+)
 from learnopt.problems.vrp.read.sheets.guesses.guess import (
     Guess,
     Round,
@@ -11,21 +16,7 @@ from learnopt.problems.vrp.read.sheets.guesses.guess import (
 )
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
 
-_NO_LIMITS = frozenset(
-    {
-        "cost",
-        "price",
-        "money",
-        "total",
-        "size",
-        "hours",
-        "minutes",
-        "km",
-        "id",
-        "skill",
-        "other_rule",
-    }
-)
+_NO_LIMITS = MONEY | {"total", "size", "hours", "minutes", "km", "id", "skill", "other_rule"}
 
 
 def by_limit(round: Round, sheet: Sheet, column: int) -> list[Guess]:

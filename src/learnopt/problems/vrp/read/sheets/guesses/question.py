@@ -18,21 +18,15 @@ from learnopt.problems.vrp.read.sheets.sheet import Sheet
 
 _WAYS = (
     *(rows.by_weekday, who.by_shared_cells, rows.by_status, rows.by_day, who.by_title),
-    *(
-        who.by_depots,
-        rules.by_name,
-        loads.by_limit,
-        loads.by_pickup,
-        who.by_feature,
-        rules.by_times,
-    ),
-    *(rules.by_cells, who.by_answers, loads.by_pieces),
+    *(who.by_depots, rules.by_name, loads.by_limit, loads.by_pickup, who.by_feature),
+    *(rules.by_times, rules.by_cells, who.by_answers, loads.by_pieces),
 )
 """The surer kinds of evidence come first."""
 _OF_NUMBERS = {
     "stops": "demand, service, window_end or priority",
     "vehicles": "capacity, max_stops, max_trips, max_hours or max_km",
 }
+_OR_ELSE = {"appointment": " (a set time; window_end is a deadline)"}
 _MOST_ROUNDS = 4
 _MOST_COLUMNS = 100
 _SHOWN_CELLS = 4
@@ -116,7 +110,10 @@ def _meaning(guess: Guess | None, sheet: Sheet, column: int) -> str:
         return "it may say which rows count"
     if guess is not None and guess.role == NOTE:
         return f"a note, since {guess.reason}"
-    return f"it may be {sheet.role_by_column().get(column, NOTE)}"
+    role = sheet.role_by_column().get(column, NOTE)
+    if role == "direction" and sheet.chosen_cells(column) is None:
+        return "it may be direction, where a service carries no load"
+    return f"it may be {role}{_OR_ELSE.get(role, '')}"
 
 
 def _unknown(guess: Guess, name: str) -> str:

@@ -77,7 +77,8 @@ def by_times(round: Round, sheet: Sheet, column: int) -> list[Guess]:
     elif column in clocks[:2] and len(clocks) > 1 and sheet is round.stops and not has_none:
         return [Guess(sheet, clocks[0], f"{start}_2"), Guess(sheet, clocks[1], f"{end}_2")]
     elif column in clocks and has_none and sheet is round.stops:
-        roles = ["appointment"]
+        # Goods may come early, where a person is expected at a set time.
+        roles = [end if round.loads.found else "appointment"]
     elif round.is_free(sheet, both) and (column in clocks or (not has_none and _are_hhmm(cells))):
         roles = [start, end]
     else:
@@ -124,7 +125,7 @@ def _role_of_cells(cells: list[str], concepts: frozenset[str]) -> str | None:
             return f"priority:{','.join(cell for cell in cells if not answer_of(cell))},"
         return "priority" if concepts & {"priority", "urgent", "mandatory"} else None
     if pickups := [cell for cell in cells if direction_of(cell) == "pickup"]:
-        return f"direction:{','.join(pickups)}"
+        return "direction" if all(map(direction_of, cells)) else f"direction:{','.join(pickups)}"
     if any(says(cell, "high", "urgent") for cell in cells):
         return "priority" if all(says(cell, *PRIORITY_WORDS) for cell in cells) else None
     is_written = are_mostly(lambda cell: duration_minutes(cell) is not None, cells)

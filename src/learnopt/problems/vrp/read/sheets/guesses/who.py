@@ -22,19 +22,14 @@ from learnopt.problems.vrp.read.sheets.sheet import Sheet
 from learnopt.routing.checks import label_keys
 
 _FEATURES = ("cold", "lift", "crane", "hazard", "female")
+_NOT_ABOUT_WHO = frozenset({"status", "date", "sequence", "after", "other_rule"})
 _NO_NEEDS = frozenset({"clerical", "phone", "price", "priority", "urgent", "pickup", "other_rule"})
 
 
 def by_shared_cells(round: Round, sheet: Sheet, column: int) -> list[Guess]:
     """Its cells are the names of other stops, of vehicles, or of what the vehicles have."""
     vehicles = round.vehicles
-    if sheet is vehicles or sheet.concepts(column) & {
-        "status",
-        "date",
-        "sequence",
-        "after",
-        "other_rule",
-    }:
+    if sheet is vehicles or sheet.concepts(column) & _NOT_ABOUT_WHO:
         return []
     if names_other_stops(sheet, column):
         return [Guess(sheet, column, "picked_up_at")] * round.is_free(sheet, "picked_up_at")

@@ -205,8 +205,9 @@ def _placed(
 
 
 def _unsaid_degrees(table: Table, layout: Layout, options: FleetOptions) -> list[Doubt]:
-    """Columns of --columns are x and y, which would make a town a few metres wide."""
-    is_said = layout.geographic or options.format or options.unit or table.matches(coordinates.X)
+    """Degrees that are read as x and y would make a town a few metres wide."""
+    is_flat = table.matches(coordinates.X) and not coordinates.is_one_region(table, layout)
+    is_said = layout.geographic or options.format or options.unit or is_flat
     if is_said or not table.header or {*layout.coordinates} != {*coordinates.likely_degrees(table)}:
         return []
     message = "its coordinates look like degrees. If they are x and y, give --format points."

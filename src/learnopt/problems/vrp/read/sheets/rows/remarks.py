@@ -12,11 +12,13 @@ from learnopt.problems.vrp.read.sheets.sheet import Sheet
 
 _TIME = re.compile(r"\b\d\d?(:\d\d|\s?([ap]m|uhr|uur|h)\b|h\d\d)", re.IGNORECASE)
 _MOST_SEARCHED = 5000
+_MOST_CODES = 30
 
 
 def cancelling_notes(stops: Sheet, options: FleetOptions) -> Iterator[Doubt]:
     chosen = {c for name in options.kept_cells for c in stops.table.columns_called(name)}
-    for column in _notes(stops) if EVERY_OTHER not in options.roles else ():
+    codes = [column for column in stops.notes if len(stops.texts(column)) <= _MOST_CODES]
+    for column in sorted({*_notes(stops), *codes}) if EVERY_OTHER not in options.roles else ():
         cells = list(filter(is_cancelled, stops.texts(column)[:_MOST_SEARCHED]))
         if cells and column not in chosen and column not in stops.given:
             name, row = stops.table.column_name(column), stops.column(column).index(cells[0])
