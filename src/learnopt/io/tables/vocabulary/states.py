@@ -34,6 +34,14 @@ def is_active(text: str) -> bool:
     return says(" ".join(rest), "inactive") if rest else says(text, "active")
 
 
+def goes_otherwise(method: str) -> bool:
+    """Whether a way of shipping needs no vehicle, as `Local pickup` and `UPS Ground` do not."""
+    words = _words(method)
+    starts = (" ".join(words[:count]) for count in (1, 2))
+    is_collected = says(method, "self_collected") or "pickup" in all_concepts_in(method)
+    return is_collected or any(says(each, "carrier") for each in starts)
+
+
 def is_cancelled(note: str) -> bool:
     """For free text, which must begin by saying so, or say so in capitals."""
     words = _words(note)[:50]

@@ -44,7 +44,8 @@ class QuestionError(InputError):
         if guesses:
             lines += ["Check these guesses, and add them to the command:", f"  {' '.join(guesses)}"]
         if unknown:
-            lines.append(f"Only if no unknown column is a rule, give{' instead' * bool(guesses)}:")
+            verb = "give instead" if guesses else "give"
+            lines.append(f"Only if no unknown column is a rule, {verb}:")
             lines.append(f"  {' '.join([*guesses, *unknown])}")
         super().__init__("\n".join(lines))
 
@@ -75,9 +76,8 @@ def asking_once(read: Callable[[FleetOptions], _Read], options: FleetOptions) ->
         doubts += [doubt for doubt in further.doubts if doubt not in doubts]
     except InputError as error:
         lines = [line for line in str(error).split("\n") if "--roads" not in line]
-        doubts += [Doubt("\n".join(["With these guesses, this is still wrong:", *lines]))] * bool(
-            lines
-        )
+        if lines:
+            doubts.append(Doubt("\n".join(["With these guesses, this is still wrong:", *lines])))
     raise QuestionError(doubts)
 
 

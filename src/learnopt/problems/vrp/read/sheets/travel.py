@@ -99,7 +99,7 @@ class Travel:
         self.locations, self.time_unit = replace(self.locations, unit="km"), "min"
         for name in ("speed", "unit", "rounding"):
             if getattr(options, name) is not None:
-                hint = " To change their times, give --slowdown." * (name == "speed")
+                hint = " To change their times, give --slowdown." if name == "speed" else ""
                 self._refuse(f"--{name} does not apply, since --roads measures the legs.{hint}")
         if self._refused:
             return

@@ -3,7 +3,7 @@
 import re
 from itertools import islice, pairwise
 
-from learnopt.io.tables.moments import is_moment
+from learnopt.io.tables.moments import date_of, is_moment
 from learnopt.io.tables.selection import cell_key
 from learnopt.io.tables.table import are_mostly
 from learnopt.io.tables.vocabulary.cells import (
@@ -14,14 +14,9 @@ from learnopt.io.tables.vocabulary.cells import (
     says_when,
 )
 from learnopt.io.tables.vocabulary.roles import NOTE, role_of, suggested_roles
-from learnopt.io.tables.vocabulary.states import is_active, is_out
+from learnopt.io.tables.vocabulary.states import goes_otherwise, is_active, is_out
 from learnopt.io.tables.vocabulary.words import all_concepts_in, words_in
-from learnopt.problems.vrp.read.sheets.columns.goods import (
-    COUNTED,
-    MONEY,
-    is_a_limit,
-    is_like_a_load,
-)
+from learnopt.problems.vrp.read.sheets.columns.goods import COUNTED, MONEY, Goods, is_like_a_load
 from learnopt.problems.vrp.read.sheets.columns.skills import has_phrase
 from learnopt.problems.vrp.read.sheets.sheet import Sheet, listed
 
@@ -31,10 +26,14 @@ _POSTCODE = re.compile(
     r"[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|\d{4} ?[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
     r"|\d\d-\d{3}|\d{3} \d\d"
 )
+_STATE = re.compile(r"[A-Z]{2}")
+"""Among these, OK is Oklahoma."""
 _CODE = re.compile(r"#?[A-Za-z]{1,6}[-/ #]?\d{3,}[-/\w]*|#\d+|0\d{4,}")
 _MONEY = re.compile(r"[$€£¥]\s?[\d.,' ]+|[\d.,' ]+\s?([$€£¥]|EUR|USD|GBP|CHF|kr\.?|zł)")
 _STREET = re.compile(r"\d+\w?,? \D{4,} \D+|\D{6,},? ?\d[\w/-]*(,.*)?")
 _AFTER_NUMBER = re.compile(r"\d\s?(?:x\s?)?([^\W\d_]{2,})")
+_BARE_TIME = re.compile(r"([01]?\d|2[0-4])([0-5][059](00)?)?|20\d\d[01]\d[0-3]\d")
+"""Such as 9, 930, 093000 and 20270104."""
 _OF_AMOUNTS = COUNTED | {"kg", "m3", "minutes", "hours"}
 _ABOUT_RULES = frozenset(
     {"type", "status", "zone", "needs", "skill", "cold", "lift", "crane", "hazard", "depot"}
@@ -46,7 +45,11 @@ _OF_NOTES = frozenset(
     {"address", "phone", "note", "id", "name", "filler", "each"}
     | {"customer", "order", "job", "invoice", "product", "stop", "route"}
 )
-_NO_TIMES = MONEY | {"total", "invoice", "address"}
+_NO_TIMES = MONEY | {"total", "invoice", "address", "extra"}
+_OF_TIME = frozenset(
+    {"from", "until", "start", "end", "open", "close", "earliest", "latest", "promised", "ready"}
+    | {"time", "date", "window", "arrival", "appointment", "available"}
+)
 _MOST_COMPARED = 1000
 _FEWEST_DIFFERENT = 5
 """With fewer different cells than this, it may be by chance that none is repeated."""
@@ -55,6 +58,8 @@ _FEWEST_DIFFERENT = 5
 def is_carried(sheet: Sheet, column: int, other: Sheet) -> bool:
     name, cells, concepts = sheet.name(column), sheet.sample(column), sheet.concepts(column)
     if not cells or (all(cell.strip("0.,") == "" for cell in cells) and sheet.subject == "stops"):
+        return True
+    if concepts >= {"status", "address"} and all(map(_STATE.fullmatch, cells)):
         return True
     if "status" in concepts and any(is_active(c) or is_out(c, sheet.subject) for c in cells):
         return all(map(is_active, cells))
@@ -65,11 +70,11 @@ def is_carried(sheet: Sheet, column: int, other: Sheet) -> bool:
     is_note = found is not None and (
         found.role == NOTE or (found.role == "name" and "type" not in concepts)
     )
-    if is_like_a_load(sheet, column):
+    if is_like_a_load(sheet, column) or _may_say_when(cells, concepts):
         return False
     if sheet.subject == "stops":
-        are_times = len(cells) > 1 and all(map(says_when, cells)) and not concepts & _NO_TIMES
-        if are_times or _may_be_limited(sheet, column, other):
+        is_method = "method" in concepts and not concepts & {"address", "customer", "note"}
+        if is_method and len(cells) < 10 and any(map(goes_otherwise, cells)):
             return False
         may_say_who = not is_note or (concepts & _ABOUT_WHO and not concepts & {"note", "id"})
         if may_say_who and shared_column(sheet, column, other) is not None:
@@ -84,6 +89,22 @@ def is_carried(sheet: Sheet, column: int, other: Sheet) -> bool:
         return False
     numbers = (each for each in other.free_columns() if KINDS["amount"](other.sample(each) or [""]))
     return _cannot_be_a_rule(sheet, column, sheet.subject != "stops" or any(True for _ in numbers))
+
+
+def may_be_counterpart(stops: Sheet, column: int, vehicles: Sheet, has_idle_limit: bool) -> bool:
+    """Whether a note could be what a capacity, a skill or a date of the vehicles is there for."""
+    cells = stops.sample(column)
+    if not cells or column in stops.given:
+        return False
+    if has_idle_limit and _may_be_limited(stops, column):
+        return True
+    is_undated = vehicles.has("date") and not any(role.startswith("date") for role in stops.roles)
+    if is_undated and KINDS["date"](cells) and "created" not in stops.concepts(column):
+        return True
+    if stops.has("skills") or stops.concepts(column) & {"address", "customer", "name"}:
+        return False
+    theirs = shared_column(stops, column, vehicles) if vehicles.has("skills") else None
+    return theirs is not None and vehicles.role_by_column().get(theirs) == "skills"
 
 
 def entries_in(sheet: Sheet, column: int) -> dict[str, str]:
@@ -135,15 +156,30 @@ def without_depot(label: str) -> str:
     return " ".join(w for w in words if not (w.isalpha() and "depot" in all_concepts_in(w)))
 
 
-def _may_be_limited(stops: Sheet, column: int, vehicles: Sheet) -> bool:
-    """As `No of papers` may, beside a capacity that has no load."""
-    concepts, cells = stops.concepts(column), stops.sample(column)
-    names_goods = not all(word.concepts & _OF_NOTES for word in words_in(stops.name(column)))
-    return (
-        ("quantity" in concepts or (names_goods and not concepts & MONEY))
-        and all(cell.isdecimal() and len(cell) < 5 for cell in cells)
-        and any(is_a_limit(vehicles, each) for each in vehicles.free_columns())
-    )
+def _may_say_when(cells: list[str], concepts: frozenset[str]) -> bool:
+    """Beside a word of time, as in `Store Open`, 930 and 20270104 are no identifiers."""
+    if len(cells) > 1 and all(map(says_when, cells)) and not concepts & _NO_TIMES:
+        return True
+    is_price = concepts & (MONEY | {"total", "invoice"}) and "time" not in concepts
+    if is_price or not concepts & _OF_TIME or "created" in concepts:
+        return False
+    return are_mostly(lambda cell: _BARE_TIME.fullmatch(cell) or date_of(cell), cells)
+
+
+def _may_be_limited(stops: Sheet, column: int) -> bool:
+    """As `Net`, `Order Amount` and `No of papers` may, and `Price` and `House No` may not."""
+    words, cells = words_in(stops.name(column)), stops.sample(column)
+    if not KINDS["amount"](cells) or all(cell.strip("0.,") == "" for cell in cells):
+        return False
+    concepts = Goods.of(stops, column).concepts
+    if "quantity" in concepts:
+        return True
+    prices = (word for word in words if word.concepts & {*MONEY, "invoice"})
+    if "money" in concepts or any("amount" not in word.concepts for word in prices):
+        return False
+    is_named_note = all(word.concepts & _OF_NOTES for word in words)
+    is_code = are_mostly(_PHONE.fullmatch, cells) or are_mostly(_MONEY.fullmatch, cells)
+    return not (is_named_note or is_code or _are_identifiers(cells, len(stops)))
 
 
 def _has_address(sheet: Sheet, column: int) -> bool:
@@ -204,6 +240,8 @@ def _are_prices(cells: list[str]) -> bool:
 def _are_identifiers(cells: list[str], rows: int) -> bool:
     """Numbers that count the rows, or long ones of one length that are not round as amounts are."""
     if not all(cell.isdecimal() and len(cell) < 30 for cell in cells):
+        return False
+    if all(len(cell) > 4 and _BARE_TIME.fullmatch(cell) for cell in cells):
         return False
     steps = {int(second) - int(first) for first, second in pairwise(cells)}
     if steps == {1} and (

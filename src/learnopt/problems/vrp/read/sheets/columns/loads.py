@@ -193,7 +193,7 @@ class _Finder:
         is_each = goods.is_for_each and len(counts) == 1
         if self._pieces and goods.kinds & {"weight", "volume"} and "total" not in goods.concepts:
             counts, is_each = self._pieces, True
-        role = load.role("pickup" if is_pickup else "demand") + "_each" * is_each
+        role = load.role("pickup" if is_pickup else "demand") + ("_each" if is_each else "")
         key = self._stops.give(role, column)
         (load.pickups if is_pickup else load.deliveries).append(key)
         if is_each:

@@ -9,7 +9,7 @@ from learnopt.io.tables.vocabulary.cells import KINDS
 from learnopt.io.tables.vocabulary.roles import NOTE, Found, role_by_name, role_of
 from learnopt.io.tables.vocabulary.words import all_concepts_in, number_in
 from learnopt.problems.vrp.options import FleetOptions
-from learnopt.problems.vrp.read.sheets.columns.carrying import is_carried
+from learnopt.problems.vrp.read.sheets.columns.carrying import is_carried, may_be_counterpart
 from learnopt.problems.vrp.read.sheets.columns.goods import is_like_a_load
 from learnopt.problems.vrp.read.sheets.columns.loads import Loads, find_loads
 from learnopt.problems.vrp.read.sheets.columns.skills import pair_answers
@@ -54,6 +54,11 @@ def assign_roles(stops: Sheet, vehicles: Sheet, layout: Layout, options: FleetOp
                 sheet.notes.add(column)
             else:
                 open_columns.append((sheet, column))
+    has_idle_limit = any(not found for _, found in loads.unmatched)
+    for column in sorted(stops.notes):
+        if may_be_counterpart(stops, column, vehicles, has_idle_limit):
+            stops.notes.remove(column)
+            open_columns.append((stops, column))
     if not any(
         sheet is stops and re.search(r"\d", "".join(sheet.sample(c))) for sheet, c in open_columns
     ):

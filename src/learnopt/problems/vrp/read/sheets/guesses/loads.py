@@ -17,6 +17,7 @@ from learnopt.problems.vrp.read.sheets.guesses.guess import (
 from learnopt.problems.vrp.read.sheets.sheet import Sheet
 
 _NO_LIMITS = MONEY | {"total", "size", "hours", "minutes", "km", "id", "skill", "other_rule"}
+_NO_LIMITS |= {"origin", "start", "end", "phone"}
 
 
 def by_limit(round: Round, sheet: Sheet, column: int) -> list[Guess]:
@@ -86,7 +87,10 @@ def _limited_by(round: Round, column: int, is_limit: bool) -> list[int]:
             continue
         is_alike = bool(goods.kinds & own.kinds or {*goods.words} & {*own.words})
         is_other = goods.kinds and own.kinds - {"quantity"}
-        is_needed = is_limit or not round.loads.found
+        # A `Total` with cents is as likely a price, so there is no guess.
+        has_cents = own.concepts & {"price", "sum"} and KINDS["money"](stops.sample(each))
+        is_price = has_cents or "extra" in own.concepts
+        is_needed = (is_limit or not round.loads.found) and not is_price
         if is_alike or (is_needed and not is_other and max(amounts) <= room):
             is_named = is_like_a_load(stops, each)
             scores[each] = is_alike, is_named, not are_like_minutes(amounts), max(amounts)

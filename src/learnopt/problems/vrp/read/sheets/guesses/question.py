@@ -101,7 +101,7 @@ def _lines(sheet: Sheet, meanings: Mapping[tuple[Sheet, int], str]) -> Iterator[
     for column in columns:
         cells = sheet.sample(column)
         some = ", ".join(shown(cell, 24) for cell in cells[:_SHOWN_CELLS])
-        some += ", ..." * (len(cells) > _SHOWN_CELLS)
+        some += ", ..." if len(cells) > _SHOWN_CELLS else ""
         yield f"  {shown(sheet.table.column_name(column))} ({some}): {meanings[sheet, column]}"
 
 

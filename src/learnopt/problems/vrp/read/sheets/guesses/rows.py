@@ -1,22 +1,33 @@
 """Guesses that a column says whether a row counts, or on which day."""
 
 import datetime as dt
+import re
 from collections import Counter
 
 from learnopt.io.tables.moments import date_of, dates_of
 from learnopt.io.tables.table import are_mostly
-from learnopt.io.tables.vocabulary.cells import KINDS, answer_of, direction_of
+from learnopt.io.tables.vocabulary.cells import KINDS, answer_of
 from learnopt.io.tables.vocabulary.roles import NOTE
-from learnopt.io.tables.vocabulary.states import is_active, is_out
+from learnopt.io.tables.vocabulary.states import goes_otherwise, is_active, is_out
 from learnopt.io.tables.vocabulary.words import WEEKDAYS, says, words_in
 from learnopt.problems.vrp.read.sheets.guesses.guess import Guess, Round
 from learnopt.problems.vrp.read.sheets.sheet import Sheet, listed
 
 _MOST_STATES = 30
+_DATED = re.compile(r"\d+[-/.]\d+[-/.]\d+")
+_OF_THE_ROW = frozenset(
+    {"available", "status", "delivery", "filler", "date", "planned"}
+    | {"vehicle", "driver", "customer", "stop", "order", "job", "route"}
+)
+"""With any other word, as in `Forklift available`, a yes is about something else."""
 
 
 def by_status(round: Round, sheet: Sheet, column: int) -> list[Guess]:
     cells = cells_to_choose(sheet, column)
+    concepts = sheet.concepts(column)
+    is_past = concepts & {"cancelled", "done"} and not concepts & {"from", "until", "planned"}
+    if is_past and "" in cells and all(map(_DATED.match, sheet.sample(column))):
+        return [Guess(sheet, column, kept=("",))]
     if len(cells) > _MOST_STATES:
         return []
     is_flag = KINDS["answer"](sheet.sample(column))
@@ -73,13 +84,12 @@ def commonest(sheet: Sheet, column: int) -> str:
 def _kept_by_flag(sheet: Sheet, column: int, cells: list[str]) -> list[str] | None:
     name, concepts = sheet.name(column), sheet.concepts(column)
     is_paused = sheet.subject == "stops" and "break" in concepts
-    if concepts & {"cancelled", "done"} or is_paused or is_out(name, sheet.subject):
+    is_state = is_out(name, sheet.subject) and concepts != {"clerical"}
+    if concepts & {"cancelled", "done"} or is_paused or is_state:
         return [cell for cell in cells if not answer_of(cell)]
-    if (
-        concepts & {"available", "status"}
-        or concepts == {"delivery"}
-        or (is_active(name) and "clerical" not in concepts)
-    ):
+    says_state = concepts & {"available", "status"} or concepts - {"filler"} == {"delivery"}
+    is_of_row = all(word.concepts & _OF_THE_ROW for word in words_in(name))
+    if (says_state and is_of_row) or (is_active(name) and "clerical" not in concepts):
         # An empty cell is a no only where nothing else is.
         has_no = any(cell and not answer_of(cell) for cell in cells)
         return [cell for cell in cells if answer_of(cell) or (has_no and not cell)]
@@ -93,9 +103,8 @@ def _kept_by_state(sheet: Sheet, column: int, cells: list[str]) -> list[str] | N
     if ("type" in concepts or are_names) and not concepts & {"method", "status"}:
         # A job's type may be `Quote`, and a site `Hospital`.
         out = {cell for cell in cells if says(cell, "cancelled", "self_collected")}
-    if "method" in concepts:
-        # Among ways of shipping, a pickup is the customer's own.
-        out |= {cell for cell in cells if direction_of(cell) == "pickup"}
+    if "method" in concepts and not all(map(goes_otherwise, cells)):
+        out |= set(filter(goes_otherwise, cells))
     if not out and "status" in concepts:
         filled, counts = [cell for cell in cells if cell], Counter(sheet.table.column(column))
         active = [cell for cell in filled if is_active(cell)]

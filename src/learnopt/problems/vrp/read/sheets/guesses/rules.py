@@ -33,6 +33,7 @@ _OF_ANY_CELLS = ("skills", "vehicle", "picked_up_at", "start", "end", "name", "p
 """Any text fits these, so a word of the name is too little to go by."""
 _OF_MATCHING = frozenset({"zone", "route", "cold", "lift", "crane", "hazard", "skill", "plate"})
 """These are rules only beside a column of the other sheet."""
+_OF_THE_FUTURE = frozenset({"planned", "delivery", "latest", "promised", "needs", "service"})
 _LONGEST_PLAN = 14
 """Days. Dates that are further apart are more likely those of birthdays or inspections."""
 
@@ -41,7 +42,8 @@ def by_name(round: Round, sheet: Sheet, column: int) -> list[Guess]:
     name, cells, concepts = sheet.name(column), sheet.sample(column), sheet.concepts(column)
     if is_like_a_load(sheet, column):
         return []
-    if concepts & {"created", "invoice"} or concepts >= {"order", "date"}:
+    is_ordered = concepts >= {"order", "date"} and not concepts & _OF_THE_FUTURE
+    if concepts & {"created", "invoice"} or is_ordered:
         return [Guess(sheet, column, NOTE, reason="it is about the past")]
     roles = suggested_roles(sheet.subject, name, cells)
     if role_by_name(sheet.subject, name) in _PERIODS[sheet.subject] and _has_times(cells):
@@ -55,6 +57,8 @@ def by_name(round: Round, sheet: Sheet, column: int) -> list[Guess]:
         if role in ("appointment", *_PERIODS[sheet.subject]) and _is_pair(round, sheet, column):
             continue
         if role == "appointment" and concepts & {"from", "until", "earliest", "latest"}:
+            continue
+        if role == "service" and concepts & {"driving", "travel"}:
             continue
         if role.startswith("date") and not _are_days_to_plan(cells):
             continue

@@ -141,7 +141,8 @@ class Depots:
             return None
         else:
             owner = sheet.cells("name")[row]
-            found = self._row_at(place, cell or role.title() + f" of {owner}" * bool(owner))
+            label = f"{role.title()} of {owner}" if owner else role.title()
+            found = self._row_at(place, cell or label)
         if found is not None:
             self.reasons.setdefault(found, f"a vehicle's {role}")
         return found

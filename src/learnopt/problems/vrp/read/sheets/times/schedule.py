@@ -105,8 +105,9 @@ class ScheduleReader:
     ) -> str:
         depots = self._depots
         names = ", ".join(map(shown, locations.labels_of(depots[:5]))) or "none"
-        more = f" and {len(depots) - 5:,} more" * (len(depots) > 5)
-        parts = [f"depot{'s' * (len(depots) > 1)}: {names}{more}"]
+        more = f" and {len(depots) - 5:,} more" if len(depots) > 5 else ""
+        title = "depots" if len(depots) > 1 else "depot"
+        parts = [f"{title}: {names}{more}"]
         if np.isfinite(windows[depots]).any():
             use = "both leaving and returning"
             if not bounds_returns:
