@@ -38,10 +38,12 @@ def test_prices_and_identifiers_are_no_load_for_an_idle_capacity(export, column)
     assert export(stops(column, 120, 345), VAN)[1] == []
 
 
-@pytest.mark.parametrize("column", ["Notes", "Job Code"])
-def test_a_skill_that_only_a_note_names_is_asked_about(export, column):
-    instance, _ = export(stops(column, "fridge", ""), "Van,skills|V,fridge|W,")
-    assert instance.columns["stops"][column] == "skill fridge"
+@pytest.mark.parametrize(
+    ("column", "other", "role"), [("Notes", "ring bell", "skills:gas"), ("Job Code", "", "skills")]
+)
+def test_a_skill_that_only_a_note_names_is_asked_about(export, column, other, role):
+    _, options = export(stops(column, "gas", other), "Van,skills|V,gas|W,")
+    assert options == [f"{column}={role}"]
 
 
 def test_dates_of_vehicles_ask_about_dates_that_the_stops_carry(export):

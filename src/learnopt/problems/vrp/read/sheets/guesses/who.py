@@ -124,7 +124,7 @@ def _as_skills(stops: Sheet, column: int, offered: list[str]) -> Guess:
         is_no_need = says(entry, "warm", "normal", "all", "no") or direction_of(entry) == "depot"
         if skill_key(entry) in keys:
             needed.append(entry)
-        elif within or not is_no_need:
+        elif within or not (is_no_need or "note" in stops.concepts(column)):
             needed += within or [entry]
     listing = "" if needed == entries else f":{','.join(dict.fromkeys(needed))}"
     return Guess(stops, column, f"skills{listing}")
