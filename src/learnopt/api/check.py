@@ -1,11 +1,14 @@
 """Scoring a solution that someone else made."""
 
+from collections.abc import Mapping
 from os import PathLike
 from typing import Any
 
-from learnopt.api.problems import spec_of
+from learnopt.api.options_file import with_options_file
+from learnopt.api.problems import CHECKING, option_names, spec_of
 from learnopt.api.read import as_instance
 from learnopt.core.errors import InputError
+from learnopt.core.options import given_in, refuse_others
 from learnopt.core.result import Check, Result
 from learnopt.core.spec import Solutions
 from learnopt.io.source import Source
@@ -18,8 +21,23 @@ def check(
 
     The solution is a file or frame as `output` writes it, a Result, or a Result's `solution`.
     """
-    instance = as_instance(instance, keywords, options)
+    instance = instance_to_check(instance, keywords, options)
     return _solutions(instance).check_solution(instance, solution_in(solution, instance))
+
+
+def instance_to_check(
+    source: Any, keywords: Mapping[str, Any], options_file: str | PathLike[str] | None
+) -> Any:
+    names = option_names(*CHECKING)
+    reading = {name: value for name, value in keywords.items() if name not in names}
+    instance = as_instance(source, reading, options_file)
+    own = {name: value for name, value in keywords.items() if name in names}
+    spec, checking = (
+        spec_of(instance.problem),
+        given_in(with_options_file(options_file, own, names)),
+    )
+    refuse_others(checking, spec.checking.declared(), spec.plural)
+    return spec.as_checked(instance, spec.checking.among(checking)) if checking else instance
 
 
 def solution_in(given: Any, instance: Any) -> Any:

@@ -23,10 +23,11 @@ if TYPE_CHECKING:
     """Only for editors and type checkers."""
 
 Spec = ProblemSpec[Any]
-Stage = Literal["reading", "reshaping", "solving", "generating", "training"]
+Stage = Literal["reading", "reshaping", "solving", "checking", "generating", "training"]
 """The field of a spec that holds a class of options."""
 READING: tuple[Stage, ...] = ("reading", "reshaping")
 SOLVING: tuple[Stage, ...] = ("solving",)
+CHECKING: tuple[Stage, ...] = ("checking",)
 TRAINING: tuple[Stage, ...] = ("training",)
 
 _SPECS: tuple[Spec, ...] = (vrp.SPEC, tsp.SPEC, milp.SPEC, knapsack.SPEC)

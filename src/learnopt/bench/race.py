@@ -19,6 +19,7 @@ from learnopt.core.result import Result
 from learnopt.evaluation.paired_runs import run_when_free
 from learnopt.evaluation.statistics import Estimate, estimate, gap_percent
 from learnopt.io.progress import progress_bar
+from learnopt.io.text import counted
 from learnopt.parallel import Crashed, open_executor, open_threads
 
 _TIED_PERCENT = 1e-7
@@ -176,6 +177,8 @@ def shortfalls(runs: Sequence[PairedResults], contenders: Sequence[Contender]) -
         for result in (run[column] for run in runs):
             if result is not None and _objective(result) is None:
                 left_out = "Its solution leaves out something that is required."
+                if unserved := result.extras.get("unserved"):
+                    left_out = f"Its solution leaves out {counted(len(unserved), 'stop')}."
                 cause = left_out if result.status == "partial" else result.reason or result.status
                 yield f"{contender.name} is not counted on {result.name}. {cause}"
 

@@ -20,10 +20,9 @@ def check(
 ) -> None:
     """Score a solution, and list every rule that it breaks."""
     from learnopt.api.check import check as check_solution
-    from learnopt.api.check import solution_in
-    from learnopt.api.read import read
+    from learnopt.api.check import instance_to_check, solution_in
 
-    problem = read(instance, options=options_file, **given_in(options))
+    problem = instance_to_check(instance, given_in(options), options_file)
     given = solution_in(solution, problem)
     objective, violations = found = check_solution(problem, given)
     for note in getattr(given, "notes", ()):

@@ -9,7 +9,7 @@ from contextlib import suppress
 import click
 
 from learnopt import __version__
-from learnopt.api.problems import READING, SOLVING, TRAINING, Stage
+from learnopt.api.problems import CHECKING, READING, SOLVING, TRAINING, Stage
 from learnopt.cli.bench import bench
 from learnopt.cli.check import check
 from learnopt.cli.command import Command
@@ -26,7 +26,7 @@ from learnopt.core.errors import InputError, MissingExtraError
 _ABOUT = "Fleets, tours, knapsacks and integer programs, solved fast on a plain CPU."
 _COMMANDS: dict[Callable[..., None], tuple[Stage, ...]] = {
     solve: (*SOLVING, *READING),
-    check: READING,
+    check: (*CHECKING, *READING),
     generate: ("generating",),
     train: (*TRAINING, *READING),
     bench: ("generating", *SOLVING, *READING),

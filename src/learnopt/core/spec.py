@@ -202,6 +202,9 @@ class ProblemSpec(Generic[Instance]):
     plot: Callable[[], Plot[Instance]] | None = None
     plot_suffixes: tuple[str, ...] = ()
     solutions: Callable[[], Solutions[Instance]] | None = None
+    checking: type[Options] = Options
+    """Solving options that change what a solution is held to, so that `check` takes them too."""
+    as_checked: Callable[[Instance, Any], Instance] = lambda instance, options: instance
 
     kinds: tuple[str, ...] = ()
     """What `generate` can make."""

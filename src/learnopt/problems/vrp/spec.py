@@ -70,6 +70,12 @@ def _waves(name: str) -> spec.Solver[VRP]:
     return partial(_checked, methods[name])
 
 
+def _as_checked(instance: VRP, options: WaveOptions) -> VRP:
+    from learnopt.problems.vrp.waves.method import as_checked
+
+    return as_checked(instance, options)
+
+
 def _has_waves(options: object) -> bool:
     return bool(given_in(WaveOptions.among(options)))
 
@@ -202,6 +208,8 @@ SPEC: spec.ProblemSpec[VRP] = spec.ProblemSpec(
     plot=_plot,
     plot_suffixes=(".png", ".svg", ".html"),
     solutions=_solutions,
+    checking=WaveOptions,
+    as_checked=_as_checked,
     kinds=("vrp",),
     generator=_generator,
     training=FleetTrainOptions,

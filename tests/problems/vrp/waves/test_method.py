@@ -179,3 +179,36 @@ def test_a_wholesalers_sheet_has_a_wave_each_morning():
     assert result.held == [{"stop": 2, "label": "Later", "latest": 2 * 1440 + 9 * 60}]
     with pytest.raises(InputError, match="needs a date too"):
         learnopt.solve(orders, now="9:00", every="1d", **fleet)
+
+
+def test_a_route_that_would_leave_after_the_next_wave_keeps_no_vehicle():
+    windows = [ALWAYS, (150, 200), (150, 200)]
+    instance = VRP.from_arrays([[0, 0], [10, 0], [10, 1]], vehicles=1, windows=windows)
+    eager = learnopt.WavesEnv([instance], every=60, until=180)
+    eager.reset()
+    assert [eager.step(100)[1] < 0 for _ in range(3)] == [False, False, True]
+
+
+def test_check_takes_the_waves_into_account():
+    instance = line([69, 200, 500], [Vehicle(capacity=(1,))], release=[0, 0, 0, 130])
+    *_, wave = decided(instance, model="none")
+    assert learnopt.check(instance, wave, now=0, every=60) == (wave.objective, [])
+    assert learnopt.check(instance, [], now=0, every=60).violations == ["'1' is not served."]
+    replay = learnopt.solve(instance, every=60, iterations=100)
+    assert learnopt.check(instance, replay, every=60) == (replay.objective, [])
+    assert "makes 3 trips" in learnopt.check(instance, replay).violations[0]
+
+
+def test_daily_waves_need_shifts_on_several_days():
+    orders = [{"name": "Depot", "x": 0, "y": 0}, {"name": "A", "x": 9, "y": 0}]
+    with pytest.raises(InputError, match="Give --days"):
+        learnopt.solve(orders, vehicles=1, shift="8:00-17:00", speed=30, now="8:00", every="1d")
+
+
+def test_an_order_released_on_an_earlier_date_is_known():
+    order = {"name": "A", "x": 9, "y": 0, "release": "2027-02-22 14:00", "date_until": "2027-03-01"}
+    orders = [{"name": "Depot", "x": 0, "y": 0}, order]
+    options = {"vehicles": 1, "shift": "8:00-17:00", "speed": 30, "now": "8:00", "every": 60}
+    assert learnopt.solve(orders, **options).unreleased == []
+    with pytest.raises(InputError, match="--days"):
+        learnopt.solve([*orders, {**order, "name": "B", "date_until": "2027-03-02"}], **options)

@@ -43,7 +43,7 @@ def test_the_policy_gradient_learns_to_hold_and_reports_the_saving(tmp_path):
     model = learnopt.train([day(n) for n in range(4)], steps=6, output=output, **options)
     assert learnopt.solve(day(9), every=60, model=eager()).objective > 60
     assert learnopt.solve(day(9), every=60, model=output).objective < 45
-    assert model.results["saving_on_the_first_policy"].startswith("19.")
+    assert model.results["saving_on_the_starting_policy"].startswith("19.")
     assert "release times of 8 past orders" in model.architecture["holds"]
     assert (
         learnopt.train(

@@ -186,7 +186,7 @@ def test_held_orders_are_listed_and_are_in_no_route(make_day, planned, written, 
         "1 order held for a later wave:",
         "  Dairy  it must leave by 11:00",
     ]
-    assert plan_notes(report) == ["Not yet released, and so left out: 2 orders."]
+    assert plan_notes(report) == ["Not yet released, and so not yet planned: 2 orders."]
     assert [result_rows(report)[-1][name] for name in ("step", "name")] == ["held", "Dairy"]
     assert read_plan(instance, written(report, suffix))[:3] == ({0: [1, 2]}, {}, [])
 

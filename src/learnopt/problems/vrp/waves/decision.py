@@ -41,6 +41,7 @@ def decide(wave: Wave, prices: Floats | None, effort: Effort) -> Decision:
     urgent = ~wave.may_wait
     if wave.is_unlimited:
         return choose(wave, prices, urgent, effort)
+    sends_all = prices is not None and np.isinf(prices).all()
     for attempt in range(3):
         decision = choose(wave, prices, urgent, effort.part(_SHARE_OF_A_PLAN))
         crowded_out = _crowded_out(wave, decision, effort.part(_SHARE_OF_A_TEST))
@@ -51,7 +52,20 @@ def decide(wave: Wave, prices: Floats | None, effort: Effort) -> Decision:
             prices = np.full(len(wave.orders), math.inf)
         elif prices is not None:
             prices = _RAISE * prices
-    return decision._replace(held=decision.held & ~crowded_out)
+    decision = decision._replace(held=decision.held & ~crowded_out)
+    return decision if sends_all else _without_later_routes(wave, decision)
+
+
+def _without_later_routes(wave: Wave, decision: Decision) -> Decision:
+    """A route that would not have left by the next wave is held, so its vehicle stays free."""
+    must_go = set(wave.orders[~wave.may_wait].tolist())
+    routes = [
+        route
+        for route in decision.routes
+        if route.departure < wave.now + wave.waves.every or not must_go.isdisjoint(route.stops)
+    ]
+    sent = np.isin(wave.orders, [stop for route in routes for stop in route.stops])
+    return Decision(routes, sent, decision.held | (decision.sent & ~sent))
 
 
 def choose(wave: Wave, prices: Floats | None, urgent: Bools, effort: Effort) -> Decision:

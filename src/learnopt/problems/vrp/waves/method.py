@@ -15,8 +15,9 @@ from learnopt.problems.vrp.check.proofs import proofs_for
 from learnopt.problems.vrp.check.reasons import why_unserved
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Held, Plan
+from learnopt.problems.vrp.model.validity import MAX_TRIPS, check_instance
 from learnopt.problems.vrp.model.wording import moment
-from learnopt.problems.vrp.options import PlanOptions
+from learnopt.problems.vrp.options import PlanOptions, WaveOptions
 from learnopt.problems.vrp.waves.decision import decide
 from learnopt.problems.vrp.waves.part import Effort
 from learnopt.problems.vrp.waves.policy import Policy, Pricing, no_prices, send_all
@@ -44,6 +45,29 @@ def hindsight(instance: VRP, job: Job) -> Answer:
     iterations = effort.iterations and effort.iterations * count
     plan = replay.hindsight(replace(effort, budget=budget, iterations=iterations))
     return Answer(Outcome(plan, _why_lost(instance, plan)))
+
+
+def as_checked(instance: VRP, options: WaveOptions) -> VRP:
+    """What a plan in waves is held to. A vehicle may go again, and an order that can wait may."""
+    check_instance(instance)
+    schedule, prizes = (
+        Waves.of(instance, options.every, options.until),
+        instance.stops.prizes.copy(),
+    )
+    orders = orders_of(instance)
+    known_by = schedule.until if instance.now is None else instance.now
+    is_known = known_from(instance)[orders] <= known_by
+    prizes[orders[~is_known]] = 0
+    if instance.now is not None:
+        wave = Wave(instance, schedule, instance.now, orders[is_known], kinds_of(instance), False)
+        prizes[wave.orders[wave.may_wait]] = 0
+    fleet = tuple(
+        replace(row, max_trips=MAX_TRIPS)
+        if row.max_trips is None and row.start is not None and row.start == row.end
+        else row
+        for row in instance.fleet
+    )
+    return replace(instance, fleet=fleet, stops=instance.stops._replace(prizes=prizes))
 
 
 def _answer(instance: VRP, job: Job, pricing: Pricing) -> Answer:

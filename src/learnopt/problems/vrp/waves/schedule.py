@@ -7,6 +7,7 @@ import numpy as np
 
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.errors import InputError
+from learnopt.io.tables.times import MINUTES_A_DAY
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.stops import NO_STOP
@@ -26,7 +27,19 @@ class Waves(NamedTuple):
         if every is None:
             raise InputError("Waves need --every, the time between two: such as 60, 2h or 1d.")
         span = span_of(instance, "--every", every)
-        return cls(span, math.inf if until is None else time_of(instance, "--until", until))
+        if until is not None:
+            return cls(span, time_of(instance, "--until", until))
+        first = min(vehicle.shift_start for vehicle in instance.fleet)
+        last = max(vehicle.shift_end for vehicle in instance.fleet)
+        has_one_day = instance.clock and last - first <= MINUTES_A_DAY
+        has_later_days = instance.stops.release.max() > max(last, first + MINUTES_A_DAY)
+        if has_one_day and (span >= MINUTES_A_DAY or (instance.now is None and has_later_days)):
+            raise InputError(
+                f"{instance.name}: these waves go on for days, and the vehicles have shifts for "
+                "only one. Give --days FIRST..LAST, or dates on the vehicles' sheet. If there is "
+                "no wave after that day, give the last one as --until."
+            )
+        return cls(span)
 
     def last_by(self, now: float, times: Floats) -> Floats:
         """The last wave at each time or before it, where one is at `now`."""

@@ -107,7 +107,9 @@ def plan_notes(report: Report) -> list[str]:
     instance = report.instance
     notes = list(report.notes)
     if unreleased := report.plan.unreleased:
-        notes.append(f"Not yet released, and so left out: {counted(len(unreleased), 'order')}.")
+        notes.append(
+            f"Not yet released, and so not yet planned: {counted(len(unreleased), 'order')}."
+        )
     profiles = {shift.vehicle.profile for shift in report.shifts}
     if instance.locations.roads is not None or profiles - instance.profiles.keys():
         notes += travel_notes(instance.locations)

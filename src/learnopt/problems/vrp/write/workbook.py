@@ -7,6 +7,7 @@ from learnopt.io.tables.cells import Cell, cell_of
 from learnopt.io.tables.notation import number_cells
 from learnopt.io.tables.sheets import Sheet, write_sheets
 from learnopt.io.tables.writer import unused_name, with_numbers
+from learnopt.io.text import counted
 from learnopt.problems.vrp.write import figures, rows
 from learnopt.problems.vrp.write.report import Report, Shift
 from learnopt.problems.vrp.write.totals import totals_of
@@ -20,9 +21,10 @@ HELD = "Held orders"
 def write_workbook(report: Report, path: Path) -> None:
     own = own_columns(report.instance.locations)
     title = "Not served" if report.unserved else "No stop is left out"
+    unreleased = dict.fromkeys(report.plan.unreleased, "not yet released")
     sheets = [_summary(report), Sheet(UNSERVED, [title], *_reasons(report, own, report.unserved))]
-    if report.held:
-        sheets.append(Sheet(HELD, ["Held for a later wave"], *_reasons(report, own, report.held)))
+    if waiting := report.held | unreleased:
+        sheets.append(Sheet(HELD, ["For a later wave"], *_reasons(report, own, waiting)))
     write_sheets(path, [*sheets, *_drivers(report, own)])
 
 
@@ -47,6 +49,8 @@ def _summary(report: Report) -> Sheet:
 
 def _footing(report: Report) -> Iterator[str]:
     instance = report.instance
+    if report.held:
+        yield f"Held for a later wave: {counted(len(report.held), 'order')}. See '{HELD}'."
     yield from figures.plan_notes(report)
     if report.late:
         yield "Late:"

@@ -36,7 +36,7 @@ from learnopt.problems.vrp.waves.replay import cost_with_losses
 from learnopt.problems.vrp.waves.schedule import Waves
 
 _RULES = {"all": send_all, "none": no_prices}
-_WORDS = {"all": "sending_everything", "none": "no_model", "start": "the_first_policy"}
+_WORDS = {"all": "sending_everything", "none": "model_none", "start": "the_starting_policy"}
 _WRAP_UP_SECONDS = 2.0
 _COMPARING_SHARE = 0.4
 """Of the time limit, on a user's days."""
@@ -233,7 +233,7 @@ class _WavesTrainer:
             others["start"] = self._measure(days.test, self.start)
         count = sum(count_days(case().day.instance) for case in days.test)
         results: dict[str, Any] = {
-            "test_days": count,
+            "held_out_days_tested": count,
             "orders_lost_a_day": float(own[:, 2].sum() / count),
         }
         for name, other in others.items():
@@ -246,11 +246,13 @@ class _WavesTrainer:
             lost = other[:, 2].sum() / count
             results[f"saving_on_{_WORDS[name]}"] = f"{saving}; that loses {lost:.3g} orders a day"
         if days.unit is not None:
-            results["outcome"] = (
-                "the fitted policy won on the validation days, and is the model"
+            outcome = (
+                "the fitted policy beat the one that it started from, and is in the file"
                 if self._is_fitted
-                else "the fitted policy did not win on the validation days, so the first is kept"
+                else "the fitted policy did not win, so the file is a copy of the one that it "
+                "started from, and these figures are that one's. A longer --time-limit may help"
             )
+            results = {"outcome": outcome, **results}
         return results | {"it_holds": policy.model().architecture["holds"]}
 
     def export(self) -> Model:

@@ -123,6 +123,11 @@ class Calendar:
             has_shifts and timed and timed[-1] - timed[0] > 1
         ):
             return [self._which(stops, _finite(spans))]
+        if self.first is None and lasts and _has_dated_releases(stops):
+            # Deadlines alone leave the day open, and a release with a date needs to know it.
+            if len(lasts) > 1:
+                return [self._which(stops, lasts)]
+            self.first = lasts[0]
         if self.first is None and not lasts:
             self.first = min(self.days.values(), default=None)
         return []
@@ -159,6 +164,10 @@ def _asked(options: FleetOptions) -> list[str]:
     if options.date is None and not (isinstance(given, Sequence) and len(given) == 2):
         raise InputError("--days takes a first and a last date, such as 2027-03-01..2027-03-05.")
     return [date_of(text) or text for text in map(cell_of, given)]
+
+
+def _has_dated_releases(stops: Sheet) -> bool:
+    return stops.has("release") and any(map(_day_of, stops.distinct("release").texts))
 
 
 def _day_of(cell: str) -> str | None:
