@@ -212,3 +212,19 @@ def test_an_order_released_on_an_earlier_date_is_known():
     assert learnopt.solve(orders, **options).unreleased == []
     with pytest.raises(InputError, match="--days"):
         learnopt.solve([*orders, {**order, "name": "B", "date_until": "2027-03-02"}], **options)
+
+
+def test_daily_waves_keep_room_for_the_orders_to_come():
+    def sent_today(orders):
+        shifts = [(1440 * day + 480, 1440 * day + 1000) for day in range(3)]
+        vans = [
+            Vehicle(capacity=(10,), shift_start=start, shift_end=end, day=day)
+            for day, (start, end) in enumerate(shifts)
+        ]
+        points, demand = [[0, 0]] + [[50, 0]] * orders, [0] + [1] * orders
+        instance = VRP.from_arrays(points, vehicles=vans, demand=demand, release=470)
+        env = learnopt.WavesEnv([instance], every=1440)
+        env.reset()
+        return env.step(0)[1] < 0
+
+    assert (sent_today(5), sent_today(9)) == (False, True)

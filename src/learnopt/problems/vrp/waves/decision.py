@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from learnopt.core.arrays import Bools, Floats
+from learnopt.io.tables.times import MINUTES_A_DAY
 from learnopt.problems.vrp.check.kinds import Kind
 from learnopt.problems.vrp.check.route import follow_route
 from learnopt.problems.vrp.check.violations import broken_rules
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Route
 from learnopt.problems.vrp.waves.part import Effort, Part
-from learnopt.problems.vrp.waves.vehicles import after_sending, leaving_from
+from learnopt.problems.vrp.waves.vehicles import after_sending, goes_at, leaving_from
 from learnopt.problems.vrp.waves.wave import Wave
 
 _SHARE_OF_A_PLAN = 0.6
@@ -22,7 +23,9 @@ _SHARE_OF_A_TEST = 0.3
 _TEST_ITERATIONS = 20
 """For each stop."""
 _LATER_TRIPS = 3
-_RAISE = 3.0
+_RAISE = 2.0
+_FULLEST = 0.95
+"""The share of later days' capacity that held orders and those to come may take together."""
 
 
 class Decision(NamedTuple):
@@ -45,7 +48,8 @@ def decide(wave: Wave, prices: Floats | None, effort: Effort) -> Decision:
     for attempt in range(3):
         decision = choose(wave, prices, urgent, effort.part(_SHARE_OF_A_PLAN))
         crowded_out = _crowded_out(wave, decision, effort.part(_SHARE_OF_A_TEST))
-        if not crowded_out.any() or (prices is not None and np.isinf(prices).all()):
+        is_crowded = crowded_out.any() or (prices is not None and _fills_later_days(wave, decision))
+        if not is_crowded or (prices is not None and np.isinf(prices).all()):
             break
         urgent = urgent | crowded_out
         if attempt:
@@ -130,6 +134,21 @@ def _crowded_out(wave: Wave, decision: Decision, effort: Effort) -> Bools:
     routes = replace(effort, iterations_a_stop=_TEST_ITERATIONS).search(part.instance)
     served = part.rows[[stop for route in routes for stop in route.stops]]
     return np.asarray(held & ~np.isin(wave.orders, served))
+
+
+def _fills_later_days(wave: Wave, decision: Decision) -> bool:
+    """With daily waves: whether what is held leaves too little room for the orders to come, if
+    each later day brings as much as the last one did."""
+    later = [kind for kind in wave.fleet if not goes_at(kind.vehicle, wave.waves, wave.now)]
+    days = {vehicle.day for vehicle, _ in later}
+    if wave.waves.every < MINUTES_A_DAY or None in days or not later:
+        return False
+    rules = wave.instance.stops
+    loads = rules.deliveries[wave.orders]
+    is_new = rules.release[wave.orders] > max(0.0, wave.now - wave.waves.every)
+    room = sum(len(own) * vehicle.trips * np.array(vehicle.capacity) for vehicle, own in later)
+    needed = loads[decision.held].sum(axis=0) + len(days) * loads[is_new].sum(axis=0)
+    return bool((needed > _FULLEST * room).any())
 
 
 def _with_later_trips(wave: Wave, kind: Kind) -> Kind:
