@@ -225,6 +225,6 @@ def test_daily_waves_keep_room_for_the_orders_to_come():
         instance = VRP.from_arrays(points, vehicles=vans, demand=demand, release=470)
         env = learnopt.WavesEnv([instance], every=1440)
         env.reset()
-        return env.step(0)[1] < 0
+        return env.step(1)[1] < 0
 
     assert (sent_today(5), sent_today(9)) == (False, True)

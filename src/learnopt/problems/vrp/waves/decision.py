@@ -17,10 +17,10 @@ from learnopt.problems.vrp.waves.part import Effort, Part
 from learnopt.problems.vrp.waves.vehicles import after_sending, goes_at, leaving_from
 from learnopt.problems.vrp.waves.wave import Wave
 
-_SHARE_OF_A_PLAN = 0.6
-"""Of the time left, where the fleet is limited and the plan may have to be made again."""
-_SHARE_OF_A_TEST = 0.3
-_TEST_ITERATIONS = 20
+_SHARE_OF_A_TRIAL = 0.15
+"""Of the time left, as is the next. Both apply only where the fleet is limited."""
+_SHARE_OF_THE_PLAN = 0.8
+_BRIEF_ITERATIONS = 20
 """For each stop."""
 _LATER_TRIPS = 3
 _RAISE = 2.0
@@ -45,19 +45,30 @@ def decide(wave: Wave, prices: Floats | None, effort: Effort) -> Decision:
     if wave.is_unlimited:
         return choose(wave, prices, urgent, effort)
     sends_all = prices is not None and np.isinf(prices).all()
+    # Brief searches settle what has to go, so that the last one keeps most of the effort.
+    brief = replace(effort, iterations_a_stop=effort.iterations_a_stop or _BRIEF_ITERATIONS)
     for attempt in range(3):
-        decision = choose(wave, prices, urgent, effort.part(_SHARE_OF_A_PLAN))
-        crowded_out = _crowded_out(wave, decision, effort.part(_SHARE_OF_A_TEST))
+        decision = choose(wave, prices, urgent, brief.part(_SHARE_OF_A_TRIAL))
+        crowded_out = _crowded_out(wave, decision, effort.part(_SHARE_OF_A_TRIAL))
         is_crowded = crowded_out.any() or (prices is not None and _fills_later_days(wave, decision))
-        if not is_crowded or (prices is not None and np.isinf(prices).all()):
+        if not is_crowded or sends_all or attempt == 2:
             break
         urgent = urgent | crowded_out
-        if attempt:
+        if attempt and crowded_out.any():
             prices = np.full(len(wave.orders), math.inf)
         elif prices is not None:
             prices = _RAISE * prices
+    if effort.iterations_a_stop is None:
+        better = choose(wave, prices, urgent, effort.part(_SHARE_OF_THE_PLAN))
+        left_out = _crowded_out(wave, better, effort)
+        if _count_lost(better, left_out) <= _count_lost(decision, crowded_out):
+            decision, crowded_out = better, left_out
     decision = decision._replace(held=decision.held & ~crowded_out)
     return decision if sends_all else _without_later_routes(wave, decision)
+
+
+def _count_lost(decision: Decision, crowded_out: Bools) -> int:
+    return int((~decision.sent & (crowded_out | ~decision.held)).sum())
 
 
 def _without_later_routes(wave: Wave, decision: Decision) -> Decision:
@@ -131,7 +142,7 @@ def _crowded_out(wave: Wave, decision: Decision, effort: Effort) -> Bools:
         return np.asarray(held)
     part = Part(wave.instance, wave.orders[held], fleet)
     part.instance.stops.max_late[:] = 0
-    routes = replace(effort, iterations_a_stop=_TEST_ITERATIONS).search(part.instance)
+    routes = replace(effort, iterations_a_stop=_BRIEF_ITERATIONS).search(part.instance)
     served = part.rows[[stop for route in routes for stop in route.stops]]
     return np.asarray(held & ~np.isin(wave.orders, served))
 
