@@ -29,8 +29,8 @@ from learnopt.problems.vrp.engine.route.nodes import AFTER, BEFORE, State, is_st
 from learnopt.problems.vrp.engine.rules.costs import (
     Day,
     duration_cost,
-    imbalance_cost,
     lateness,
+    overwork_cost,
     past_limits,
     surcharge,
     travel_cost,
@@ -150,7 +150,7 @@ def _price(
     work = 0.0
     if has(data, DURATIONS):
         work = workload(data, day, visits)
-        cost += duration_cost(vehicle, day.duration) + imbalance_cost(data, work)
+        cost += duration_cost(vehicle, day.duration) + overwork_cost(data, work)
     return Price(cost + day.late_cost, overload, late, work, day)
 
 

@@ -105,5 +105,5 @@ def default_iterations(instance: VRP) -> int:
     if features_of(instance) & (WALK | Feature.COSTS_OF_DURATION):
         for_each = 250
     else:
-        for_each = 1000 if is_timed(instance) else 2000
+        for_each = 850 if is_timed(instance) else 1700
     return max(_FEWEST_ITERATIONS, for_each * min(stops, _LARGE + stops // 250))

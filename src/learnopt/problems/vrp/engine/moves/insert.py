@@ -144,7 +144,7 @@ def _along_route(
 @inlined
 def _least_cost(data: Data, state: State, route: Record, stop: Index) -> float:
     """What the stop adds wherever it goes on the route, by which most routes are passed over."""
-    cost = surcharge(data, route.type, stop) - route.shortfall_cost
+    cost = surcharge(data, route.type, stop)
     if route.size == 0:
         cost += data.types[route.type].fixed_cost
     if not has(data, CHANGING_LOADS):

@@ -157,7 +157,7 @@ def best_delivery(
             join(time, reaching, own(data, state, vehicle, stop)),
             fro,
         )
-        if vehicle.distance_cost * middle.detour - route.shortfall_cost < best.cost:
+        if vehicle.distance_cost * middle.detour < best.cost:
             cost = _cost_of_two(data, state, route, after, middle, b.index, best.cost)
             if cost < best.cost and not happens(state, blink):
                 best = Position(cost, last.index, after, NOBODY, False)
@@ -170,7 +170,7 @@ def best_delivery(
             detour += length - a.distance
             extra_driving += leg - a.driving
             least = vehicle.distance_cost * detour + vehicle.driving_cost * extra_driving
-            if least - route.shortfall_cost >= best.cost:
+            if least >= best.cost:
                 break
         time = join(time, leg, own(data, state, vehicle, b.index))
         a = last = b

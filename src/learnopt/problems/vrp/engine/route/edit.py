@@ -276,7 +276,7 @@ def assign(
 @inlined
 def penalised_cost(route: Record) -> float:
     penalty = route.load_penalty * route.overload + route.time_penalty * route.lateness
-    return float(route.cost + penalty)
+    return float(route.cost + route.shortfall_cost + penalty)
 
 
 @subroutine

@@ -6,7 +6,15 @@ import numpy as np
 
 from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Floats
-from learnopt.problems.vrp.engine.data import RELOADS, Data, Index, Record, has, load_count
+from learnopt.problems.vrp.engine.data import (
+    DURATIONS,
+    RELOADS,
+    Data,
+    Index,
+    Record,
+    has,
+    load_count,
+)
 from learnopt.problems.vrp.engine.route.nodes import State, first_route, is_violated
 
 
@@ -86,7 +94,9 @@ def change(data: Data, state: State, finished: bool) -> float:
     for slot in range(totals.routes_logged):
         old = state.old_routes[slot]
         new = state.routes[old.index]
-        total += new.cost - old.cost - (0.0 if finished else new.shortfall_cost)
+        total += new.cost - old.cost
+        if has(data, DURATIONS):
+            total += (new.shortfall_cost if finished else 0.0) - old.shortfall_cost
         total += old.load_penalty * (new.overload - old.overload)
         total += old.time_penalty * (new.lateness - old.lateness)
     return float(total)
@@ -101,7 +111,7 @@ def keep(data: Data, state: State) -> None:
     for slot in range(totals.routes_logged):
         old = state.old_routes[slot]
         new = state.routes[old.index]
-        totals.cost += new.cost - old.cost
+        totals.cost += new.cost - old.cost + new.shortfall_cost - old.shortfall_cost
         totals.violated += int(is_violated(new)) - int(is_violated(old))
         if not new.unsaved:
             state.unsaved[totals.unsaved] = new.index

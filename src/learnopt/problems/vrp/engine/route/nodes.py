@@ -65,7 +65,8 @@ ROUTE = record(
     excess=float,  # The part of the overload that is goods, where loads rise and fall.
     rest=float,  # The time in its breaks.
     late_cost=float,
-    shortfall_cost=float,  # For too light a workload: the only cost that a new stop can lower.
+    # For too light a workload. It is apart from the cost, or an insertion would seek a detour.
+    shortfall_cost=float,
 )
 LABEL = record(  # `check/schedule.py` explains them.
     time=float,

@@ -86,5 +86,5 @@ def shortfall_cost(data: Data, work: float) -> float:
 
 
 @inlined
-def imbalance_cost(data: Data, work: float) -> float:
-    return shortfall_cost(data, work) + data.balance.cost * max(0.0, work - data.balance.most)
+def overwork_cost(data: Data, work: float) -> float:
+    return data.balance.cost * max(0.0, work - data.balance.most)
