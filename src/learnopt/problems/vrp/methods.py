@@ -54,7 +54,7 @@ def savings(instance: VRP, job: Job) -> Answer:
 
 def by_peer(solve: Callable[[VRP, Budget, int], Routes], instance: VRP, job: Job) -> Answer:
     """A peer works in scaled integers, so its plan may break a rule in the user's own numbers."""
-    plan = solve(instance, job.budget, job.seed)
-    if violations := check_plan(instance, plan).violations:
-        return Answer(None, reason=f"Its plan breaks a rule: {violations[0]}")
+    plan = check_plan(instance, solve(instance, job.budget, job.seed))
+    if plan.violations:
+        return Answer(None, reason=f"Its plan breaks a rule: {plan.violations[0]}")
     return Answer(plan)

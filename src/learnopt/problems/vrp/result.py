@@ -28,7 +28,7 @@ def verify(instance: VRP, answer: Answer) -> Verified:
 
 
 def _order(instance: VRP, stop: int) -> dict[str, Any]:
-    return {"stop": stop, "label": instance.labels_of([stop])[0]}
+    return {"stop": stop, "label": instance.locations.label_of(stop)}
 
 
 def _route(instance: VRP, route: Route) -> dict[str, Any]:
@@ -58,7 +58,7 @@ def _activity(instance: VRP, activity: Activity) -> dict[str, Any]:
         "end": activity.end,
     }
     if activity.kind == "reload":
-        shown["label"] = instance.labels_of([activity.stop])[0]
+        shown["label"] = instance.locations.label_of(activity.stop)
     if activity.late:
         shown["late"] = activity.late
     if activity.done:

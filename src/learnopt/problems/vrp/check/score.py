@@ -10,7 +10,7 @@ import numpy as np
 from learnopt.problems.vrp.check.route import follow_route
 from learnopt.problems.vrp.check.violations import broken_rules
 from learnopt.problems.vrp.model.instance import VRP
-from learnopt.problems.vrp.model.plan import Plan, Routes
+from learnopt.problems.vrp.model.plan import Plan, Route, Routes
 from learnopt.problems.vrp.model.stops import Window
 from learnopt.problems.vrp.model.wording import stop_name, vehicle_title
 
@@ -42,8 +42,15 @@ def check_plan(instance: VRP, plan: Routes, departures: Mapping[int, Window] | N
         for broken in broken_rules(instance, route):
             violations.append(f"{vehicle_title(instance, route.vehicle)} {broken}.")
     unserved = [stop for stop in instance.clients.tolist() if stop not in visits]
+    return scored_plan(instance, routes, unserved, violations)
+
+
+def scored_plan(
+    instance: VRP, routes: list[Route], unserved: list[int], violations: list[str]
+) -> Plan:
+    """Of routes that are already priced: their cost, and the prizes of the stops left out."""
     missing = [stop for stop in unserved if instance.is_required[stop]]
-    lost = [prizes[stop] for stop in unserved if prizes[stop] < math.inf]
+    lost = [prize for prize in instance.stops.prizes[unserved].tolist() if prize < math.inf]
     objective = math.fsum([*(route.cost for route in routes), *lost])
     return Plan(routes, unserved, missing, objective, violations)
 

@@ -213,4 +213,4 @@ def _is_position(value: Any, size: int) -> bool:
 
 
 def _stop(instance: VRP, stop: int) -> str:
-    return f"stop {instance.labels_of([stop])[0][:40]!r}"
+    return f"stop {instance.locations.label_of(stop)[:40]!r}"

@@ -59,7 +59,7 @@ def length(instance: VRP, distance: float) -> str:
 
 
 def stop_name(instance: VRP, stop: int) -> str:
-    return shown(instance.labels_of([stop])[0])
+    return shown(instance.locations.label_of(stop))
 
 
 def has_several_dates(instance: VRP) -> bool:

@@ -1,10 +1,10 @@
 """A day cut at --now: what is past, the instance of what is left, and the two joined again."""
 
-import math
 from collections.abc import Iterator
 
 from learnopt.io.text import counted
 from learnopt.problems.vrp.check.route import cost_of, follow_route
+from learnopt.problems.vrp.check.score import scored_plan
 from learnopt.problems.vrp.model.fleet import Vehicle
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Activity, Plan, Route
@@ -67,13 +67,7 @@ class DayUnderWay:
             end = Activity("end", NO_STOP, last.end, last.end, last.end, load=last.load, done=True)
             routes.append(self._route(position, vehicle, [*past.activities, end]))
         unserved = [stop for stop in rest.unserved if self._is_open(stop)]
-        lost = [prize for prize in instance.stops.prizes[unserved].tolist() if prize < math.inf]
-        return Plan(
-            routes=routes,
-            unserved=unserved,
-            missing=[stop for stop in unserved if instance.is_required[stop]],
-            objective=math.fsum([*(route.cost for route in routes), *lost]),
-            violations=rest.violations,
+        return scored_plan(instance, routes, unserved, rest.violations)._replace(
             held=tuple(each for each in rest.held if self._is_open(each.stop)),
             unreleased=tuple(filter(self._is_open, rest.unreleased)),
             broken_down=tuple(each.vehicle for each in self.breakdowns),

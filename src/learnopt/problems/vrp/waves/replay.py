@@ -9,6 +9,7 @@ import numpy as np
 from learnopt.core.errors import InputError
 from learnopt.problems.vrp.check.kinds import Kind, kinds_of
 from learnopt.problems.vrp.check.route import cost_of
+from learnopt.problems.vrp.check.score import scored_plan
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Plan, Route
 from learnopt.problems.vrp.model.validity import MAX_TRIPS
@@ -107,15 +108,7 @@ class Replay:
         unreleased = self.orders[self.known_at > self.waves.until + 1e-6].tolist()
         left_out = set(self.orders.tolist()).difference(unreleased, *(r.stops for r in routes))
         unserved = sorted(left_out)
-        lost = [prize for prize in instance.stops.prizes[unserved].tolist() if prize < math.inf]
-        return Plan(
-            routes=routes,
-            unserved=unserved,
-            missing=[stop for stop in unserved if instance.is_required[stop]],
-            objective=math.fsum([*(route.cost for route in routes), *lost]),
-            violations=[],
-            unreleased=tuple(unreleased),
-        )
+        return scored_plan(instance, routes, unserved, [])._replace(unreleased=tuple(unreleased))
 
     def _joined(self, earlier: Route, later: Route) -> Route:
         """The time at the depot between them is paid for too."""

@@ -29,7 +29,7 @@ class Labels:
         )
 
     def of(self, row: int) -> str:
-        return self._locations.labels_of([row])[0]
+        return self._locations.label_of(row)
 
     def rows_called(self, label: str) -> list[int]:
         """By the label, or else by any column that is carried along, such as an address."""
