@@ -15,8 +15,8 @@ def test_the_interfaces_benchmark_runs_the_cases_that_are_named():
     lines = [[cell.strip() for cell in line.split("|")[1:-1]] for line in printed.splitlines()]
     rows = {row[0]: dict(zip(lines[0], row, strict=True)) for row in lines[2:]}
     assert rows.keys() == {"check knapsack .csv", "read solomon"}
-    ratios = [float(row["ratio"]) for row in rows.values()]
-    assert ratios == sorted(ratios, reverse=True)
+    lost = [float(row["lost: ms"]) for row in rows.values()]
+    assert lost == sorted(lost, reverse=True)
     assert float(rows["check knapsack .csv"]["objective"]) == pytest.approx(1)
 
 

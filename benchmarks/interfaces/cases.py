@@ -1,15 +1,10 @@
-"""The table of cases. Given a size, each makes learnopt's call, and the peer's or None."""
+"""The cases that every problem has: commands, methods, reading, writing and checking."""
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 from xml.etree import ElementTree
 
 import inputs
@@ -18,6 +13,7 @@ import pandas as pd
 import peers
 import polars as pl
 import vrplib
+from case import Case, python
 from inputs import instance_file, items, legs, orders, square, stops
 
 import learnopt
@@ -26,24 +22,6 @@ BATCH = 8
 FILE_NUMBERS = count()
 KINDS = {"tour": "tsp", "fleet": "vrp", "knapsack": "knapsack", "program": "setcover"}
 SUFFIXES = {"tour": ".tsp", "fleet": ".vrp", "knapsack": ".kp", "program": ".mps"}
-
-
-class Case(NamedTuple):
-    name: str
-    size: int
-    peer: str
-    calls: Callable
-    grows: bool = True
-    """False where ten times the size would take hours."""
-    least: int = 6
-    """A tenth of the size is timed only if it is at least this."""
-
-
-def python(*words, **environment):
-    """An installed package has its bytecode, so a clone may keep its own."""
-    words = [sys.executable, *map(str, words)]
-    environment = os.environ | environment | {"PYTHONDONTWRITEBYTECODE": ""}
-    subprocess.run(words, env=environment, check=True, stdout=subprocess.DEVNULL)
 
 
 def command(problem, script, *options, cold=False):
@@ -134,7 +112,7 @@ def writing(problem, suffix):
 
     def peer_for(instance, result):
         if suffix == ".html":
-            return None
+            return partial(peers.write_html, result.table())
         if suffix in (".png", ".svg"):
             routes = result.solution if problem == "fleet" else [{"stops": result.solution}]
             order = [stop for route in routes for stop in route["stops"]]
@@ -207,7 +185,7 @@ BRIEFLY = {"iterations": 2000}
 TABLES = {"tour": stops, "fleet": orders, "knapsack": items}
 READERS = {".csv": "pandas", ".xlsx": "openpyxl", "frame": "pandas, to lists"}
 WRITERS = {".csv": "csv", ".xlsx": "XlsxWriter", ".geojson": "json", ".gpx": "ElementTree"}
-WRITERS |= {".sol": "str.join", ".tour": "str.join", ".html": ""}
+WRITERS |= {".sol": "str.join", ".tour": "str.join", ".html": "str.join"}
 WRITERS |= {".png": "matplotlib", ".svg": "matplotlib"}
 OUTPUTS = {
     "tour": (".csv", ".xlsx", ".tour", ".geojson", ".png", ".svg", ".html"),
@@ -344,12 +322,20 @@ CASES = [
     Case("step branching", 30, "SCIP", stepping("BranchingEnv", "branch")),
     Case("step node selection", 30, "SCIP", stepping("NodeSelectionEnv", "node")),
     Case("step cut selection", 30, "SCIP", stepping("CutSelectionEnv", "cut")),
-]
-COLD_CASES = [
-    Case("cold tour", 60, "", command("tour", None, cold=True), grows=False),
-    Case(
-        "cold fleet", 60, "", command("fleet", None, "--iterations", 2000, cold=True), grows=False
+    *(
+        Case(
+            f"cold {problem}",
+            size,
+            "",
+            command(problem, None, *options, cold=True),
+            grows=False,
+            warms_up=False,
+        )
+        for problem, size, options in [
+            ("tour", 60, ()),
+            ("fleet", 60, ("--iterations", 2000)),
+            ("program", 100, ()),
+            ("knapsack", 200, ()),
+        ]
     ),
-    Case("cold program", 100, "", command("program", None, cold=True), grows=False),
-    Case("cold knapsack", 200, "", command("knapsack", None, cold=True), grows=False),
 ]

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from case import SEED
 
 import learnopt
 from learnopt.api.destinations import output_of
 from learnopt.api.generate import generate
 
-SEED = 7301
 VAN_LOAD = 60
 
 

@@ -1,6 +1,7 @@
 """What a user would write without learnopt. A solver returns its objective."""
 
 import csv
+import html
 import math
 from pathlib import Path
 
@@ -75,6 +76,27 @@ def pyvrp(fleet, iterations=250):
     return pyvrp.solve(data, pyvrp.stop.MaxIterations(iterations), display=False).cost() / WHOLE
 
 
+def pyvrp_rules(costs, loads, capacity, vans, trips, prizes):
+    """With no prizes, every stop is required."""
+    import pyvrp
+
+    clients = [
+        pyvrp.Client(stop, [loads[stop]], prize=prizes[stop] if prizes else 0, required=not prizes)
+        for stop in range(1, len(loads))
+    ]
+    reloads = {"reload_depots": [0], "max_reloads": trips - 1} if trips > 1 else {}
+    fleet = [pyvrp.VehicleType(vans, [capacity], **reloads)]
+    places = [pyvrp.Location(0, 0) for _ in loads]
+    data = pyvrp.ProblemData(places, clients, [pyvrp.Depot(0)], fleet, [costs], [0 * costs])
+    return float(pyvrp.solve(data, pyvrp.stop.MaxIterations(250), display=False).cost())
+
+
+def vroom(path):
+    import vroom
+
+    return float(vroom.Input.from_json(path).solve(exploration_level=0, nb_threads=1).summary.cost)
+
+
 def savings(fleet):
     from ortools.constraint_solver import pywrapcp, routing_enums_pb2
 
@@ -130,13 +152,13 @@ def scip(path, settings=None):
     return model.getPrimalbound()
 
 
-def highs(path):
+def highs(path, gap=0):
     from highspy import Highs
 
     model = Highs()
     model.silent()
     model.readModel(str(path))
-    model.setOptionValue("mip_rel_gap", 0)
+    model.setOptionValue("mip_rel_gap", gap)
     model.run()
     return model.getObjectiveValue()
 
@@ -144,6 +166,15 @@ def highs(path):
 def write_csv(rows, path):
     with Path(path).open("w", newline="") as file:
         csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
+
+
+def html_table(rows):
+    lines = ("".join(f"<td>{html.escape(str(cell))}" for cell in row.values()) for row in rows)
+    return f"<table><tr>{'<tr>'.join(lines)}</table>"
+
+
+def write_html(rows, path):
+    Path(path).write_text(html_table(rows))
 
 
 def write_xlsx(rows, path):
