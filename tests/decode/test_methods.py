@@ -11,6 +11,8 @@ import pytest
 import learnopt
 from learnopt import TSP, InputError
 from learnopt.api.task import Task
+from learnopt.decode.methods import load_decoder
+from learnopt.decode.rollout import Plan
 from learnopt.learn.policy import active_search
 from learnopt.problems.tsp.policy.problem import Tours
 
@@ -40,6 +42,16 @@ def test_several_models_give_the_best_of_their_tours():
 
 def test_more_starts_give_a_shorter_tour(model):
     assert length(method="greedy", model=model, starts=12) < length(method="greedy", model=model)
+
+
+def test_a_pointer_network_sees_the_cities_turned_or_mirrored_at_each_start():
+    instance = Tours().generate(6, np.random.default_rng(0))
+    decoder = load_decoder(Tours(), blank("pointer"))
+    views, _ = decoder.read([instance] * 16, Plan(starts=np.arange(16)))
+    distances = np.linalg.norm(views[:, :, None] - views[:, None], axis=3)
+    assert np.allclose(distances, distances[0], atol=1e-5)
+    assert len(np.unique(views.round(3), axis=0)) == 16
+    assert np.array_equal(views[:1], decoder.read([instance], Plan())[0])
 
 
 def test_sampling_follows_its_seed_and_count(model):

@@ -63,7 +63,7 @@ Scorer = Callable[[Bools, Ints | None], Floats]
 
 @dataclass(frozen=True)
 class PointerDecoder:
-    """Starts differ in the order in which the items are read."""
+    """Starts differ in the order in which the items are read, and in the problem's symmetries."""
 
     problem: Problem
     sizes: PointerSizes
@@ -79,9 +79,13 @@ class PointerDecoder:
             check_items("To learn, the pointer network", features.shape[1], MOST_ITEMS_TO_LEARN)
         check_items("The pointer network", features.shape[1], MOST_ITEMS)
         order = np.tile(np.arange(features.shape[1]), (len(instances), 1))
+        # Active Search learns one instance sooner if it always sees it the same way up.
+        symmetries = None if plan.record else getattr(self.problem, "symmetries", None)
         for group, start in enumerate(() if plan.starts is None else plan.starts):
             if start:
                 np.random.default_rng(start).shuffle(order[group])
+            if symmetries is not None:
+                features[group] = features[group] @ symmetries[start % len(symmetries)]
         return features, order
 
     def decode(

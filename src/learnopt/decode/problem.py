@@ -18,11 +18,13 @@ class Problem(Protocol):
     An instance is any object. A state is any object that holds a batch of partial solutions, a
     row each, of instances with equally many items.
 
-    Four more members are optional. `expert(instance)` returns good choices, in order, for
+    Five more members are optional. `expert(instance)` returns good choices, in order, for
     supervised training to imitate. `network()` returns a torch module from features and what is
     allowed to logits. `local_view` gives compiled rollouts: see `decode.local.View`.
     `order_costs(instances, orders)` is for a problem whose solutions are all the orders of its
     items, and lets a GPU draw them whole. From (instances, count, items), it gives a cost a row.
+    `symmetries`, of shape (count, features, features), are linear maps of the features that change
+    no cost, the identity first. A pointer network's starts take them in turn.
     """
 
     name: str

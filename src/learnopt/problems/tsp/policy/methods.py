@@ -6,7 +6,7 @@ from dataclasses import replace
 from learnopt.core.errors import InputError
 from learnopt.core.options import Job
 from learnopt.core.result import Answer
-from learnopt.decode.methods import TEMPERATURES, Attempt, decode_greedily, decode_samples
+from learnopt.decode.methods import Attempt, decode_greedily, decode_samples
 from learnopt.decode.spec import PolicyOptions
 from learnopt.problems.tsp.instance import TSP
 from learnopt.problems.tsp.policy.problem import Tours
@@ -14,8 +14,6 @@ from learnopt.routing.sparse import count_usable
 
 MOST_STOPS = 10_000
 """Each choice looks at every unvisited stop."""
-TRAINING_ENTROPY = 0.02
-"""A pointer network's entropy bonus by default."""
 _ACTIVE_ENTROPY = {"pointer": 0.3}
 
 
@@ -30,20 +28,10 @@ def sample(instance: TSP, job: Job) -> Answer:
 def solve_by(method: Callable[[Attempt], Answer], instance: TSP, job: Job) -> Answer:
     if obstacle := _obstacle(instance, job):
         raise InputError(f"{instance.name}: {obstacle}. Use --method search.")
-    answer = method(
-        Attempt(Tours(), instance, job, temperatures=_temperatures(job), entropy=_ACTIVE_ENTROPY)
-    )
+    answer = method(Attempt(Tours(), instance, job, entropy=_ACTIVE_ENTROPY))
     if answer.solution is None:
         return answer
     return replace(answer, solution=instance.as_solution(answer.solution))
-
-
-def _temperatures(job: Job) -> dict[str, float]:
-    """A pointer network that was trained with a smaller bonus is surer of itself."""
-    config = job.models[0].training.get("config") if job.models else None
-    entropy = config.get("entropy") if isinstance(config, dict) else None
-    is_unsure = isinstance(entropy, float) and entropy >= TRAINING_ENTROPY
-    return TEMPERATURES if is_unsure else TEMPERATURES | {"pointer": 0.9}
 
 
 def _obstacle(instance: TSP, job: Job) -> str | None:

@@ -24,10 +24,21 @@ class PartialTours:
     length: int = 0
 
 
+def _turns_and_mirrors() -> Floats:
+    """The square's eight symmetries, and the same turned a little further.
+
+    Turned by much, a square of points looks unlike any that a network was trained on.
+    """
+    angles = np.add.outer([0, 0.2], np.arange(4) * np.pi / 2).ravel()
+    turns = [np.array([[np.cos(a), np.sin(a)], [-np.sin(a), np.cos(a)]]) for a in angles]
+    return np.array([turn * [side, 1] for turn in turns for side in (1, -1)])
+
+
 class Tours:
     """Round trips. Training instances are uniform in the unit square."""
 
     name = "tsp"
+    symmetries = _turns_and_mirrors()
 
     def __init__(self, guide: Model | None = None, from_corner: bool = False) -> None:
         """A local policy will read `guide` in place of its own. With `from_corner`, the expert

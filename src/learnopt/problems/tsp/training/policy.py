@@ -11,7 +11,7 @@ from learnopt.learn.policy import methods
 from learnopt.learn.policy.active_search import search_actively
 from learnopt.learn.policy.training import policy_kind
 from learnopt.problems.tsp.instance import TSP
-from learnopt.problems.tsp.policy.methods import TRAINING_ENTROPY, solve_by
+from learnopt.problems.tsp.policy.methods import solve_by
 from learnopt.problems.tsp.policy.problem import Tours
 
 
@@ -21,7 +21,7 @@ def active_search(instance: TSP, job: Job) -> Answer:
 
 def actor_critic(run: Run) -> Model:
     tuning: methods.Tuning = {
-        "pointer": {"entropy": TRAINING_ENTROPY},
+        "pointer": {"entropy": 0.02},
         "local": {
             "size": 100,
             "smallest": 20,
