@@ -98,6 +98,11 @@ def opened(browser, tmp_path):
     assert not errors
 
 
+@pytest.fixture(params=[500, 0], ids=["small", "large"])
+def small_or_large(request, monkeypatch):
+    monkeypatch.setattr("learnopt.routing.page.write._MOST_LINES_AT_ONCE", request.param)
+
+
 def numbers(tab):
     return tab.locator(".number").all_text_contents()
 
@@ -128,8 +133,9 @@ def test_routes_are_numbered_directed_and_switched(opened):
     assert link.get_attribute("href").endswith("=50.100000%2C8.200000")
 
 
+@pytest.mark.usefixtures("small_or_large")
 def test_names_stay_text(opened):
-    name = "</script></title><img src=//a.invalid onerror=window.hit=1>\"'{{1}}&amp;<!--"
+    name = "</noscript></script></title><img src=//a.invalid onerror=window.hit=1>\"'{{1}}&amp;<!--"
     for marker in (".number", ".depot", ".left-out"):
         # A popup moves the view, which may then leave the next marker out.
         tab = opened(two_routes([name] * 6, name))
@@ -147,6 +153,7 @@ def test_names_stay_text(opened):
     )
 
 
+@pytest.mark.usefixtures("small_or_large")
 def test_each_route_that_is_on_prints_on_its_own_page(opened):
     def pages():
         return len(re.findall(rb"/Type /Page\b", tab.pdf()))
@@ -161,21 +168,26 @@ def test_each_route_that_is_on_prints_on_its_own_page(opened):
     assert (pages(), pages()) == (1, 2)
 
 
+@pytest.mark.usefixtures("small_or_large")
 def test_a_phone_needs_no_sideways_scrolling_and_shows_the_timeline_to_scale(opened):
     page = two_routes(["Long" * 40] * 6, "Name" * 5)
     tab = opened(page, "#route-2", viewport={"width": 360, "height": 740})
     assert tab.locator("#route-2 table").is_visible()
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
     rest, day = (tab.locator(part).last for part in (".day .break", ".day div"))
+    day.scroll_into_view_if_needed()
     rest.click()
     assert tab.locator("#period").text_content() == "half an hour"
     assert rest.bounding_box()["width"] == pytest.approx(day.bounding_box()["width"] / 2, abs=1)
 
 
+@pytest.mark.usefixtures("small_or_large")
 def test_the_sheets_can_be_read_without_scripts(opened):
     tab = opened(two_routes(), java_script_enabled=False)
     tab.locator(".sheet summary").first.click()
-    assert tab.get_by_text("Bakery").is_visible()
+    assert tab.locator("tbody th").nth(1).inner_text() == "Bakery"
+    assert tab.locator("tbody th").nth(1).is_visible()
+    assert tab.locator(".day .break").first.is_visible()
     assert not tab.locator("#map").is_visible()
 
 
@@ -186,6 +198,16 @@ def test_plain_coordinates_have_y_upwards_and_no_links(opened, scale):
     assert bakery["x"] < cafe["x"]
     assert bakery["y"] < dairy["y"]
     assert tab.locator(".sheet a, #streets").count() == 0
+
+
+def test_a_large_plans_sheets_are_built_when_they_are_opened_or_printed(opened):
+    tab = opened(busy_day(vans=30))
+    assert tab.locator("table").count() == 0
+    tab.locator("#route-3 summary").click()
+    tab.locator("#route-3 tbody").first.wait_for()
+    assert (tab.locator("table").count(), tab.locator("tbody").count()) == (1, 19)
+    tab.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert (tab.locator("table").count(), tab.locator(".day i").count()) == (30, 30)
 
 
 def test_without_coordinates_there_is_no_map(opened):
@@ -228,6 +250,7 @@ def test_a_long_route_prints_on_few_pages_which_all_name_the_driver(opened):
     assert all("Delivery van, north side 1" in page for page in pages)
 
 
+@pytest.mark.usefixtures("small_or_large")
 def test_a_marker_names_all_that_is_at_its_address(opened):
     points = POINTS.copy()
     points[[2, 3, 5]] = points[1] + [[0, 0], [1e-6, 0], [0, 0]]
@@ -250,6 +273,7 @@ def test_a_stop_says_when_service_begins_and_the_break_before_it(opened):
     assert {"after a break from 9:45 to 10:15", "service begins: 10:27"} < set(said)
 
 
+@pytest.mark.usefixtures("small_or_large")
 def test_the_search_finds_a_stop_on_a_route_that_is_off_and_one_left_out(opened):
     tab = opened(two_routes(), "#route-2")
     tab.fill("#search", "CAFE")
@@ -291,6 +315,7 @@ def test_a_street_map_that_may_be_refused_or_fails_gets_a_message(opened):
     assert not tab.locator("#streets-message").is_visible()
 
 
+@pytest.mark.usefixtures("small_or_large")
 def test_a_reload_keeps_the_drivers_place_unless_the_plan_is_new(opened, tmp_path):
     tab = opened(busy_day(vans=3), viewport=PHONE)
     tab.locator(".only").last.click()

@@ -4,9 +4,15 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 const sheets = all(".sheet");
 const routeOf = (element) => Number(element.closest("[data-route]").dataset.route);
 const routeName = (route) => sheets[route].querySelector("summary b").textContent;
-const lineOf = (route, line) => sheets[route].querySelector("table").tBodies[line];
+const lineOf = (route, line) => built(sheets[route]).querySelector("table").tBodies[line];
 const nameOf = (element) => element.querySelector("bdi, li > b").textContent;
 const whyUnrouted = (item) => (item.closest("#held") ? "held" : "not served");
+
+// Builds what a large plan has deferred. That text is the page's own markup, in which a user's text is escaped.
+function built(part) {
+  all("noscript", part).forEach((deferred) => (deferred.outerHTML = deferred.textContent));
+  return part;
+}
 
 function append(parent, tag, text = "") {
   const element = parent.appendChild(document.createElement(tag));

@@ -47,6 +47,9 @@ onClick("a.warning", ({ hash }) => {
   if (hash === "#unserved") show(view.routes, true);
   document.querySelector(hash).open = true;
 });
+addEventListener("toggle", ({ target }) => target.open && built(target), true);
+const daysInSight = new IntersectionObserver((days) => days.forEach((day) => day.isIntersecting && built(day.target)));
+all(".day").forEach((day) => daysInSight.observe(day));
 // A phone shows no tooltip.
 document.querySelector(".timeline")?.addEventListener("click", ({ target }) => {
   if (target.title) document.getElementById("period").textContent = target.title;
@@ -78,6 +81,7 @@ function keepPlace() {
 function restorePlace({ view: kept, frame, open }) {
   show(kept.routes, kept.unserved);
   lists.forEach((list, position) => (list.open = open[position]));
+  all("details[open]").forEach(built);
   routeMap?.map.setView(...frame, { animate: false });
 }
 
@@ -101,6 +105,7 @@ onClick("#print, .print", (button) => {
   print();
 });
 addEventListener("beforeprint", () => {
+  built(document);
   closed.push(...lists.filter((list) => !list.open));
   closed.forEach((list) => (list.open = true));
   if (!data) return;

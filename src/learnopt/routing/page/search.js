@@ -9,7 +9,8 @@ function offerSearch(choose) {
   let index = null;
 
   function matches(query) {
-    index ??= [...all(".mark b").map((mark) => mark.closest("tbody")), ...all(".unrouted li")].map((element) => ({
+    const lines = () => sheets.flatMap((sheet) => all(".mark b", built(sheet))).map((mark) => mark.closest("tbody"));
+    index ??= [...lines(), ...all(".unrouted li")].map((element) => ({
       element,
       name: searchKey(nameOf(element)),
       details: searchKey(element.querySelector(".details")?.textContent ?? ""),

@@ -27,6 +27,8 @@ _DIRECTIONS = "https://www.google.com/maps/dir/?api=1&destination="
 _STOPS_A_LINK = 4
 """On a phone's browser, Google Maps takes three waypoints and a destination."""
 _WIDEST_COLUMN = 24
+_MOST_LINES_AT_ONCE = 500
+"""Of a larger plan, the browser builds each sheet and timeline only when it is needed."""
 _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
 
 
@@ -68,6 +70,7 @@ def write_page(page: Page, path: Path) -> None:
     )
     text = environment.from_string((own / "page.html").read_text("utf-8")).render(
         page=page,
+        is_large=sum(len(sheet.lines) for sheet in page.sheets) > _MOST_LINES_AT_ONCE,
         title=printable(page.locations.name),
         labels=page.locations.labels_of(range(page.locations.size)),
         style="\n".join(file.read_text("utf-8") for file in styles),
