@@ -19,6 +19,7 @@ def test_short_rows_have_empty_cells_however_many_are_split_at_once(monkeypatch,
     monkeypatch.setattr(grids, "_NARROW", narrow)
     monkeypatch.setattr(grids, "_CELLS_A_PART", at_once)
     monkeypatch.setattr(grids, "_CELLS_AT_ONCE", at_once)
+    monkeypatch.setattr(grids, "_CELLS_FOR_ONE_COLUMN", at_once)
     table = parse_table(Path("t.csv"), "a, 1,2\nb,3\n , ,\nc ,4,5\nd,6,7\n")
     assert list(table.lines) == [1, 2, 4, 5]
     assert (table.column(0), table.column(2)) == (["a", "b", "c", "d"], ["2", "", "5", "7"])

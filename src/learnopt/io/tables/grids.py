@@ -17,6 +17,8 @@ from learnopt.io.tables.numbers import SEPARATOR
 
 _CELLS_AT_ONCE = 2**18
 """A larger table is split anew each time, in parts that stay in the processor's cache."""
+_CELLS_FOR_ONE_COLUMN = 2**20
+"""The same limit where one column is asked for, since the others will be too."""
 _CELLS_A_PART = 2**14
 _FEW_CELLS = 2**12
 _NARROW = 16
@@ -34,6 +36,8 @@ class Grid(Protocol):
         """How many cells each row has."""
 
     def below(self, rows: int) -> "Grid": ...
+
+    def only(self, rows: Sequence[int]) -> "Grid": ...
 
     def cell(self, row: int, column: int) -> str: ...
 
@@ -69,6 +73,10 @@ class PackedRows:
     def below(self, rows: int) -> "PackedRows":
         return self.part(slice(rows, None))
 
+    def only(self, rows: Sequence[int]) -> "PackedRows":
+        types = [self._types[row] for row in rows] if self._types else ()
+        return PackedRows([self._packed[row] for row in rows], self.widths[list(rows)], types)
+
     def part(self, rows: slice) -> "PackedRows":
         return PackedRows(self._packed[rows], self.widths[rows], self._types[rows])
 
@@ -84,7 +92,8 @@ class PackedRows:
 
     def texts(self, columns: Sequence[int]) -> Iterator[list[str]]:
         widest, wanted = int(self.widths.max(initial=1)), np.array(columns)
-        if widest * len(self._packed) <= _CELLS_AT_ONCE:
+        most = _CELLS_FOR_ONE_COLUMN if len(columns) == 1 else _CELLS_AT_ONCE
+        if widest * len(self._packed) <= most or self in _LATEST:
             yield self._picked(wanted)
         elif len(columns) == 1 and widest > _NARROW:
             yield list(map(self.cell, range(len(self._packed)), repeat(columns[0])))
@@ -170,6 +179,9 @@ class Columns:
 
     def below(self, rows: int) -> "Columns":
         return Columns(self._columns, None, self._first + rows - len(self._top)) if rows else self
+
+    def only(self, rows: Sequence[int]) -> PackedRows:
+        return PackedRows.of(map(self.row, rows))
 
     def cell(self, row: int, column: int) -> str:
         return "".join(self._cells(row, slice(column, column + 1)))

@@ -83,7 +83,9 @@ def without_totals(table: Table, places: Sequence[int] = ()) -> Table:
     """
     totals = {len(table) - 1} if len(table) > 1 and _is_total(table) else set[int]()
     for column in places[:1]:
-        for row in Distinct.of(table.column(column)).rows_where(lambda cell: not is_number(cell)):
+        for row in [
+            row for row, cell in enumerate(table.column(column)) if not cell[-1:].isdigit()
+        ]:
             cells = table.row(row)
             has_place = any(re.search(r"\d", cells[each]) for each in places)
             if not has_place and any(_TOTALS.intersection(_words(c)[-1:]) for c in cells):

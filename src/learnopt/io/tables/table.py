@@ -158,7 +158,7 @@ class Table:
         return self._parts[rows]
 
     def only(self, rows: Sequence[int]) -> "Table":
-        return self.with_rows(list(map(self.grid.row, rows)), [self.lines[row] for row in rows])
+        return replace(self, grid=self.grid.only(rows), lines=[self.lines[row] for row in rows])
 
     def with_rows(self, rows: Sequence[Sequence[str]], lines: Sequence[int]) -> "Table":
         return replace(self, grid=PackedRows.of(rows), lines=lines)

@@ -102,8 +102,9 @@ def _instance(
 
 def _check_depots(rows: Rows) -> None:
     sheet = rows.stops
+    depots = sheet.only(list(rows.depots))
     for key in keys_among(sheet, NOT_FOR_DEPOTS):
-        asks = asking_rows(sheet, (key,))
+        asks = dict(zip(rows.depots, asking_rows(depots, (key,)), strict=True))
         for depot, reason in rows.depots.items():
             # In a column that says whose stops they are, a depot may have its own name.
             own_name = sheet.cells(key)[depot].casefold() in sheet.cells("label")[depot].casefold()
