@@ -29,6 +29,12 @@ def is_out(text: str, sheet: str) -> bool:
     return not is_half and any(says(each, *_OUT[sheet]) for each in phrases if len(each) > 3)
 
 
+def is_conditional(name: str) -> bool:
+    """As `Cancel on Backorder` and `Allow Backorder` are, which say what may yet happen."""
+    words = _words(name)
+    return any(says(each, "condition") for each in (*words, *map(" ".join, pairwise(words))))
+
+
 def is_active(text: str) -> bool:
     rest = _negated(_words(text))
     return says(" ".join(rest), "inactive") if rest else says(text, "active")

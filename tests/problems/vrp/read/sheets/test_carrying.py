@@ -83,6 +83,9 @@ def test_plain_columns_of_shops_and_accounts_are_not_asked_about(export, columns
     ("column", "cells"),
     [
         ("Cancelled at", ("", "2027-01-02 10:11:00 -0500", "")),
+        ("Date Closed", ("", "2027-01-02", "")),
+        ("Closed At", ("", "1/2/2027 14:05", "")),
+        ("On Backorder", ("No", "Yes", "No")),
         ("Shipping Method Title", ("Local delivery", "Local pickup", "Local delivery")),
         ("Ship Via", ("Our Truck", "UPS Ground", "Our Truck")),
         ("Status", ("Pending Fulfillment", "Billed", "Partially Fulfilled")),
@@ -93,7 +96,11 @@ def test_orders_that_need_no_vehicle_are_left_out(export, column, cells):
 
 
 @pytest.mark.parametrize(
-    "column", ["Inside Delivery", "Forklift Available", "Leave at Door", "Ship Complete"]
+    "column",
+    [
+        *("Inside Delivery", "Forklift Available", "Leave at Door", "Ship Complete"),
+        *("Cancel on Backorder", "Allow Backorder", "Cancel if late"),
+    ],
 )
 def test_a_yes_about_something_else_leaves_no_order_out(export, column):
     assert served(export(stops(column, "Y", "N", "Y"))[0]) == "ABC"
@@ -105,6 +112,8 @@ def test_a_yes_about_something_else_leaves_no_order_out(export, column):
         ("Travel Time", (10, 25), "note"),
         ("Lead Time", (10, 25), "note"),
         ("Posting Date", ("2027-01-04", "2027-01-05"), "note"),
+        ("Date Closed", ("2027-01-04", "2027-01-05"), "note"),
+        ("Date Opened", ("2027-01-04", "2027-01-05"), "note"),
         ("Order Due Date", ("2027-01-04", "2027-01-05"), "date_until"),
         ("Shipment Date", ("2027-01-04", "2027-01-04"), "date"),
     ],
@@ -113,7 +122,40 @@ def test_times_and_dates_of_accounts_get_their_role(export, column, cells, role)
     assert export(stops(column, *cells))[0].columns["stops"][column] == role
 
 
-@pytest.mark.parametrize("column", ["Odometer", "GVWR", "MPG", "Fuel Capacity"])
+@pytest.mark.parametrize("column", ["Odometer", "GVWR", "MPG", "Doors", "Fuel Capacity"])
 def test_a_vehicles_own_figures_are_no_capacity(export, column):
     instance, _ = export(stops("Qty", 2, 3), f"Van,{column}|V,35")
     assert instance.columns["vehicles"][column] == "note"
+
+
+def with_address(columns, *cells):
+    rows = (f"{at} High Street,{cell}" for at, cell in enumerate(cells, 1))
+    return stops(f"Address,{columns}", *rows)
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [
+        ("Floor", ("2", "0", "5")),
+        ("Floor", ("Ground", "1st", "Ground")),
+        ("Unit", ("4B", "", "12")),
+        ("Unit", ("EA", "Box", "EA")),
+    ],
+)
+def test_a_floor_and_a_unit_that_change_no_load_are_not_asked_about(export, column, cells):
+    sheet = with_address(f"kg,{column}", *(f"20,{cell}" for cell in cells))
+    assert export(sheet, "Van,Capacity (kg),Doors|V,500,4")[1] == []
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "asked"),
+    [
+        ("Weight,Unit", ("20,kg", "1,t"), "Unit"),
+        ("Qty,Unit", ("20,Box", "1,Pallet"), "Unit"),
+        ("Unit", ("20", "12"), "Unit"),
+        ("Qty,Floor Spaces", ("20,2", "12,1"), "Floor Spaces"),
+    ],
+)
+def test_a_floor_or_a_unit_that_may_change_a_load_is_asked_about(export, columns, cells, asked):
+    options = export(with_address(columns, *cells), VAN)[1]
+    assert asked.lower() in " ".join(options).lower()

@@ -94,13 +94,13 @@ def test_under_an_unknown_name_other_cells_are_asked_about(export, cells):
 
 def test_one_question_has_every_open_column_of_both_sheets(export):
     stops = sheet(
-        "Customer,Status,Floor,Pallets,Delivery Date",
+        "Customer,Status,Stairs,Pallets,Delivery Date",
         *("Depot,,,,", "A,Open,2,1,2027-03-01", "B,Cancelled,1,1,2027-03-01"),
         *("C,Open,3,1,2027-03-02", "D,Confirmed,2,1,2027-03-01"),
     )
     instance, options = export(stops, "Van,Status,Max Height|V1,Off road,2|V2,OK,3")
     assert sorted(options) == [
-        *("2027-03-01", "Floor=note", "Max Height=note", "Pallets=note"),
+        *("2027-03-01", "Max Height=note", "Pallets=note", "Stairs=note"),
         *("stops.Status=Open,Confirmed", "vehicles.Status=OK"),
     ]
     assert (labels(instance), [each.name for each in instance.fleet]) == (["A", "D"], ["V2"])

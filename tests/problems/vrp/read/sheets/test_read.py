@@ -198,8 +198,8 @@ def test_collect_from_is_where_an_order_is_picked_up(day):
 
 def test_small_numbers_are_not_taken_for_the_labels_of_other_stops(tmp_path):
     path, rows = tmp_path / "stops.csv", "\n1,0,0,\n2,1,0,3\n3,2,0,2\n"
-    path.write_text(f"id,x,y,floor{rows}")
-    with pytest.raises(InputError, match="floor=note"):
+    path.write_text(f"id,x,y,stairs{rows}")
+    with pytest.raises(InputError, match="stairs=note"):
         learnopt.read(path, vehicles=1)
     path.write_text(f"id,x,y,comes from{rows}")
     with pytest.raises(InputError, match="comes from=picked_up_at"):

@@ -29,6 +29,8 @@ _POSTCODE = re.compile(
 _STATE = re.compile(r"[A-Z]{2}")
 """Among these, OK is Oklahoma."""
 _CODE = re.compile(r"#?[A-Za-z]{1,6}[-/ #]?\d{3,}[-/\w]*|#\d+|0\d{4,}")
+_FLAT = re.compile(r"[A-Za-z]?-?\d{1,4}[A-Za-z]?")
+_PACKAGES = ("ea", "cs", "pk", "pack", "bx")
 _MONEY = re.compile(r"[$€£¥]\s?[\d.,' ]+|[\d.,' ]+\s?([$€£¥]|EUR|USD|GBP|CHF|kr\.?|zł)")
 _STREET = re.compile(r"\d+\w?,? \D{4,} \D+|\D{6,},? ?\d[\w/-]*(,.*)?")
 _AFTER_NUMBER = re.compile(r"\d\s?(?:x\s?)?([^\W\d_]{2,})")
@@ -42,7 +44,7 @@ _ABOUT_RULES = frozenset(
 )
 _ABOUT_WHO = frozenset({"driver", "vehicle", "product", "job", "route"})
 _OF_NOTES = frozenset(
-    {"address", "phone", "note", "id", "name", "filler", "each"}
+    {"address", "phone", "note", "id", "name", "filler", "each", "floor"}
     | {"customer", "order", "job", "invoice", "product", "stop", "route"}
 )
 _NO_TIMES = MONEY | {"total", "invoice", "address", "extra"}
@@ -81,7 +83,7 @@ def is_carried(sheet: Sheet, column: int, other: Sheet) -> bool:
             return False
         if (not is_note or concepts & {"pickup", "loaded"}) and names_other_stops(sheet, column):
             return False
-    if is_note:
+    if is_note or (sheet.subject == "stops" and _is_idle_unit(sheet, column)):
         return True
     if "id" in concepts and _is_beside_address(sheet, column) and not concepts & _ABOUT_RULES:
         return True
@@ -172,7 +174,7 @@ def _may_be_limited(stops: Sheet, column: int) -> bool:
     if not KINDS["amount"](cells) or all(cell.strip("0.,") == "" for cell in cells):
         return False
     concepts = Goods.of(stops, column).concepts
-    if "quantity" in concepts:
+    if "quantity" in concepts or concepts == {"each"}:
         return True
     prices = (word for word in words if word.concepts & {*MONEY, "invoice"})
     if "money" in concepts or any("amount" not in word.concepts for word in prices):
@@ -186,6 +188,20 @@ def _has_address(sheet: Sheet, column: int) -> bool:
     """Whether another column is part of one, so that a `State` may be too."""
     others = (each for each in range(len(sheet.header)) if each != column)
     return any("address" in sheet.concepts(each) for each in others)
+
+
+def _is_idle_unit(stops: Sheet, column: int) -> bool:
+    """Whether a `Unit` is part of the address, or says how goods that go by weight are packed."""
+    cells = stops.sample(column)
+    if stops.concepts(column) != {"each"}:
+        return False
+    if are_mostly(_FLAT.fullmatch, cells):
+        return _has_address(stops, column)
+    loads = (each for role, each in stops.roles.items() if role.startswith(("demand", "pickup")))
+    return all(Goods.of(stops, each).unit for each in loads) and all(
+        cell.casefold() in _PACKAGES or all_concepts_in(cell) & {*COUNTED, "each", "quantity"}
+        for cell in cells
+    )
 
 
 def _is_beside_address(sheet: Sheet, column: int) -> bool:

@@ -8,13 +8,14 @@ from learnopt.io.tables.moments import date_of, dates_of
 from learnopt.io.tables.table import are_mostly
 from learnopt.io.tables.vocabulary.cells import KINDS, answer_of
 from learnopt.io.tables.vocabulary.roles import NOTE
-from learnopt.io.tables.vocabulary.states import goes_otherwise, is_active, is_out
+from learnopt.io.tables.vocabulary.states import goes_otherwise, is_active, is_conditional, is_out
 from learnopt.io.tables.vocabulary.words import WEEKDAYS, says, words_in
 from learnopt.problems.vrp.read.sheets.guesses.guess import Guess, Round
 from learnopt.problems.vrp.read.sheets.sheet import Sheet, listed
 
 _MOST_STATES = 30
 _DATED = re.compile(r"\d+[-/.]\d+[-/.]\d+")
+_ENDED = frozenset({"cancelled", "done", "closed"})
 _OF_THE_ROW = frozenset(
     {"available", "status", "delivery", "filler", "date", "planned"}
     | {"vehicle", "driver", "customer", "stop", "order", "job", "route"}
@@ -25,9 +26,13 @@ _OF_THE_ROW = frozenset(
 def by_status(round: Round, sheet: Sheet, column: int) -> list[Guess]:
     cells = cells_to_choose(sheet, column)
     concepts = sheet.concepts(column)
-    is_past = concepts & {"cancelled", "done"} and not concepts & {"from", "until", "planned"}
-    if is_past and "" in cells and all(map(_DATED.match, sheet.sample(column))):
-        return [Guess(sheet, column, kept=("",))]
+    is_past = concepts & _ENDED and not concepts & {"from", "until", "planned"}
+    if is_past and all(map(_DATED.match, sheet.sample(column))):
+        if "" in cells:
+            return [Guess(sheet, column, kept=("",))]
+        # The date of delivery is the day to plan, where past days are planned again.
+        if "done" not in concepts:
+            return [Guess(sheet, column, NOTE, reason="every row has one")]
     if len(cells) > _MOST_STATES:
         return []
     is_flag = KINDS["answer"](sheet.sample(column))
@@ -83,6 +88,8 @@ def commonest(sheet: Sheet, column: int) -> str:
 
 def _kept_by_flag(sheet: Sheet, column: int, cells: list[str]) -> list[str] | None:
     name, concepts = sheet.name(column), sheet.concepts(column)
+    if is_conditional(name) and not is_active(name):
+        return None
     is_paused = sheet.subject == "stops" and "break" in concepts
     is_state = is_out(name, sheet.subject) and concepts != {"clerical"}
     if concepts & {"cancelled", "done"} or is_paused or is_state:
