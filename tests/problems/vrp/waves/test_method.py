@@ -11,6 +11,7 @@ from learnopt import VRP, InputError, Vehicle
 from learnopt.problems.vrp.check.score import check_plan
 from learnopt.problems.vrp.generator import generate, waves_day
 from learnopt.problems.vrp.waves.days import wholesalers_days
+from learnopt.problems.vrp.waves.decision import decide
 from learnopt.problems.vrp.waves.features import observe
 from learnopt.problems.vrp.waves.history import History
 from learnopt.problems.vrp.waves.part import Effort
@@ -214,17 +215,27 @@ def test_an_order_released_on_an_earlier_date_is_known():
         learnopt.solve([*orders, {**order, "name": "B", "date_until": "2027-03-02"}], **options)
 
 
-def test_daily_waves_keep_room_for_the_orders_to_come():
-    def sent_today(orders):
-        shifts = [(1440 * day + 480, 1440 * day + 1000) for day in range(3)]
-        vans = [
-            Vehicle(capacity=(10,), shift_start=start, shift_end=end, day=day)
-            for day, (start, end) in enumerate(shifts)
-        ]
-        points, demand = [[0, 0]] + [[50, 0]] * orders, [0] + [1] * orders
-        instance = VRP.from_arrays(points, vehicles=vans, demand=demand, release=470)
-        env = learnopt.WavesEnv([instance], every=1440)
-        env.reset()
-        return env.step(1)[1] < 0
+def held_today(closes, prices):
+    """Orders of 1, and a van for 100 on each of four days. Those due today are elsewhere."""
+    vans = [
+        Vehicle(capacity=(100,), shift_start=1440 * day + 480, shift_end=1440 * day + 1000, day=day)
+        for day in range(4)
+    ]
+    points = [[0, 0]] + [[50 if day else -50, 0] for day in closes]
+    demand = [0] + [1] * len(closes)
+    windows = [ALWAYS] + [(0, 1440 * day + 1000) for day in closes]
+    instance = VRP.from_arrays(points, vehicles=vans, demand=demand, release=470, windows=windows)
+    wave = Replay(instance, Waves(1440)).wave
+    prices = prices and np.full(len(closes), prices)
+    return decide(wave, prices, Effort(iterations_a_stop=5)).held.sum()
 
-    assert (sent_today(5), sent_today(9)) == (False, True)
+
+@pytest.mark.parametrize("prices", [1e-3, None])
+def test_daily_waves_keep_room_for_the_orders_to_come(prices):
+    assert (held_today([3] * 50, prices), held_today([3] * 70, prices)) == (50, 0)
+
+
+def test_daily_waves_keep_room_tomorrow_for_orders_that_cannot_wait():
+    """Over all the days there is room for them, but tomorrow brings 60 that must go at once."""
+    assert held_today([0] * 60 + [1] * 5, prices=1e-9) == 5
+    assert held_today([0] * 60 + [1] * 22, prices=1e-9) == 0

@@ -26,6 +26,9 @@ _LATER_TRIPS = 3
 _RAISE = 2.0
 _FULLEST = 0.95
 """The share of later days' capacity that held orders and those to come may take together."""
+_DEVIATIONS = 2.0
+"""Room is kept for this many standard deviations more than the expected load to come."""
+_ATTEMPTS = 4
 
 
 class Decision(NamedTuple):
@@ -44,17 +47,18 @@ def decide(wave: Wave, prices: Floats | None, effort: Effort) -> Decision:
     urgent = ~wave.may_wait
     if wave.is_unlimited:
         return choose(wave, prices, urgent, effort)
-    sends_all = prices is not None and np.isinf(prices).all()
+    sends_all = _is_infinite(prices)
     # Brief searches settle what has to go, so that the last one keeps most of the effort.
     brief = replace(effort, iterations_a_stop=effort.iterations_a_stop or _BRIEF_ITERATIONS)
-    for attempt in range(3):
+    for attempt in range(_ATTEMPTS):
         decision = choose(wave, prices, urgent, brief.part(_SHARE_OF_A_TRIAL))
         crowded_out = _crowded_out(wave, decision, effort.part(_SHARE_OF_A_TRIAL))
-        is_crowded = crowded_out.any() or (prices is not None and _fills_later_days(wave, decision))
-        if not is_crowded or sends_all or attempt == 2:
+        fills_later_days = _fills_later_days(wave, decision)
+        if _is_infinite(prices) or not (crowded_out.any() or fills_later_days):
             break
         urgent = urgent | crowded_out
-        if attempt and crowded_out.any():
+        is_next_last = attempt == _ATTEMPTS - 2
+        if is_next_last or (attempt and crowded_out.any()) or (prices is None and fills_later_days):
             prices = np.full(len(wave.orders), math.inf)
         elif prices is not None:
             prices = _RAISE * prices
@@ -65,6 +69,10 @@ def decide(wave: Wave, prices: Floats | None, effort: Effort) -> Decision:
             decision, crowded_out = better, left_out
     decision = decision._replace(held=decision.held & ~crowded_out)
     return decision if sends_all else _without_later_routes(wave, decision)
+
+
+def _is_infinite(prices: Floats | None) -> bool:
+    return prices is not None and bool(np.isinf(prices).all())
 
 
 def _count_lost(decision: Decision, crowded_out: Bools) -> int:
@@ -87,7 +95,7 @@ def choose(wave: Wave, prices: Floats | None, urgent: Bools, effort: Effort) -> 
     """With no thought of whether later waves have room."""
     routes = []
     if wave.at_hand and wave.can_go.any():
-        part, sends_all = wave.part, prices is not None and np.isinf(prices).all()
+        part, sends_all = wave.part, _is_infinite(prices)
         planned = effort.search(_priced(wave, prices, urgent))
         has_vehicles_to_spare = wave.is_unlimited or 2 * len(planned) <= len(part.vehicles)
         must_go = set(wave.orders[urgent].tolist())
@@ -148,18 +156,26 @@ def _crowded_out(wave: Wave, decision: Decision, effort: Effort) -> Bools:
 
 
 def _fills_later_days(wave: Wave, decision: Decision) -> bool:
-    """With daily waves: whether what is held leaves too little room for the orders to come, if
-    each later day brings as much as the last one did."""
+    """With daily waves: whether, by some later day, the held orders that are due leave too little
+    room for those to come. Each day is taken to bring orders like the last one's, and as urgent."""
     later = [kind for kind in wave.fleet if not goes_at(kind.vehicle, wave.waves, wave.now)]
-    days = {vehicle.day for vehicle, _ in later}
-    if wave.waves.every < MINUTES_A_DAY or None in days or not later:
+    dated = [vehicle.day for vehicle, _ in later if vehicle.day is not None]
+    if wave.waves.every < MINUTES_A_DAY or not later or len(dated) < len(later):
         return False
-    rules = wave.instance.stops
+    rules, days = wave.instance.stops, np.unique(dated)
     loads = rules.deliveries[wave.orders]
     is_new = rules.release[wave.orders] > max(0.0, wave.now - wave.waves.every)
-    room = sum(len(own) * vehicle.trips * np.array(vehicle.capacity) for vehicle, own in later)
-    needed = loads[decision.held].sum(axis=0) + len(days) * loads[is_new].sum(axis=0)
-    return bool((needed > _FULLEST * room).any())
+    rooms = np.array([len(own) * each.trips * np.array(each.capacity) for each, own in later])
+    days_left = np.searchsorted(days * MINUTES_A_DAY, wave.leave_by, "right")
+    for count, day in enumerate(days, 1):
+        # How many of the coming days bring an order like this one that is due by then.
+        copies = is_new * (np.maximum(0, count - days_left) if count < len(days) else count)
+        held = loads[decision.held & (days_left <= count)].sum(axis=0)
+        to_come = copies @ loads + _DEVIATIONS * np.sqrt(copies @ loads**2)
+        room = rooms[np.array(dated) <= day].sum(axis=0)
+        if ((held > 0) & (held + to_come > _FULLEST * room)).any():
+            return True
+    return False
 
 
 def _with_later_trips(wave: Wave, kind: Kind) -> Kind:
