@@ -58,7 +58,7 @@ def solving(problem, peer, count=1, **options):
     def calls(size):
         given = inputs.instances(KINDS[problem], size, count)
         if problem == "program":
-            given = [instance_file(KINDS[problem], ".mps", size)] * count
+            given = [inputs.saved(each, f"program-{n}.mps") for n, each in enumerate(given)]
 
         def ours():
             if count == 1:
@@ -72,7 +72,7 @@ def solving(problem, peer, count=1, **options):
 
 def batch_of_programs(count):
     """It grows by the number of programs, since each one's time grows too fast with its size."""
-    return solving("program", peers.scip, count)(100)
+    return solving("program", peers.scip, count)(50)
 
 
 def reading(make, peer, **options):

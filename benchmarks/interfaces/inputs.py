@@ -20,7 +20,11 @@ def instances(kind, size, count=1, **options):
 
 def instance_file(kind, suffix, size, **options):
     [instance] = instances(kind, size, **options)
-    output_of(instance).write_instance(instance, path := Path(f"{kind}-{size}{suffix}"))
+    return saved(instance, f"{kind}-{size}{suffix}")
+
+
+def saved(instance, name):
+    output_of(instance).write_instance(instance, path := Path(name))
     return path
 
 

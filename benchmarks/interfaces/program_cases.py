@@ -83,8 +83,7 @@ def trained(size):
     *past, today = inputs.instances("lotsizing", size, PAST_DAYS + 1)
     limits = {"gap": GAP, "time_limit": 15 + size}
     learnopt.train(past, output=(model := Path(f"days-{size}.safetensors")), **limits)
-    Path(path := f"today-{size}.mps").write_bytes(today.text)
-    return model, path
+    return model, inputs.saved(today, f"today-{size}.mps")
 
 
 def predicting(size):
