@@ -4,19 +4,14 @@ from collections.abc import Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from learnopt.core.options import refuse_others
-from learnopt.io.tables.frames import FRAME_PATH, is_frame, table_of
-from learnopt.io.tables.reader import (
-    are_records,
-    is_workbook,
-    parse_table,
-    read_table,
-    table_of_records,
-)
-from learnopt.io.tables.table import Table
+from learnopt.io.tables.kinds import FRAME_PATH, are_records, is_frame, is_workbook
 from learnopt.io.text import read_text, suffix_of
+
+if TYPE_CHECKING:
+    from learnopt.io.tables.table import Table
 
 _WORKBOOK_OPTIONS = {"sheet", "hidden_rows"}
 
@@ -42,8 +37,11 @@ class Source:
         return read_text(self.path)
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> "Table":
         """A file or a frame as a table, whether or not it looks like one."""
+        from learnopt.io.tables.frames import table_of
+        from learnopt.io.tables.reader import parse_table, read_table, table_of_records
+
         if self.text is not None:
             return parse_table(self.path, self.text)
         if self.is_file:

@@ -3,6 +3,7 @@
 Unlike multiprocessing, this neither forks nor runs the user's script again.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -23,6 +24,8 @@ _START = (
     f"from {__name__} import serve; serve()"
 )
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""Python's own 700 makes it search all that was imported so far, again and again."""
 _PING, _INTERRUPT = "ping", "interrupt"
 
 
@@ -80,6 +83,7 @@ class _Process:
 
 def serve() -> None:
     """The worker's whole life. It ends with its parent, even in the middle of a task."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # What a task prints must not get among the replies.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

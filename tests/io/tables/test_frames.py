@@ -8,7 +8,8 @@ import pytest
 
 import learnopt
 from learnopt import TSP, InputError
-from learnopt.io.tables.frames import is_frame, table_of
+from learnopt.io.tables.frames import table_of
+from learnopt.io.tables.kinds import is_frame
 
 STOPS = {"name": ["A", "B", "C"], "lon": [5.125, 5.25, 4.0], "lat": [52.0, 51.5, 50.75]}
 LATLON = [[52, 5.125], [51.5, 5.25], [50.75, 4]]

@@ -9,19 +9,11 @@ import numpy as np
 
 from learnopt.io.tables.cells import cell_of
 from learnopt.io.tables.grids import Column
+from learnopt.io.tables.kinds import FRAME_PATH
 from learnopt.io.tables.reader import table_of_columns
 from learnopt.io.tables.table import Table
 
-FRAME_PATH = Path("frame")
-"""What messages call a frame. Its rows are numbered from 0."""
 _FEW_COLUMNS = 16
-
-
-def is_frame(given: object) -> bool:
-    return any(
-        kind.__name__ == "DataFrame" and kind.__module__.partition(".")[0] in ("pandas", "polars")
-        for kind in type(given).__mro__
-    )
 
 
 def table_of(frame: Any, path: Path = FRAME_PATH) -> Table:

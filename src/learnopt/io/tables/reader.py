@@ -15,13 +15,12 @@ from learnopt.core.errors import InputError
 from learnopt.io.json_text import parse_json
 from learnopt.io.tables.cells import TypedCell, cell_of
 from learnopt.io.tables.grids import Column, Columns, PackedRows
+from learnopt.io.tables.kinds import OTHER_WORKBOOKS, are_records, is_workbook
 from learnopt.io.tables.numbers import SEPARATOR, is_number, number_pair
 from learnopt.io.tables.table import MAX_CELLS, MAX_COLUMNS, SAMPLE_ROWS, Table
 from learnopt.io.tables.workbook import Rows, open_sheet, open_sheets
 from learnopt.io.text import read_text, suffix_of
 
-_OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", *_OTHER_WORKBOOKS)
 _LONGEST_LINE = 2**20
 _DEEPEST_RECORD = 4
 _DELIMITERS = "\t;|,"
@@ -32,10 +31,6 @@ _DECLARED = re.compile(r'"?sep=([^"\w\n])"?[^\S\n]*(?![^\n])', re.IGNORECASE)
 _SPACES = " \t\n\v\f\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000"
 _SPACES += "".join(map(chr, range(0x2000, 0x200B)))
 _IN_CELLS = bytes(set(range(256)) - set(b"\0\r"))
-
-
-def is_workbook(path: Path) -> bool:
-    return suffix_of(path) in WORKBOOK_SUFFIXES
 
 
 def read_table(path: Path, sheet: str | None = None, hidden_rows: str | None = None) -> Table:
@@ -67,7 +62,7 @@ def read_sheets(path: Path) -> dict[str, Table]:
 
 
 def _refuse_other_workbooks(path: Path) -> None:
-    if suffix_of(path) in _OTHER_WORKBOOKS:
+    if suffix_of(path) in OTHER_WORKBOOKS:
         raise InputError(
             f"{path}: cannot read this kind of workbook. Save it as .xlsx or CSV UTF-8."
         )
@@ -163,16 +158,6 @@ def table_of_columns(
         lines = range(-1, len(lines)) if lines == range(len(lines)) else [-1, *lines]
     check_size(path, np.full(len(lines), len(columns)), lines)
     return Table(path, Columns(columns, names), lines)
-
-
-def are_records(given: object) -> bool:
-    """Whether it is a list of mappings, one for each row. A plan's routes are not rows."""
-    return (
-        isinstance(given, list | tuple)
-        and bool(given)
-        and all(isinstance(each, Mapping) for each in given)
-        and not any(isinstance(given[0].get(key), list) for key in ("stops", "labels"))
-    )
 
 
 def table_of_records(path: Path, records: Sequence[Mapping[object, object]]) -> Table:

@@ -7,7 +7,6 @@ from typing import Any
 from learnopt.core.result import Result, StoppedBy
 from learnopt.io.files import replacing
 from learnopt.io.tables.cells import Cell
-from learnopt.io.tables.writer import named_rows, write_table
 from learnopt.io.text import rounded
 from learnopt.problems.milp.instance import MILP
 
@@ -26,12 +25,16 @@ def check_output(instance: MILP, path: Path) -> None:
 
 
 def result_rows(instance: MILP, result: Result) -> list[dict[str, Any]]:
+    from learnopt.io.tables.writer import named_rows
+
     return named_rows(*_table(result))
 
 
 def write_result(instance: MILP, result: Result, path: Path) -> None:
     """As SCIP reads it back, with any duals in comments, or as a table."""
     if path.suffix.lower() != ".sol":
+        from learnopt.io.tables.writer import write_table
+
         write_table(path, *_table(result))
         return
     comments = [

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from learnopt.io.tables.frames import is_bare, is_frame, table_of
+from learnopt.io.tables.frames import is_bare, table_of
+from learnopt.io.tables.kinds import is_frame
 from learnopt.routing.formats import coordinates, stops, table_kind
 from learnopt.routing.formats.matrix import parse_matrix
 from learnopt.routing.locations import Locations

@@ -13,8 +13,9 @@ from learnopt.core.errors import InputError, check_choice
 from learnopt.core.options import refuse_others
 from learnopt.io.json_text import parse_json
 from learnopt.io.source import Source
-from learnopt.io.tables.frames import is_frame, numbering_of, table_of
-from learnopt.io.tables.reader import are_records, table_of_records
+from learnopt.io.tables.frames import numbering_of, table_of
+from learnopt.io.tables.kinds import are_records, is_frame
+from learnopt.io.tables.reader import table_of_records
 from learnopt.io.tables.selection import rows_of, selected, with_roles
 from learnopt.io.tables.table import Table
 from learnopt.io.text import suffix_of

@@ -2,13 +2,11 @@
 
 import math
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from learnopt.backends.highs.parameters import NO_HEURISTICS
 from learnopt.backends.interface import (
     LISTEN_SECONDS,
     SEEDS,
@@ -22,17 +20,18 @@ from learnopt.parallel import Crashed
 from learnopt.problems.milp.instance import MILP
 from learnopt.problems.milp.solve.checked import Solved, parse_settings, solve_once
 
-_PROVING: dict[str, Mapping[str, Any]] = {
-    "scip": {"heuristics/emphasis": "off", "separating/emphasis": "fast"},
-    "highs": NO_HEURISTICS,
-}
+_SCIP_PROVING = {"heuristics/emphasis": "off", "separating/emphasis": "fast"}
 """For a solve whose solutions come from another."""
 _SEED_NAMES = {"scip": "randomization/randomseedshift", "highs": "random_seed"}
 
 
 def prover_beside(first: Request) -> Request:
     """The same back end with another seed, working on the bound."""
-    settings = parse_settings(first.backend, _PROVING[first.backend]) | dict(first.settings)
+    # A solve by SCIP alone need not load HiGHS.
+    from learnopt.backends.highs.parameters import NO_HEURISTICS
+
+    proving = NO_HEURISTICS if first.backend == "highs" else _SCIP_PROVING
+    settings = parse_settings(first.backend, proving) | dict(first.settings)
     seed = first.seed or first.settings.get(_SEED_NAMES[first.backend], 0)
     return replace(first, settings=settings, seed=(seed + 1) % SEEDS)
 

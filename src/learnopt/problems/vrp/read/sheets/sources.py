@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from learnopt.core.errors import InputError
 from learnopt.io.source import Source
-from learnopt.io.tables.frames import is_frame, table_of
+from learnopt.io.tables.frames import table_of
+from learnopt.io.tables.kinds import are_records, is_frame
 from learnopt.io.tables.names import name_key
-from learnopt.io.tables.reader import are_records, read_sheets, read_table, table_of_records
+from learnopt.io.tables.reader import read_sheets, read_table, table_of_records
 from learnopt.io.tables.selection import with_roles
 from learnopt.io.tables.table import SAMPLE_ROWS, Table
 from learnopt.io.tables.vocabulary.roles import role_names
