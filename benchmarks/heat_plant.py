@@ -22,6 +22,27 @@ UNITS = {
 }
 
 
+def with_factor(unit, field, factor):
+    numbers = list(UNITS[unit])
+    numbers[field] *= factor
+    return {"units": {**UNITS, unit: tuple(numbers)}}
+
+
+THREEFOLD = [
+    change
+    for factor in (3, 1 / 3)
+    for change in (
+        with_factor("wood", 3, factor),
+        with_factor("gas", 3, factor),
+        with_factor("chp1", 5, factor),
+        with_factor("gas", 1, factor),
+        {"store": 70 * factor},
+        {"price_factor": factor},
+    )
+]
+"""Keywords of `build` that change one cost or one limit."""
+
+
 def forecasts(day, hours):
     t = np.arange(24 * day, 24 * day + hours)
     weather = np.random.default_rng(7).normal(size=(2, 24 * 400))

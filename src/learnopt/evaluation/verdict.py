@@ -21,11 +21,14 @@ class Verdict(NamedTuple):
     instances: int
     failures: int = 0
     """Instances on which it was far worse than the present model."""
+    enough: float = math.inf
+    """A ratio above this wins, whatever its interval."""
 
     @property
     def wins(self) -> bool:
-        enough = self.instances >= LEAST_TO_COMPARE and not self.failures
-        return enough and self.low > 1 and self.ratio > LEAST_GAIN
+        is_tested = self.instances >= LEAST_TO_COMPARE and not self.failures
+        is_clear = self.low > 1 and self.ratio > LEAST_GAIN
+        return is_tested and (is_clear or self.ratio > self.enough)
 
     @property
     def ran_out(self) -> bool:

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import learnopt
 from learnopt.backends.highs.relaxation import solve_relaxation
 from learnopt.core.budget import Budget
 from learnopt.core.options import Job
@@ -13,6 +14,7 @@ from learnopt.problems.milp.prediction.fixing import FixingRule, complete
 from learnopt.problems.milp.prediction.guess import Guess
 from learnopt.problems.milp.prediction.method import solve_from
 from learnopt.problems.milp.prediction.standing import Standing
+from learnopt.problems.milp.solve import method
 
 BACKENDS = pytest.mark.parametrize("backend", ["scip", "highs"])
 NO_GUESS = Guess(np.zeros(12), np.full(12, np.inf))
@@ -73,3 +75,32 @@ def test_a_solve_that_is_cut_off_keeps_the_bound_of_its_start(day, backend):
     job = Job(ProgramOptions(method=backend), (model_of([]),), Budget(0.0))
     answer = solve_from(start, day(35), job)
     assert (answer.status, answer.bound) == ("feasible", pytest.approx(402))
+
+
+@BACKENDS
+def test_a_start_within_the_gap_of_the_relaxation_needs_no_solver(day, backend, monkeypatch):
+    start = complete(day(39), NO_GUESS, core_of(3), Budget())
+    monkeypatch.setattr(method, "answer_to", lambda *_: pytest.fail("A solver was run."))
+    job = Job(ProgramOptions(method=backend, gap=0.03), (model_of([]),), Budget())
+    answer = solve_from(start, day(39), job)
+    assert (answer.status, answer.stopped_by, answer.method) == ("feasible", "gap", backend)
+    assert answer.bound == pytest.approx(454)
+
+
+@BACKENDS
+@pytest.mark.parametrize("gap", [0, 0.002, 0.01])
+def test_fixing_by_reduced_costs_keeps_the_gap_and_a_true_bound(packing, backend, gap):
+    fixed = 0
+    for seed in range(8):
+        instance = packing(seed, 2, 30)
+        optimum = learnopt.solve(instance).objective
+        guess = Guess(np.zeros(30), np.full(30, np.inf))
+        start = complete(instance, guess, core_of(2), Budget())
+        rest = fixing.fixed_by_reduced_costs(instance, start, start.objective).linear_part
+        fixed += (rest.lower == rest.upper).sum()
+        job = Job(ProgramOptions(method=backend, gap=gap), (model_of([]),), Budget())
+        answer = solve_from(start, instance, job)
+        objective = instance.evaluate(answer.solution.by_name)
+        assert optimum - 1e-6 <= answer.bound <= objective * (1 + 1.02 * gap) + 1e-6
+        assert not answer.proven or objective == pytest.approx(optimum)
+    assert fixed > 20

@@ -255,6 +255,20 @@ def test_a_proof_that_stalls_goes_on_with_the_faster_default(
     assert (result.status, result.objective) == ("optimal", 467)
 
 
+@pytest.mark.parametrize(("start_gap", "effort"), [(0.2, 0.0), (0.1, None)])
+def test_a_start_unusually_far_from_the_bound_gets_the_heuristics_back(
+    history, day, model_with, monkeypatch, start_gap, effort
+):
+    seen, real = [], method.solve_program
+    monkeypatch.setattr(method, "solve_program", lambda *a: seen.append(a[1]) or real(*a))
+    model = model_with(history, "highs", start_gap=start_gap)
+    settings = {"mip_heuristic_effort": 0.0, "mip_allow_restart": False}
+    model.architecture["solution"]["proof"]["settings"] = settings
+    assert learnopt.solve(day(35), model=model).objective == 467
+    used = seen[0].model.architecture["highs"]
+    assert (used.get("mip_heuristic_effort"), used["mip_allow_restart"]) == (effort, False)
+
+
 def test_a_plain_solve_imports_nothing_of_prediction(tmp_path):
     (tmp_path / "a.lp").write_text("Max\n x\nST\n x <= 1\nEnd\n")
     code = "import sys, learnopt; learnopt.solve('a.lp'); print(*sys.modules)"

@@ -30,6 +30,7 @@ _HIGHS_BRIEF = {
     "mip_pool_soft_limit": 100,
     "mip_allow_cut_separation_at_nodes": False,
 }
+_HIGHS_LIGHT = {"presolve_mode": 2, "mip_pool_soft_limit": 10, "mip_lp_age_limit": 3}
 _SCIP_BRIEF = {
     "presolving/emphasis": "fast",
     "presolving/maxrestarts": 0,
@@ -49,12 +50,20 @@ _SCIP_BARE = {
     "propagating/maxrounds": 0,
     "timing/statistictiming": False,
 }
+_SCIP_FEW_CUTS = {
+    **_SCIP_BARE,
+    "presolving/emphasis": "fast",
+    "separating/emphasis": "fast",
+    "separating/maxroundsroot": 5,
+    "separating/maxrounds": 0,
+}
 SOLVERS: dict[str, tuple[str, dict[str, Any]]] = {
     "highs": ("highs", {}),
     "highs-brief": ("highs", {**NO_HEURISTICS, **_HIGHS_BRIEF}),
-    "highs-light": ("highs", {**NO_HEURISTICS, **_HIGHS_BRIEF, "presolve_mode": 2}),
+    "highs-light": ("highs", {**NO_HEURISTICS, **_HIGHS_BRIEF, **_HIGHS_LIGHT}),
     "scip": ("scip", {}),
     "scip-brief": ("scip", {**_SCIP_BRIEF, "separating/emphasis": "fast"}),
+    "scip-few-cuts": ("scip", _SCIP_FEW_CUTS),
     "scip-no-cuts": ("scip", {**_SCIP_BRIEF, "separating/emphasis": "off"}),
     "scip-bare": ("scip", _SCIP_BARE),
 }
@@ -106,10 +115,16 @@ class Prediction(NamedTuple):
     nodes: int
     integral: float = 0.0
     """The primal-dual integral of the time that it took."""
+    relaxation: Relaxation | None = None
+    """Of the scaled program."""
 
     @property
     def gap(self) -> float:
         return 1.0 if self.bound is None else relative_gap(self.objective, self.bound)
+
+    def is_within(self, gap: float) -> bool:
+        """Whether its bound proves it to that gap, of whichever of the two is nearer to zero."""
+        return self.gap < gap / (1 + gap)
 
 
 def relaxation_of(instance: MILP, seconds: float) -> Relaxation | None:
@@ -144,7 +159,29 @@ def complete(instance: MILP, guess: Guess, rule: FixingRule, budget: Budget) -> 
     # A rounded relaxation is too poor to count as a prediction, unless the user will not wait.
     if rounded and (found or budget.stop.is_set()):
         found = best_of(program, found or rounded, rounded)
-    return found and found._replace(bound=standing.bound, integral=standing.integral())
+    if found is None:
+        return None
+    return found._replace(bound=standing.bound, integral=standing.integral(), relaxation=relaxation)
+
+
+def fixed_by_reduced_costs(instance: MILP, start: Prediction, limit: float) -> MILP:
+    """It keeps the start, and every solution whose objective is better than the limit.
+
+    Moving an integer off its bound costs at least its reduced cost more than the relaxation.
+    """
+    if start.relaxation is None or start.bound is None:
+        return instance
+    program = instance.linear_part
+    room = abs(limit - start.bound) + TOLERANCE * max(1, abs(limit))
+    costs = np.abs(start.relaxation.reduced_costs) / instance.scaled.objective_factor
+    values = start.values.round()
+    fixed = program.integer & (costs > room)
+    fixed &= np.abs(start.relaxation.values - values) <= TOLERANCE
+    return instance.restricted(*_bounds_fixing(program, values, fixed))
+
+
+def _bounds_fixing(program: LinearProgram, values: Floats, fixed: Bools) -> tuple[Floats, Floats]:
+    return np.where(fixed, values, program.lower), np.where(fixed, values, program.upper)
 
 
 def best_of(program: LinearProgram, *predictions: Prediction) -> Prediction:
@@ -213,8 +250,7 @@ def _solve_fixed(
 ) -> Prediction | None:
     program = instance.linear_part
     if not instance.is_linear or fixed.all():
-        lower, upper = (np.where(fixed, values, b) for b in (program.lower, program.upper))
-        return _solve(instance.restricted(lower, upper), rule, budget)
+        return _solve(instance.restricted(*_bounds_fixing(program, values, fixed)), rule, budget)
     whole = np.where(fixed, values, 0.0)
     in_users_units = replace(instance.scaled.program, costs=program.costs, offset=program.offset)
     rest = _substituted(in_users_units, whole, ~fixed)

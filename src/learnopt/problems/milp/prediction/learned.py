@@ -4,19 +4,11 @@ import math
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from learnopt.backends.highs.relaxation import Relaxation
-from learnopt.core.budget import Budget
 from learnopt.core.clock import clock
 from learnopt.core.errors import InputError
 from learnopt.core.model import Model
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.prediction.fixing import (
-    MOST_NODES,
-    FixingRule,
-    Prediction,
-    complete,
-    relaxation_of,
-)
+from learnopt.problems.milp.prediction.fixing import MOST_NODES, FixingRule, relaxation_of
 from learnopt.problems.milp.prediction.guess import Guess
 from learnopt.problems.milp.prediction.history import History
 from learnopt.problems.milp.prediction.trust import MOST_EXCESS
@@ -46,6 +38,8 @@ class LearnedSolution:
     """
     default_backend: str | None = None
     """The one whose defaults were the faster in training."""
+    start_gap: float = 1.0
+    """The widest gap to the relaxation at which a start is taken to be good."""
 
     @classmethod
     def in_model(cls, model: Model) -> "LearnedSolution":
@@ -72,6 +66,7 @@ class LearnedSolution:
                 proof=proof or None,
                 usual_gap=float(stored.get("usual_gap", _gap_by_test(model, for_predict))),
                 default_backend=stored.get("default_backend"),
+                start_gap=float(stored.get("start_gap", 1.0)),
             )
         except InputError:
             raise
@@ -87,6 +82,7 @@ class LearnedSolution:
             "proof": self.proof,
             "usual_gap": self.usual_gap,
             "default_backend": self.default_backend,
+            "start_gap": self.start_gap,
         }
         own = {_PREFIX + name: array for name, array in self.predictor.weights().items()}
         architecture = {**model.architecture, "solution": stored}
@@ -97,20 +93,14 @@ class LearnedSolution:
         """What a default solve took in training, or infinity where none finished."""
         return math.inf if self.for_start.nodes == MOST_NODES else self.for_start.seconds
 
-    def predict(self, instance: MILP, rule: FixingRule, budget: Budget) -> Prediction | None:
-        guess = self.guess(instance, min(rule.seconds, budget.remaining))
-        return guess and complete(instance, guess, rule, budget)
-
-    def guess(
-        self, instance: MILP, seconds: float, relaxation: Relaxation | None = None
-    ) -> Guess | None:
-        """The `relaxation` is the caller's, if it has solved that already."""
+    def guess(self, instance: MILP, seconds: float) -> Guess | None:
+        """With the relaxation, which is solved in these seconds."""
         if not instance.linear_part.integer.any():
             return None
         if isinstance(self.predictor, History):
             guess = self.predictor.guess(instance.linear_part)
-            return guess and guess._replace(relaxation=relaxation)
-        relaxation = relaxation or relaxation_of(instance, seconds)
+            return guess and guess._replace(relaxation=relaxation_of(instance, seconds))
+        relaxation = relaxation_of(instance, seconds)
         return relaxation and self.predictor.guess(instance.scaled.program, relaxation)
 
 

@@ -8,11 +8,11 @@ from learnopt.backends.settings import gap_in
 from learnopt.core.budget import Budget
 from learnopt.core.clock import clock
 from learnopt.core.options import Job
-from learnopt.core.result import Answer, SolveStats
+from learnopt.core.result import Answer, SolveStats, StoppedBy
 from learnopt.problems.milp.instance import MILP, Values
 from learnopt.problems.milp.learned.settings import backend_of, with_settings
 from learnopt.problems.milp.options import ProgramOptions
-from learnopt.problems.milp.prediction.fixing import Prediction, complete, relaxation_of
+from learnopt.problems.milp.prediction.fixing import Prediction, complete, fixed_by_reduced_costs
 from learnopt.problems.milp.prediction.guess import Guess
 from learnopt.problems.milp.prediction.learned import LearnedSolution
 from learnopt.problems.milp.prediction.trust import USUAL_GAP
@@ -24,11 +24,13 @@ _LEAST_ALLOWANCE = 1e-6
 
 
 def solve_from_prediction(instance: MILP, job: Job) -> Answer:
-    """The answer and its proof are the solver's own. A prediction is only its start."""
+    """The answer has a proof: the solver's own, or the relaxation's where that is enough."""
     learned = _begin(instance, job)
     if learned.proof is None:
         return method.solve(instance, job)
-    start = learned.predict(instance, learned.for_start, _share_of(job))
+    share = _share_of(job)
+    guess = learned.guess(instance, min(learned.for_start.seconds, share.remaining))
+    start = guess and complete(instance, guess, learned.for_start, share)
     return _solve_in_full(instance, job, learned, start)
 
 
@@ -36,8 +38,7 @@ def answer_by_prediction(instance: MILP, job: Job) -> Answer:
     """Stop at the predicted solution, unless there is a reason to doubt it."""
     learned = _begin(instance, job)
     share = _share_of(job)
-    relaxation = relaxation_of(instance, share.remaining)
-    guess = learned.guess(instance, share.remaining, relaxation)
+    guess = learned.guess(instance, share.remaining)
     found = None
     if guess is not None:
         rule = learned.for_start if guess.unusual else learned.for_predict
@@ -47,12 +48,16 @@ def answer_by_prediction(instance: MILP, job: Job) -> Answer:
     if found is None or (doubt and not interrupted):
         instance.warn(f"{doubt}, so the whole program is solved.")
         return _solve_in_full(instance, job, learned, found)
+    return _answer_of(found, instance, job, "interrupt" if interrupted else "limit")
+
+
+def _answer_of(found: Prediction, instance: MILP, job: Job, stopped_by: StoppedBy) -> Answer:
     seconds = job.budget.elapsed
     return Answer(
         Values(instance.linear_part.by_name(found.values), found.tolerance),
         bound=found.bound,
         effort=SolveStats(seconds, seconds, True, found.nodes, 0, found.integral),
-        stopped_by="interrupt" if interrupted else "limit",
+        stopped_by=stopped_by,
     )
 
 
@@ -63,7 +68,7 @@ def _reason_to_doubt(
         return "the model has no prediction for such a day"
     if found.bound is None:
         return "no bound shows how good the prediction is"
-    if found.gap <= allowed_gap:
+    if found.is_within(allowed_gap) or found.gap == 0:
         return None
     if learned.usual_gap == 0:
         return "training did not show that this model's predictions are good enough"
@@ -86,7 +91,11 @@ def _solve_in_full(
         return solve_from(start, instance, job)
     model = job.models[0]
     default = learned.default_backend or backend_of(model)
-    model = with_settings(model, learned.proof["backend"], learned.proof["settings"])
+    settings = learned.proof["settings"]
+    if start.gap > learned.start_gap:
+        # The start may be poor, and settings that were tuned for a good one find no better.
+        settings = {name: value for name, value in settings.items() if "heuristic" not in name}
+    model = with_settings(model, learned.proof["backend"], settings)
     is_default = learned.proof == {"backend": default, "settings": {}}
     fallback = None if is_default else default
     return solve_from(
@@ -109,31 +118,44 @@ def solve_from(
     if job.initial is not None and instance.holds(job.initial):
         own = start._replace(values=job.initial, objective=instance.objective(job.initial))
         start = min(own, start, key=lambda one: sign * one.objective)
-    request = _from_start(method.request_for(instance, job), start, sign)
+    request = method.request_for(instance, job)
+    gap = gap_in(request.settings) or 0.0
+    if start.is_within(gap):
+        return replace(_answer_of(start, instance, job, "gap"), method=request.backend)
+    cutoff = _cutoff(start, gap, sign)
     after_stall = None
     if fallback is not None:
         plain = method.request_for(instance, replace(job, models=()), usual_backend=fallback)
-        after_stall = _from_start(plain, start, sign)
+        after_stall = _from_start(plain, start, cutoff)
+    rest = fixed_by_reduced_costs(instance, start, start.objective if cutoff is None else cutoff)
     # The solve counts the time before it as if the start had been there throughout.
     earlier = start.integral - job.budget.elapsed * start.gap
-    answer = method.answer_to(instance, job, request, after_stall, usual_seconds)
+    request = _from_start(request, start, cutoff)
+    answer = method.answer_to(rest, job, request, after_stall, usual_seconds)
     if (effort := answer.effort) is not None:
         answer = replace(answer, effort=effort._replace(integral=max(0, effort.integral + earlier)))
+    if cutoff is not None and answer.bound is not None and sign * answer.bound >= sign * cutoff:
+        # A solution between the cutoff and the start may have been fixed away.
+        answer = replace(answer, bound=cutoff, proven=False, stopped_by="gap")
     return answer if answer.unbounded else _no_worse_than(start, instance, answer)
 
 
-def _from_start(request: Request, start: Prediction, sign: int) -> Request:
-    """SCIP gets a cutoff: the bound that would put the start within the user's gap.
-
-    It prunes by its best solution whatever the gap, and far more by this. HiGHS uses the gap.
-    """
-    gap = request.settings.get("limits/gap", 0.0)
+def _cutoff(start: Prediction, gap: float, sign: int) -> float | None:
+    """The bound that would put the start within the user's gap. A proof need look no further."""
     allowed = abs(start.objective) * gap / (1 + gap)
     is_worthwhile = allowed >= _LEAST_ALLOWANCE * max(1, abs(start.objective))
+    return start.objective - sign * allowed if is_worthwhile else None
+
+
+def _from_start(request: Request, start: Prediction, cutoff: float | None) -> Request:
+    """SCIP prunes by its best solution whatever the gap, and far more by a cutoff.
+
+    HiGHS prunes by the gap, and gains nothing from one.
+    """
     return replace(
         request,
         start=start.values,
-        cutoff=start.objective - sign * allowed if is_worthwhile else None,
+        cutoff=cutoff if request.backend == "scip" else None,
         known_gap=start.gap,
         restarts_clock=False,
     )

@@ -22,7 +22,7 @@ SEED = "randomization/randomseedshift"
 
 
 @pytest.fixture(autouse=True)
-def _inline(tmp_path, monkeypatch):
+def _inline(tmp_path, monkeypatch, whole_core):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(pipeline, "open_executor", lambda *_: open_executor(0))
     monkeypatch.setattr(racing, "MOST_ROUNDS", 3)

@@ -14,6 +14,7 @@ from learnopt.learn.loop.weights import weights_of
 from learnopt.learn.policy.observations import Batch
 from learnopt.parallel import open_executor
 from learnopt.problems.milp.generator import generate
+from learnopt.problems.milp.prediction.fixing import Prediction
 from learnopt.problems.milp.prediction.graph import GraphPredictor
 from learnopt.problems.milp.prediction.history import History
 from learnopt.problems.milp.prediction.learned import LearnedSolution
@@ -25,10 +26,11 @@ from learnopt.problems.milp.training.tuning import racing
 
 
 @pytest.fixture(autouse=True)
-def _inline(tmp_path, monkeypatch):
+def _inline(tmp_path, monkeypatch, whole_core):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(pipeline, "open_executor", lambda *_: open_executor(0))
     monkeypatch.setattr(racing, "MOST_ROUNDS", 1)
+    monkeypatch.setattr(Prediction, "is_within", lambda *_: False)
     monkeypatch.setattr(evaluator, "MOST_INSTANCES", 4)
     monkeypatch.setattr(budget_allocation, "FEWEST_NODES", 10**9)
     monkeypatch.setattr("learnopt.learn.loop.folder.Log.plot", lambda self: None)
@@ -118,7 +120,7 @@ def test_given_solutions_are_used_once_checked_and_a_resumed_run_solves_none_aga
     solved = []
 
     def on_solve(instance, request):
-        if len(solved) == 2:
+        if len(solved) == 4:
             signal.raise_signal(signal.SIGINT)
         solved.append((instance.name, request.start is not None))
 
@@ -126,7 +128,7 @@ def test_given_solutions_are_used_once_checked_and_a_resumed_run_solves_none_aga
     charge(monkeypatch, 0.25, on_solve)
     with pytest.raises(KeyboardInterrupt):
         learnopt.train(folder)
-    assert solved[:2] == [(broken.name, True), (garbled.name, True)]
+    assert solved[:4] == [(broken.name, True)] * 2 + [(garbled.name, True)] * 2
     assert caplog.text.count("That solution is not used") == 2
     monkeypatch.setattr(labels, "_solution", lambda *_: pytest.fail("It was solved again."))
     model = learnopt.train(folder, resume=True)
@@ -134,18 +136,43 @@ def test_given_solutions_are_used_once_checked_and_a_resumed_run_solves_none_aga
     assert model.architecture["solution"]["predictor"]["days"] == 8
 
 
-@pytest.mark.parametrize(("default_seconds", "full_solves"), [(0.01, 8), (1000, 5)])
+@pytest.mark.parametrize(("seconds", "full_solves"), [(0.01, 8), (1000, 5)])
 def test_where_solves_are_dear_later_days_take_their_predictions_as_labels(
-    folder, monkeypatch, default_seconds, full_solves
+    folder, monkeypatch, seconds, full_solves
 ):
-    solved, probed = [], {"scip": default_seconds, "highs": 2 * default_seconds}
+    solved, probed = [], {"scip": seconds, "highs": 2 * seconds}
     monkeypatch.setattr(evaluator.Evaluator, "probe", lambda *_: (probed, False))
     monkeypatch.setattr(pipeline._Plan, "learn", lambda *_: signal.raise_signal(signal.SIGINT))
-    charge(monkeypatch, 0.25, lambda instance, _: solved.append(instance))
+    charge(monkeypatch, seconds, lambda instance, _: solved.append(instance))
     with pytest.raises(KeyboardInterrupt):
         learnopt.train(folder)
-    assert len(solved) == full_solves
+    assert len(solved) == full_solves + evaluator.TRIAL_DAYS
     assert len(list(folder.parent.glob("mine.run/parts/solution-*.npy"))) == 8
+
+
+def test_days_are_solved_by_the_quicker_settings_whichever_default_seemed_faster(
+    folder, monkeypatch
+):
+    """The defaults were cut off on their first few days, which also made the plant seem hard."""
+    monkeypatch.setattr(evaluator.Evaluator, "probe", lambda *_: ({"scip": 9, "highs": 8}, True))
+    real, backends, plans = method.solve_program, [], []
+
+    def priced(instance, request, *more):
+        backends.append(request.backend)
+        solved, cost = real(instance, request, *more), {"scip": 0.1, "highs": 1}[request.backend]
+        return replace(solved, stats=solved.stats._replace(seconds=cost, counted_seconds=cost))
+
+    def stop(plan, _):
+        plans.append(plan)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(method, "solve_program", priced)
+    monkeypatch.setattr(pipeline._Plan, "learn", stop)
+    with pytest.raises(KeyboardInterrupt):
+        learnopt.train(folder)
+    assert backends == ["highs", "scip"] * 2 + ["scip"] * 6
+    assert plans[0].tuner.incumbent["back end"] == "scip"
+    assert not plans[0].evaluator.is_hard
 
 
 def test_where_nothing_finishes_a_start_is_kept_for_its_integral(folder, monkeypatch):

@@ -5,10 +5,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from learnopt.core.result import SolveStats
+from learnopt.core.result import Answer, SolveStats
 from learnopt.problems.milp.decisions.policy import model_of
 from learnopt.problems.milp.learned.tunable import checked_settings
 from learnopt.problems.milp.solve.highs_run import settings_in
+from learnopt.problems.milp.training.auto import paired_run
 from learnopt.problems.milp.training.auto.paired_run import PairedRun, costs_of
 from learnopt.problems.milp.training.corpus import Recipe
 from learnopt.problems.milp.training.tuning.parameter_space import (
@@ -33,13 +34,23 @@ def test_hard_instances_are_compared_by_their_integrals():
     assert costs_of([stats(9), stats(20, False, 0.01)], penalty=2) == [9, 40]
 
 
-def test_a_slow_solve_is_cut_off_and_the_users_rule_holds(packing):
+def test_a_slow_solve_is_cut_off_and_the_users_rule_holds(packing, whole_core):
     hard = packing(0, 30, 100)
     [stopped] = PairedRun(hard, [None], {"limits/gap": 10.0}, seconds=60)()
     assert stopped.finished
     [limited] = PairedRun(hard, [None], {"limits/time": 0.05}, seconds=60)()
     assert (limited.finished, limited.counted_seconds) == (False, 0.05)
     assert PairedRun(hard, [None], {}, seconds=60, total_seconds=0.05)() == []
+
+
+def test_time_without_a_core_is_not_counted(packing, monkeypatch):
+    """The process has its core for a quarter of the time."""
+    solved = []
+    monkeypatch.setattr(paired_run, "monotonic", lambda: 12 * len(solved))
+    monkeypatch.setattr(paired_run, "process_time", lambda: 3 * len(solved))
+    answer = Answer(None, effort=stats(12))
+    monkeypatch.setattr(paired_run, "solve", lambda *_: solved.append(1) or answer)
+    assert PairedRun(packing(0), [None], {}, seconds=60)()[0].seconds == pytest.approx(3)
 
 
 def test_effects_are_seen_through_noise_and_unequal_instances():
@@ -84,6 +95,7 @@ def evaluator_for(solver, rounds):
         limit=100,
         is_hard=False,
         backends=["scip"],
+        quickest="scip",
         paired_run=lambda entry, models, **more: PairedRun(entry, models, {}, **more),
     )
 

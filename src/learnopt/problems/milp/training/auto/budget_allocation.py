@@ -15,7 +15,7 @@ SETTINGS_SHARE, BRANCHING_SHARE, TEST_SHARE = 0.5, 0.34, 0.16
 """Of the budget. A part's share includes its validation."""
 GRAPH_SHARE = 0.15
 """It is taken from the first two, where it pays for enough solves."""
-SOLVING_SHARE, FIXING_SHARE = 0.15, 0.08
+SOLVING_SHARE, FIXING_SHARE = 0.25, 0.14
 """The most for solving one plant's days, and for choosing what to fix."""
 FEWEST_SOLVES = 40
 """The solves by a default solver that a budget should pay for."""

@@ -1,5 +1,6 @@
 """Timing models against each other on held-out instances, under the user's own stopping rule."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -27,6 +28,8 @@ PATIENCE = 4.0
 """Cutting a solve off at this many times the fastest hides only how great a win is."""
 FAR_WORSE = 1.5
 """A part is not kept if it makes one instance take this many times as long, and a second more."""
+TRIAL_DAYS = 2
+"""So many past days are solved by the quick settings of both back ends."""
 _PROBES = 4
 _PROBE_PATIENCE = 2.5
 _FEW = 2 * LEAST_TO_COMPARE
@@ -49,6 +52,18 @@ class Evaluator:
     def default_seconds(self) -> float:
         """What the faster default takes, or the limit if it was cut off."""
         return float(self.pipeline.notes.get("default_seconds", self.limit))
+
+    @property
+    def quickest(self) -> str:
+        """The back end whose quick settings solved the past days sooner."""
+        seconds = self.pipeline.notes.get("quick_seconds", {})
+        return min(self.backends, key=lambda backend: sum(seconds.get(backend, ())[:TRIAL_DAYS]))
+
+    @property
+    def quick_seconds(self) -> float:
+        """What those usually took, from a start."""
+        seconds = self.pipeline.notes.get("quick_seconds", {}).get(self.quickest)
+        return min(fmean(seconds) if seconds else math.inf, self.default_seconds)
 
     @property
     def gap(self) -> float:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from threading import Event
-from time import monotonic
+from time import monotonic, process_time
 from typing import Any, NamedTuple
 
 from learnopt.core.arrays import Floats
@@ -21,6 +21,24 @@ from learnopt.problems.milp.prediction.method import solve_from
 from learnopt.problems.milp.training.corpus import Entry, opened
 
 _GRACE_SECONDS = 0.1
+_CPU_CLOCK_STEP = 0.016
+"""On Windows, where it is coarsest."""
+
+
+class CpuShare:
+    """The share of the time since it was made in which this process had a core.
+
+    Seconds times this do not depend on what else the machine was doing.
+    """
+
+    def __init__(self) -> None:
+        self._wall = monotonic()
+        self._cpu = process_time()
+
+    def __call__(self) -> float:
+        cpu = process_time() - self._cpu
+        wall = monotonic() - self._wall
+        return cpu / wall if _CPU_CLOCK_STEP < cpu < wall else 1.0
 
 
 class Solve(NamedTuple):
@@ -65,6 +83,7 @@ class PairedRun:
                 break
             budget = Budget(min(limit, left), stop)
             job = Job(options, () if model is None else (model,), budget)
+            cpu_share = CpuShare()
             answer = self._answer(instance, job, is_last=len(solves) == len(self.models) - 1)
             stats = answer.effort
             found = answer.solution
@@ -73,7 +92,7 @@ class PairedRun:
                 break
             solves.append(
                 Solve(
-                    stats,
+                    _in_cpu_seconds(stats, cpu_share()),
                     found and instance.values_of(found.by_name),
                     is_prediction=answer.method is None,
                 )
@@ -92,6 +111,11 @@ class PairedRun:
             job.budget.started = clock.now()
             return solve_from(self.start._replace(integral=0.0), instance, job)
         return (predict if self.predicts and is_last else solve)(instance, job)
+
+
+def _in_cpu_seconds(stats: SolveStats, share: float) -> SolveStats:
+    counted = share * stats.counted_seconds
+    return stats._replace(seconds=share * stats.seconds, counted_seconds=counted)
 
 
 def costs_of(solves: Sequence[SolveStats], penalty: float = 1.0) -> list[float]:

@@ -44,6 +44,11 @@ from learnopt.problems.milp.training.tuning.parameter_space import (
 )
 from learnopt.problems.milp.training.tuning.racing import Tuner
 
+_LIKELY_GAIN = 1.3
+"""Days differ so much that the interval of a few often includes 1, whatever the gain.
+
+Dropping the part for that made training a matter of luck. It still has to win the test.
+"""
 _HOLDS_FACTS = (
     "The model holds facts about your plant: the integer values of {days} past solutions, and "
     "those days' costs, bounds and limits, under hashes of the names. Share it as you would those."
@@ -214,10 +219,11 @@ class _Plan:
             return
         seconds = (1.2 if self.tuner.starts else 1.5) * allocation.settings_validation()
         if self.tuner.starts or not allocation.can_compare(3, seconds):
-            finalists = finalists[-1:]
+            finalists = finalists[:1] if self.tuner.starts else finalists[-1:]
         candidates = [configured(model_of([]), configuration) for configuration in finalists]
         best, verdict = self.evaluator.validate(candidates, pipeline.plain, seconds)
         self.notes |= {"settings": described(finalists[best]), "configuration": finalists[best]}
+        verdict = verdict._replace(enough=_LIKELY_GAIN) if self.tuner.starts else verdict
         pipeline.decide("settings", candidates[best], verdict)
 
     def _learn_settings_for_scip(self) -> None:
@@ -258,12 +264,12 @@ class _Plan:
         present = self.pipeline.models()[-1]
         assert learned is not None
         finalists = finalists or [self.tuner.default]
-        finalists = finalists if self.allocation.can_compare(4, seconds) else finalists[-1:]
+        finalists = finalists if self.allocation.can_compare(4, seconds) else finalists[:1]
         candidates = [replace(learned, proof=_solver(one)).added_to(present) for one in finalists]
         best, verdict = self.evaluator.validate(candidates, present, seconds)
         self.notes["solution"] = described(finalists[best])
         self.notes["unstarted"] = _solver(without_start(finalists[best]))
-        self.pipeline.decide("solution", candidates[best], verdict)
+        self.pipeline.decide("solution", candidates[best], verdict._replace(enough=_LIKELY_GAIN))
 
     def _on_its_own(self, configuration: Configuration) -> Configuration:
         return without_start(configuration) if self.tuner.starts else configuration

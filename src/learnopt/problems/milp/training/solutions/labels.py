@@ -20,7 +20,9 @@ from learnopt.io.files import replacing
 from learnopt.io.progress import progress_bar
 from learnopt.io.source import Source
 from learnopt.io.text import printable, stem_of
+from learnopt.problems.milp.decisions.policy import model_of
 from learnopt.problems.milp.instance import MILP
+from learnopt.problems.milp.learned.settings import backend_of
 from learnopt.problems.milp.prediction.fixing import (
     MOST_NODES,
     FixingRule,
@@ -32,31 +34,35 @@ from learnopt.problems.milp.prediction.guess import Guess
 from learnopt.problems.milp.prediction.history import History
 from learnopt.problems.milp.prediction.trust import USUAL_GAP
 from learnopt.problems.milp.solutions import check_solution, placed, read_solution
-from learnopt.problems.milp.training.auto.evaluator import Evaluator
-from learnopt.problems.milp.training.auto.paired_run import PairedRun
+from learnopt.problems.milp.training.auto.evaluator import TRIAL_DAYS, Evaluator
+from learnopt.problems.milp.training.auto.paired_run import PairedRun, costs_of
 from learnopt.problems.milp.training.corpus import Entry, opened
+from learnopt.problems.milp.training.tuning.parameter_space import QUICK, configured
 
 _START_SHARE = 0.25
 """Of a solve's time limit."""
-_WORTH_A_SOLVE = 0.5
-"""About what a full solve from a start takes, as a share of a default one."""
+_START_NODES = 200
+_PATIENCE = 1.5
 
 
 class _Label(NamedTuple):
     values: Floats
     is_proven: bool
     """Whether it is from a solve that finished."""
+    seconds: Mapping[str, float] = {}
+    """What each back end took."""
 
 
 def solved(
     evaluator: Evaluator,
     entries: Sequence[Entry],
-    model: Model,
+    model: Model | None,
     seconds: float,
     predictor_of: Callable[[Mapping[Entry, Floats]], History | None] = lambda _: None,
 ) -> dict[Entry, Floats]:
     """A solution for each instance that has one already, and for those that time allows.
 
+    With no `model`, both back ends' quick settings get the first few, and the quicker the rest.
     Each solve starts from what those before it predict. That is faster, and among equally good
     solutions it keeps to one, so that fewer variables seem to vary. Where time would not pay for
     solving all the rest, that start is taken as it is.
@@ -76,11 +82,18 @@ def solved(
         if values is not None:
             known[entry] = values
 
+    timings = pipeline.notes.setdefault("quick_seconds", {}) if model is None else {}
+
     def solving(entry: Entry) -> Callable[[], _Label | None]:
-        paired_run = evaluator.paired_run(entry, [model], total_seconds=time_left())
+        is_trial = model is None and len(timings.get(evaluator.backends[0], ())) < TRIAL_DAYS
+        backends = evaluator.backends if is_trial else [evaluator.quickest]
+        models = [model] if model else [configured(model_of([]), QUICK[name]) for name in backends]
+        run = evaluator.paired_run(entry, models, total_seconds=time_left(), patience=_PATIENCE)
+        history = predictor_of(known)
         for_each = time_left() * evaluator.executor.workers / (len(entries) - len(known))
-        hurried = evaluator.is_hard or for_each < _WORTH_A_SOLVE * evaluator.default_seconds
-        return partial(_solution, paired_run, predictor_of(known), evaluator.is_hard, hurried)
+        is_dear = history is not None and for_each < evaluator.quick_seconds
+        hurried = not is_trial and (evaluator.is_hard or is_dear)
+        return partial(_solution, run, history, evaluator.is_hard, hurried)
 
     runs = ((entry, solving(entry)) for entry in entries if entry not in known and time_left() > 0)
     with progress_bar("Solving") as show:
@@ -89,7 +102,12 @@ def solved(
             show(1 - time_left() / seconds, entry.name)
             if label is not None:
                 known[entry] = label.values
-                if not label.is_proven:
+                for backend, own in label.seconds.items():
+                    timings.setdefault(backend, []).append(own)
+                if label.is_proven:
+                    # The defaults may only have been unlucky in their first few days.
+                    pipeline.notes["hard"] = evaluator.is_hard and model is not None
+                else:
                     pipeline.notes.setdefault("unproven", []).append(entries.index(entry))
                     pipeline.save()
                 with replacing(paths[entry]) as scratch, scratch.open("wb") as stream:
@@ -99,34 +117,42 @@ def solved(
 
 
 def _solution(run: PairedRun, history: History | None, hard: bool, hurried: bool) -> _Label | None:
-    """A `hard` solve may be cut off before it has a fair solution. The relaxation leads to one."""
+    """A `hard` solve may be cut off before it has a fair solution, so it needs a better start."""
     instance = opened(run.entry)
     seconds = _START_SHARE * run.seconds
     budget = Budget(seconds, run.stop or Event())
-    guess = history.guess(instance.linear_part) if history else None
-    rules = [FixingRule(0.1, False, "highs-brief", USUAL_GAP, seconds)]
+    guess = _guess(instance, history, seconds)
+    rules = [FixingRule(0.1, True, "highs-brief", USUAL_GAP / 2, seconds, _START_NODES)]
     if hard:
-        guess = guess or _rounded_relaxation(instance, seconds)
         rules = [
             FixingRule(0.1, True, "scip-bare", USUAL_GAP / 2, seconds / 2, MOST_NODES, core=3.5),
             FixingRule(0.1, True, "highs", USUAL_GAP / 2, seconds / 2),
         ]
     elif hurried:
-        rules = [FixingRule(0.1, True, "highs-brief", USUAL_GAP / 2, seconds)]
+        rules.append(replace(rules[0], doubt=0.0))
     found = [*filter(None, (guess and complete(instance, guess, rule, budget) for rule in rules))]
     start = best_of(instance.linear_part, *found) if found else None
     if start and hurried:
         return _Label(start.values, is_proven=False)
-    solves = replace(run, start=start).whole()
-    if not solves or solves[0].values is None:
+    solves = replace(run, start=start).whole() or []
+    known = [one.values for one in solves if one.values is not None]
+    if not known:
         return None
-    return _Label(solves[0].values, solves[0].stats.finished)
+    best = min(known, key=lambda values: instance.linear_part.sign * instance.objective(values))
+    backends = [backend_of(model) for model in run.models if model]
+    stats = [one.stats for one in solves]
+    is_proven = any(one.finished for one in stats)
+    return _Label(best, is_proven, dict(zip(backends, costs_of(stats), strict=True)))
 
 
-def _rounded_relaxation(instance: MILP, seconds: float) -> Guess | None:
-    doubts = np.where(instance.linear_part.integer, 0, np.inf)
-    relaxation = relaxation_of(instance, seconds)
-    return relaxation and Guess(relaxation.values.round(), doubts, relaxation)
+def _guess(instance: MILP, history: History | None, seconds: float) -> Guess | None:
+    """Until there is a history, it is the rounded relaxation."""
+    program = instance.linear_part
+    if (relaxation := relaxation_of(instance, seconds)) is None:
+        return None
+    guess = history and history.guess(program)
+    guess = guess or Guess(relaxation.values.round(), np.where(program.integer, 0, np.inf))
+    return guess._replace(relaxation=relaxation)
 
 
 def _stored(entry: Entry, path: Path) -> Floats | None:

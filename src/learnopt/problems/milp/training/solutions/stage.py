@@ -92,7 +92,7 @@ class SolutionLearner:
             history = History.of(list(map(day_of, days)), list(days.values()), periods)
             return history if len(history.keys) else None
 
-        days = solved(self.evaluator, self._entries(), self.pipeline.plain, solving, history_of)
+        days = solved(self.evaluator, self._entries(), None, solving, history_of)
         self._check_enough(days, solving, solve_seconds)
         if (history := history_of(days)) is None:
             raise NothingLearned("not tried: no integer variable comes back often enough")
@@ -138,7 +138,9 @@ class SolutionLearner:
     def _choose_rules(
         self, predictor: Predictor, days: Mapping[Entry, Floats], seconds: float, usual: float
     ) -> None:
-        self._race = FixingRace(self.evaluator, days, partial(self._without, predictor), usual)
+        proof = min(usual, self.evaluator.quick_seconds)
+        predictor_for = partial(self._without, predictor)
+        self._race = FixingRace(self.evaluator, days, predictor_for, usual, proof)
         if self.learned is None or "excesses" not in self.pipeline.notes:
             self.learned = self._raced(self._race, predictor, seconds)
         self.learned = replace(self.learned, predictor=predictor)
@@ -153,13 +155,16 @@ class SolutionLearner:
         entries = self._entries()
         unproven = [entries[place] for place in self.pipeline.notes.get("unproven", ())]
         self.pipeline.notes["excesses"] = [
-            max(0.0, trial.excess)
-            for entry, trial in race.trials[for_predict].items()
-            if trial.prediction is not None and entry not in unproven
+            excess for entry, excess in race.excesses(for_predict).items() if entry not in unproven
         ]
         self.pipeline.save()
-        usual_gap = race.usual_gap(for_predict)
-        return LearnedSolution(predictor, for_start, for_predict, usual_gap=usual_gap)
+        return LearnedSolution(
+            predictor,
+            for_start,
+            for_predict,
+            usual_gap=race.usual_gap(for_predict),
+            start_gap=race.start_gap(for_start),
+        )
 
     def _without(self, predictor: Predictor, entry: Entry) -> Predictor:
         day = self._day_of(entry)

@@ -183,31 +183,38 @@ _HIGHS_PROVING = {**_HIGHS_BRIEF, "HiGHS heuristics": "off"}
 _HIGHS_LIGHT = {**_HIGHS_PROVING, "HiGHS presolving": "light"}
 _FEW_CUTS = {"HiGHS restarts": "on", "HiGHS separation": "root", "HiGHS cut pool": "small"}
 _FEWEST_CUTS = {**_FEW_CUTS, "HiGHS cut pool": "tiny", "HiGHS row age": "short"}
+_FEW_ROUNDS = {**_BARE, "cuts": "brief"}
+QUICK: dict[str, Configuration] = {
+    "highs": {
+        **DEFAULT,
+        "back end": "highs",
+        "HiGHS analytic centre": "off",
+        "HiGHS presolving": "light",
+    },
+    "scip": {**DEFAULT, **_FEW_ROUNDS, "branching": "brief"},
+}
+"""For each back end, settings that suit a poor start too. The quicker solves the past days."""
 DESIGN_FOR_A_START: list[Configuration] = [
     {**DEFAULT, **changes}
     for changes in (
-        {"back end": "highs", "HiGHS analytic centre": "off", "HiGHS presolving": "light"},
+        {**_HIGHS_LIGHT, **_FEWEST_CUTS, "HiGHS branching": "brief"},
+        {**_HIGHS_LIGHT, "HiGHS restarts": "on"},
         {**_HIGHS_PROVING, **_FEWEST_CUTS, "HiGHS branching": "brief"},
         _HIGHS_LIGHT,
-        {**_HIGHS_LIGHT, **_FEWEST_CUTS},
-        {**_HIGHS_PROVING, **_FEW_CUTS},
-        {**_HIGHS_LIGHT, "HiGHS restarts": "on"},
-        _HIGHS_PROVING,
+        {**_FEW_ROUNDS, **_PROVING},
         {**_PROVING, "presolving": "fast", "cuts": "root", "branching": "pseudocost"},
+        {**_HIGHS_PROVING, **_FEW_CUTS},
+        _HIGHS_PROVING,
         {**_HIGHS_PROVING, "HiGHS presolving": "off"},
         {**_PROVING, "presolving": "off", "branching": "brief"},
         {**_BARE, **_PROVING},
         {**_HIGHS_PROVING, "HiGHS restarts": "on"},
-        {**_PROVING, "presolving": "fast", "cuts": "brief", "branching": "pseudocost"},
         {**_HIGHS_PROVING, "HiGHS separation": "root", "HiGHS branching": "brief"},
         {**_PROVING, "restarts": "on"},
         _HIGHS_BRIEF,
     )
 ]
-"""The same for solves that have a good start, and need little but a proof.
-
-Where HiGHS is the faster default, the race begins from the first, which suits a poor start too.
-"""
+"""The first trials for solves that have a good start, and need little but a proof."""
 
 _MANY_NODES = {**_BARE, **_PROVING, "presolving": "off", "propagation": "root"}
 _BOUNDING = {**_MANY_NODES, "nodes": "strictly by bound", "branching": "brief"}

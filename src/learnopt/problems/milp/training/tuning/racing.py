@@ -23,6 +23,7 @@ from learnopt.problems.milp.training.tuning.parameter_space import (
     DESIGN_FOR_A_BOUND,
     DESIGN_FOR_A_START,
     INITIAL_DESIGN,
+    QUICK,
     Configuration,
     configured,
     default_of,
@@ -64,9 +65,7 @@ class Tuner:
             [({**DEFAULT, **at}, cost) for at, cost in observed]
             for observed in notes.get("heats", [])
         ]
-        # With a start, HiGHS's defaults are slow enough to take most of each round.
-        started = self.starts and evaluator.backends[0] == "highs"
-        first = DESIGN_FOR_A_START[0] if started else self.default
+        first = QUICK[evaluator.quickest] if self.starts else self.default
         self._bounding = bool(self.starts) and evaluator.is_hard
         self.incumbent: Configuration = {**DEFAULT, **notes.get("champion", first)}
         notes |= {"heats": self.rounds, "champion": self.incumbent}
@@ -140,11 +139,14 @@ class Tuner:
         the bounds come early enough for the integrals to differ.
         """
         limit = self.evaluator.limit
+        if self.starts and not self._bounding:
+            limit = min(limit, 1.5 * self.evaluator.quick_seconds + 0.5)
         recent = self.recent_solves()
         if (recent or self.evaluator.is_hard) and not self.notes["any_finished"]:
             mean_gap = median([stats.integral / stats.counted_seconds for stats in recent] or [0])
             short = _SHORT_ROUND / (2 if self._bounding else 1)
-            return short * limit if mean_gap < 0.5 else limit
+            is_short = mean_gap < 0.5 and (self._bounding or not self.starts)
+            return short * limit if is_short else limit
         seconds = [stats.counted_seconds for stats in recent]
         return min(limit, 4 * median(seconds) + 0.5 if len(recent) > 2 else math.inf)
 
@@ -172,6 +174,8 @@ class Tuner:
         backends = self.evaluator.backends
         if self.starts:
             design = [*(DESIGN_FOR_A_BOUND if self._bounding else ()), *DESIGN_FOR_A_START]
+            if self.evaluator.quickest == "scip":
+                design.sort(key=lambda at: at["back end"] != "scip")
             return [at for at in design if at["back end"] in backends]
         return [at for backend in backends for at in INITIAL_DESIGN if at["back end"] == backend]
 
