@@ -16,7 +16,7 @@ import numpy as np
 import learnopt
 from learnopt.api.task import Task
 from learnopt.problems.tsp import lkh_process
-from learnopt.problems.tsp.search.schedule import quick_kicks
+from learnopt.problems.tsp.search.schedule import quick_iterations
 
 EFFORTS = (0.5, 0.7, 1, 1.4, 2)
 """As multiples of a quick effort."""
@@ -48,8 +48,8 @@ def time_to_reach(gap, gaps, times):
 
 
 def efforts(instance, model):
-    kicks = quick_kicks(instance)
-    return [{"model": model, "iterations": round(effort * kicks)} for effort in EFFORTS]
+    iterations = quick_iterations(instance)
+    return [{"model": model, "iterations": round(effort * iterations)} for effort in EFFORTS]
 
 
 def against_lkh(instances, model):
@@ -74,11 +74,11 @@ def against_none(instances, model):
 def two_cores(instances, model):
     def seconds(threads):
         began = time.perf_counter()
-        learnopt.solve_many(instances, model=model, iterations=kicks, threads=threads)
+        learnopt.solve_many(instances, model=model, iterations=iterations, threads=threads)
         return time.perf_counter() - began
 
-    kicks = quick_kicks(instances[0])
-    learnopt.solve(instances[0], model=model, iterations=kicks)
+    iterations = quick_iterations(instances[0])
+    learnopt.solve(instances[0], model=model, iterations=iterations)
     one, two = np.array([(seconds(1), seconds(2)) for _ in range(9)]).T
     print(
         f"One thread {one.mean():.2f} s, two {two.mean():.2f} s: {one.sum() / two.sum():.2f} times"

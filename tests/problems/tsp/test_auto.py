@@ -10,7 +10,7 @@ import learnopt
 from learnopt import TSP, InputError
 from learnopt.learn.loop.folder import Log
 from learnopt.problems.tsp.generator import generate
-from learnopt.problems.tsp.search.schedule import quick_kicks
+from learnopt.problems.tsp.search.schedule import quick_iterations
 from learnopt.problems.tsp.training.auto import GuideTask, piece
 from learnopt.problems.tsp.training.time_to_reach import EFFORTS, times_to_reach
 
@@ -54,7 +54,7 @@ def test_a_paired_run_holds_the_lengths_that_solve_gives():
     instance, guide = generate(150, np.random.default_rng(0)), learnopt.load_model("guide")
     run = GuideTask(None).paired_run(instance, [guide], 3, threading.Event())
     assert run.shape == (1, len(EFFORTS), 2)
-    quick = learnopt.solve(instance, seed=3, iterations=quick_kicks(instance))
+    quick = learnopt.solve(instance, seed=3, iterations=quick_iterations(instance))
     assert run[0, -1, 1] == quick.objective
 
 

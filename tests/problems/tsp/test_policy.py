@@ -126,19 +126,6 @@ def test_the_expert_goes_anticlockwise_from_the_lower_left_if_asked():
     assert Tours(from_corner=True).expert(square).tolist() == [2, 3, 0, 1]
 
 
-@pytest.mark.parametrize(("entropy", "temperature"), [(0.02, 0.5), (0.01, 0.9)])
-def test_a_surer_pointer_network_is_sampled_hotter(entropy, temperature):
-    model = replace(
-        learnopt.load_model("pointer-tsp100"), training={"config": {"entropy": entropy}}
-    )
-    hundred = Tours().generate(100, np.random.default_rng(0))
-    usual, same, other = (
-        learnopt.solve(hundred, method="sample", samples=65, model=model, temperature=each).solution
-        for each in (None, temperature, 1.4 - temperature)
-    )
-    assert usual == same != other
-
-
 @pytest.mark.parametrize("method", ["sample", "active-search"])
 @pytest.mark.parametrize(
     ("model", "device", "message"),

@@ -38,10 +38,10 @@ def _search(name: str) -> spec.Solver[TSP]:
     return search
 
 
-def _default_kicks(instance: TSP) -> int:
-    from learnopt.problems.tsp.search.schedule import default_kicks
+def _default_iterations(instance: TSP) -> int:
+    from learnopt.problems.tsp.search.schedule import default_iterations
 
-    return default_kicks(instance)
+    return default_iterations(instance)
 
 
 def _policy(name: str) -> spec.Solver[TSP]:
@@ -130,7 +130,7 @@ SPEC: spec.ProblemSpec[TSP] = spec.ProblemSpec(
             ("model", "seed", "iterations", "initial"),
             "guide",
             ("guide",),
-            default_iterations=_default_kicks,
+            default_iterations=_default_iterations,
         ),
         **policy_methods(_policy, "local-tsp"),
         "christofides": Method(_baseline),

@@ -240,21 +240,19 @@ def test_the_fixed_edge_of_a_published_file_is_kept(data):
     assert 213 in (tour[1], tour[-1])
 
 
-@pytest.mark.parametrize("kicks", [0, 7, 51, 1000])
+@pytest.mark.parametrize("iterations", [0, 7, 51, 1000])
 @pytest.mark.parametrize("regions", [False, True])
-def test_iterations_counts_kicks(kicks, regions, monkeypatch):
+def test_iterations_count_kicks_and_new_tours_of_100_stops(iterations, regions, monkeypatch):
     made, improve, found = [], rounds.improve, rounds.initialise_members
     if regions:
         monkeypatch.setattr(sweeps, "MOST_CITIES", 40)
         monkeypatch.setattr(sweeps, "CELL", 40)
     monkeypatch.setattr(rounds, "improve", lambda *args: made.append(args[3]) or improve(*args))
     monkeypatch.setattr(
-        rounds,
-        "initialise_members",
-        lambda *args: made.append((args[3] > 0).sum() * args[4]) or found(*args),
+        rounds, "initialise_members", lambda *args: made.append((args[3] > 0).sum()) or found(*args)
     )
-    learnopt.solve(generate(100, np.random.default_rng(7)), iterations=kicks)
-    assert sum(made) == kicks
+    learnopt.solve(generate(100, np.random.default_rng(7)), iterations=iterations)
+    assert sum(made) == iterations
 
 
 def test_a_limit_too_short_to_prepare_a_matrix_gives_the_nearest_neighbour_tour(monkeypatch):

@@ -190,7 +190,7 @@ def test_kicks_never_leave_a_longer_tour():
 def test_every_child_is_one_shorter_tour(shape):
     tours, cycle = searching(shape, 300, 4)
     population, members = new_population(6, cycle.size), np.arange(6)
-    initialise_members(*tours.workers[0], population, members, 0)
+    initialise_members(*tours.workers[0], population, members)
     workspace, initial = (
         new_workspace(cycle.size, tours.search.random, 8),
         population.lengths.copy(),
@@ -199,15 +199,20 @@ def test_every_child_is_one_shorter_tour(shape):
         before = population.lengths.copy()
         breed(population, workspace, tours.state, members, turn, turn + 1)
         assert (population.lengths <= before).all()
-        order, links = population.order[turn % 6], population.links[turn % 6].tolist()
-        assert np.array_equal(population.place[turn % 6], np.argsort(order))
-        assert {frozenset((a, b)) for a, pair in enumerate(links) for b in pair} == edges_of(order)
-        assert sorted(order) == list(range(cycle.size))
-        assert length_of(tours.state, order) == population.lengths[turn % 6]
-        assert set(map(frozenset, cycle.fixed_edges.tolist())) <= edges_of(order)
+        for member in np.flatnonzero(population.lengths < before):
+            order, links = population.order[member], population.links[member].tolist()
+            edges = {frozenset((a, b)) for a, pair in enumerate(links) for b in pair}
+            assert np.array_equal(population.place[member], np.argsort(order))
+            assert edges == edges_of(order) >= set(map(frozenset, cycle.fixed_edges.tolist()))
+            assert sorted(order) == list(range(cycle.size))
+            assert length_of(tours.state, order) == population.lengths[member]
     assert population.lengths.max() <= initial.min() < initial.max()
     assert workspace.temperature[0] == 0
-    assert np.array_equal(population.frequencies, np.hstack(population.links))
+    counted = np.zeros_like(population.frequencies)
+    for order in population.order:
+        for low, high in map(sorted, edges_of(order)):
+            counted[low, high % counted.shape[1]] += 1
+    assert np.array_equal(population.frequencies, counted)
 
 
 @pytest.mark.parametrize(("temperature", "mended"), [(0.0, True), (0.1, False)])
@@ -233,7 +238,7 @@ def test_a_high_temperature_keeps_the_population_varied():
     for temperature in (0.0, 3.0):
         tours, cycle = searching("uniform", 300, 5)
         population, members = new_population(10, cycle.size), np.arange(10)
-        initialise_members(*tours.workers[0], population, members, 0)
+        initialise_members(*tours.workers[0], population, members)
         workspace = new_workspace(cycle.size, tours.search.random, 100)
         workspace.temperature[0] = temperature
         breed(population, workspace, tours.state, members, 0, 60)

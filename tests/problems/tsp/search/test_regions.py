@@ -64,8 +64,8 @@ def test_regions_come_close_to_the_search_of_the_whole(name, monkeypatch):
 
 def test_further_sweeps_shorten_the_tour_and_the_clock_does_not_change_it(monkeypatch):
     use_small_cells(monkeypatch)
-    monkeypatch.setattr(sweeps, "_MOST_KICKS_A_CITY", 0.05)
-    one, several = (learnopt.solve(PLANE, iterations=kicks, threads=2) for kicks in (60, 240))
+    monkeypatch.setattr(sweeps, "_MOST_ITERATIONS_A_CITY", 0.05)
+    one, several = (learnopt.solve(PLANE, iterations=count, threads=2) for count in (60, 240))
     assert several.objective < one.objective
     monkeypatch.setattr("learnopt.core.budget.SLICE_SECONDS", 1e-5)
     assert learnopt.solve(PLANE, iterations=240, threads=2).solution == several.solution

@@ -13,7 +13,7 @@ from learnopt.problems.tsp.dynamic_program import TINY, solve_small
 from learnopt.problems.tsp.exact.proof import prove
 from learnopt.problems.tsp.instance import TSP
 from learnopt.problems.tsp.search.method import search
-from learnopt.problems.tsp.search.schedule import default_kicks
+from learnopt.problems.tsp.search.schedule import default_iterations
 
 
 def exact(instance: TSP, job: Job) -> Answer:
@@ -26,7 +26,7 @@ def _exact(instance: TSP, job: Job) -> Answer:
         return solve_small(instance)
     check_size(instance, "exact", MAX_STOPS if instance.symmetric else MAX_STOPS // 2)
     # A shorter first tour saves far more time later than it takes.
-    options = replace(job.options, iterations=default_kicks(instance))
+    options = replace(job.options, iterations=default_iterations(instance))
     start = search(instance, Job(options, job.models, job.budget.part(job.budget.remaining / 3)))
     if start.proven or job.budget.stop.is_set():
         return start

@@ -26,12 +26,12 @@ from learnopt.problems.tsp.search.cycle import Cycle, as_cycle
 from learnopt.problems.tsp.search.decomposition import sweeps
 from learnopt.problems.tsp.search.local_search.candidates import Thresholds
 from learnopt.problems.tsp.search.rounds import Context, Parameters, Reporter, TourSearch
-from learnopt.problems.tsp.search.schedule import default_kicks, quick_kicks, spend
+from learnopt.problems.tsp.search.schedule import default_iterations, quick_iterations, spend
 from learnopt.problems.tsp.solutions import starting_tour
 from learnopt.routing.sparse import count_usable
 
 GUIDED = Parameters(
-    Thresholds(likely=-3.0, most_likely=8, plausible=-4.0), noise=1.4, edges_a_city=3
+    Thresholds(likely=-2.8, most_likely=8, plausible=-5.0), noise=1.3, edges_a_city=3
 )
 GEOMETRIC = Parameters(
     Thresholds(likely=-1.0, most_likely=3, plausible=-2.0), noise=1.2, edges_a_city=3
@@ -73,7 +73,7 @@ def _no_worse_than_start(instance: TSP, job: Job, guided: Event) -> Answer:
 
 
 def _search(instance: TSP, job: Job, guided: Event) -> Answer:
-    """Unless the kicks are given, an exact method takes over where it is quick, or is needed."""
+    """Unless iterations are given, an exact method takes over where it is quick or needed."""
     budget, may_prove = job.budget, job.options.iterations is None
     if instance.size <= (SMALL if may_prove and budget.remaining > _SMALL_SECONDS else FEW):
         return solve_small(instance)
@@ -81,7 +81,7 @@ def _search(instance: TSP, job: Job, guided: Event) -> Answer:
         return no_tour(reason)
     has_time = budget.remaining > _PROOF_SECONDS_A_STOP * instance.size
     if may_prove and has_time and _is_small_and_sparse(instance):
-        options = replace(job.options, iterations=default_kicks(instance))
+        options = replace(job.options, iterations=default_iterations(instance))
         first = replace(job, options=options, budget=budget.part(budget.remaining / 3))
         answer = _heuristic(instance, first, guided)
         return _proven(instance, answer, budget)
@@ -134,31 +134,31 @@ def shortest_cycle(cycle: Cycle, job: Job, guided: Event | None = None) -> Ints:
     """The best order of the cities that the budget finds. `guided` is set if the guide is used."""
     if cycle.size <= 3:
         return np.arange(cycle.size)
-    budget, kicks, guide = job.budget, job.options.iterations, next(iter(job.models), None)
-    if kicks is None and budget.time_limit is None:
-        kicks = default_kicks(cycle.instance)
+    budget, iterations, guide = job.budget, job.options.iterations, next(iter(job.models), None)
+    if iterations is None and budget.time_limit is None:
+        iterations = default_iterations(cycle.instance)
     with closing(ThreadPool(job.options.threads or 1)) as pool:
         context = Context(Random(int(job.seed)), budget, pool, _reporter(cycle, budget))
 
-        def search_region(region: Cycle, stops: int, share: Budget, kicks: int | None) -> Ints:
+        def search_region(region: Cycle, stops: int, share: Budget, iterations: int | None) -> Ints:
             own = context._replace(budget=share, report=lambda *_: None)
             tours = _begin(region, guide, own, guided)
             tours.offer(region.city_of)
-            spend(tours, stops, kicks)
+            spend(tours, stops, iterations)
             return tours.best
 
         start = None if job.initial is None else cycle.order_of(job.initial)
         if cycle.tree is not None and cycle.size > sweeps.MOST_CITIES:
-            return sweeps.sweep_regions(cycle, search_region, context, kicks, start)
+            return sweeps.sweep_regions(cycle, search_region, context, iterations, start)
         tours = _begin(cycle, guide, context, guided)
         if start is not None:
             tours.offer(start)
-        if kicks is None and cycle.instance.size <= _MOST_STOPS_PROVEN and not tours.is_usable:
+        if iterations is None and cycle.instance.size <= _MOST_STOPS_PROVEN and not tours.is_usable:
             # If the usual effort finds no tour, the time is better spent on branch and cut.
-            spend(tours, cycle.instance.size, quick_kicks(cycle.instance))
+            spend(tours, cycle.instance.size, quick_iterations(cycle.instance))
             if not tours.is_usable:
                 return tours.best
-        spend(tours, cycle.instance.size, kicks)
+        spend(tours, cycle.instance.size, iterations)
         return tours.best
 
 

@@ -24,13 +24,18 @@ from learnopt.problems.tsp.search.cycle import Cycle
 from learnopt.problems.tsp.search.eax.crossover import (
     COLD,
     HOT,
-    PATIENCE,
     Workspace,
     breed,
     new_workspace,
 )
 from learnopt.problems.tsp.search.eax.initial_population import initialise_members
-from learnopt.problems.tsp.search.eax.population import Population, fittest, new_population
+from learnopt.problems.tsp.search.eax.population import (
+    Population,
+    fittest,
+    merge_frequencies,
+    new_population,
+    own_view,
+)
 from learnopt.problems.tsp.search.local_search.candidates import Thresholds, choose_candidates
 from learnopt.problems.tsp.search.local_search.iterated import (
     Search,
@@ -155,31 +160,34 @@ class TourSearch:
             improve(self.search, False, sys.maxsize, count)
             self.report(self.best)
 
-    def evolve(self, members: int, kicks_each: int) -> None:
+    def evolve(self, members: int) -> None:
         """Recombine the best tour with so many new local optima, until none of them improves."""
-        population = new_population(members + 1, self.size, threaded=self.pool.size > 1)
-        self._initialise(population, kicks_each)
+        population = new_population(members + 1, self.size)
+        views = [population, *(own_view(population) for _ in self.workers[1:])]
+        self._initialise(views)
         (made,) = (population.lengths < np.inf).nonzero()
         if len(made) > 1:
-            self._breed(population, made)
+            self._breed(views, made)
         self.descend(fittest(population), thorough=True)
 
-    def _initialise(self, population: Population, kicks_each: int) -> None:
+    def _initialise(self, views: list[Population]) -> None:
+        population = views[0]
+
         def work(worker: int, budget: Budget) -> None:
             members = np.arange(1 + worker, len(population.lengths), self.pool.size)
             for first, last in budget.ranges(len(members), first=1 + 4000 // self.size):
-                initialise_members(
-                    *self.workers[worker], population, members[first:last], kicks_each
-                )
+                initialise_members(*self.workers[worker], views[worker], members[first:last])
                 if worker == 0:
                     self.report(population.order[0], last / len(members) / 2)
 
-        initialise_members(*self.workers[0], population, np.zeros(1, np.int64), 0)
+        initialise_members(*self.workers[0], population, np.zeros(1, np.int64))
         share = self.budget.part(_INITIAL_POPULATION_SHARE * self.budget.remaining)
         self.pool.run(work, self.pool.size, share)
 
-    def _breed(self, population: Population, members: Ints) -> None:
-        """Each thread breeds a subpopulation, which is drawn anew every few generations."""
+    def _breed(self, views: list[Population], members: Ints) -> None:
+        """Each thread breeds a subpopulation, which is drawn anew for every generation."""
+        population = views[0]
+        shared = np.zeros_like(population.frequencies)
         groups = max(1, min(self.pool.size, len(members) // _SMALLEST_SUBPOPULATION))
         generations, allowed = _generations(self.size), _COOLING_SHARE * self.budget.remaining
         workspaces = [
@@ -189,10 +197,10 @@ class TourSearch:
 
         def work(worker: int, budget: Budget) -> bool:
             own, workspace = members[worker::groups].copy(), workspaces[worker]
-            turns = sys.maxsize if self.pool.size == 1 else PATIENCE * len(own)
+            turns = sys.maxsize if self.pool.size == 1 else len(own)
             workspace.failures[0] = 0
             for first, last in budget.ranges(turns, first=1 + 50_000 // self.size):
-                if not breed(population, workspace, self.state, own, first, last):
+                if not breed(views[worker], workspace, self.state, own, first, last):
                     return False
                 _cool_by_the_clock(workspace, budget.remaining, allowed)
                 if self.pool.size == 1:
@@ -202,7 +210,7 @@ class TourSearch:
         while True:
             if self.pool.size > 1:
                 members[:] = self.random.sample(members.tolist(), len(members))
-                np.copyto(population.published, population.frequencies)
+                merge_frequencies(views, shared)
                 self.report(fittest(population))
             if not any(self.pool.run(work, groups, self.budget)):
                 return
@@ -210,7 +218,7 @@ class TourSearch:
 
 def _generations(size: int) -> int:
     """How many it takes to cool. Few cities leave few cycles to choose among."""
-    return max(1, min(14, size // 25))
+    return max(1, min(9, size // 45))
 
 
 def _cool_by_the_clock(workspace: Workspace, remaining: float, allowed: float) -> None:

@@ -67,7 +67,7 @@ class Solved(NamedTuple):
         return Solved(cycle, cycle.city_of)
 
 
-def solve(instance: TSP, guide: Model | None, kicks: int) -> Solved:
+def solve(instance: TSP, guide: Model | None, iterations: int) -> Solved:
     cycle = as_cycle(instance)
-    job = Job(SolveOptions(iterations=kicks), (guide,) if guide else ())
+    job = Job(SolveOptions(iterations=iterations), (guide,) if guide else ())
     return Solved(cycle, shortest_cycle(cycle, job))

@@ -14,10 +14,10 @@ from learnopt.core.model import Model
 from learnopt.core.options import Job, SolveOptions
 from learnopt.problems.tsp.instance import TSP
 from learnopt.problems.tsp.search.method import search
-from learnopt.problems.tsp.search.schedule import quick_kicks
+from learnopt.problems.tsp.search.schedule import quick_iterations
 
 EFFORTS = (1 / 16, 1 / 4, 1 / 2, 1)
-"""Shares of the quick kicks, or of --instance-time-limit."""
+"""Shares of the quick iterations, or of --instance-time-limit."""
 _SAME_LENGTH = 1e-9
 
 
@@ -34,7 +34,7 @@ def curves(
         if time_limit:
             options = SolveOptions(time_limit=share * time_limit, seed=seed)
         else:
-            options = SolveOptions(iterations=round(share * quick_kicks(instance)), seed=seed)
+            options = SolveOptions(iterations=round(share * quick_iterations(instance)), seed=seed)
         solves.append([_timed(instance, guide, options, stop) for guide in guides])
     return np.array(solves).swapaxes(0, 1)
 

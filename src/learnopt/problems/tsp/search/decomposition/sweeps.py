@@ -29,7 +29,7 @@ _MARGIN = 14
 _NEAR_CELLS = 8
 _LONG_EDGES = 0.1
 """As a share of a cell."""
-_MOST_KICKS_A_CITY = 3
+_MOST_ITERATIONS_A_CITY = 3
 """In one sweep. More would only repeat rounds, where new cells would do better."""
 _LEAST_SECONDS = 8e-6
 """For each city. A region gains little in less, so it is better to leave the last ones out."""
@@ -37,7 +37,7 @@ _FIRST_SWEEP_SECONDS = 2e-4
 """For each city. With twice as much time, a first sweep is cut down to a sixth of it."""
 
 Search = Callable[[Cycle, int, Budget, int | None], Ints]
-"""Gives the best order of a region's cycle, given its cell's size, the time and the kicks."""
+"""Gives the best order of a region's cycle, given its cell's size, the time and the iterations."""
 
 
 class Cell(NamedTuple):
@@ -48,9 +48,13 @@ class Cell(NamedTuple):
 
 
 def sweep_regions(
-    cycle: Cycle, search: Search, context: Context, kicks: int | None, start: Ints | None = None
+    cycle: Cycle,
+    search: Search,
+    context: Context,
+    iterations: int | None,
+    start: Ints | None = None,
 ) -> Ints:
-    """The best order of the cycle's points that these kicks find, or else the budget's time."""
+    """The best order of the cycle's points that these iterations find, or else the time."""
     assert cycle.tree is not None
     # Turning the order into a checked answer takes about as long as making the cycle did.
     budget = context.budget.part(context.budget.remaining - context.budget.elapsed)
@@ -59,15 +63,17 @@ def sweep_regions(
     if start is not None:
         order = min(order, start.astype(np.uint32), key=lambda o: leg_costs(cycle.costs, o).sum())
     seconds = budget.remaining
-    if kicks is None and seconds > 2 * _FIRST_SWEEP_SECONDS * cycle.size:
+    if iterations is None and seconds > 2 * _FIRST_SWEEP_SECONDS * cycle.size:
         seconds = min(seconds / 6, _FIRST_SWEEP_SECONDS * cycle.size)
-    most = int(_MOST_KICKS_A_CITY * cycle.size)
+    most = int(_MOST_ITERATIONS_A_CITY * cycle.size)
     for done in count(0, most):
-        now = None if kicks is None else min(most, kicks - done)
+        now = None if iterations is None else min(most, iterations - done)
         order = _sweep(
             cycle, order, cells, search, context._replace(budget=budget.part(seconds)), now
         )
-        if (kicks is not None and kicks <= done + most) or budget.remaining <= budget.elapsed / 20:
+        if (
+            iterations is not None and iterations <= done + most
+        ) or budget.remaining <= budget.elapsed / 20:
             break
         turned = build_tree(cycle.costs.points @ _rotation(cycle.costs.points, context.random))
         cells, seconds = _cells(turned, turned.source), min(budget.remaining, 6 * budget.elapsed)
@@ -80,7 +86,7 @@ def _sweep(
     cells: list[Cell],
     search: Search,
     context: Context,
-    kicks: int | None,
+    iterations: int | None,
 ) -> Ints:
     """Search each cell's region, and last that of the longest edges, which may span many cells."""
     budget, place, steps = context.budget, np.empty_like(order), np.arange(len(order))
@@ -91,7 +97,11 @@ def _sweep(
             break
         seconds = max(budget.remaining * size / (total - done), _LEAST_SECONDS * size)
         own = budget.part(min(seconds, budget.remaining))
-        share = None if kicks is None else kicks * (done + size) // total - kicks * done // total
+        share = (
+            None
+            if iterations is None
+            else iterations * (done + size) // total - iterations * done // total
+        )
         if index < len(cells):
             place[order] = steps
             places = place[np.concatenate([cells[index].cities, _margin(cells, index)])]

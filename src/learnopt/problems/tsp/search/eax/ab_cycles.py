@@ -7,7 +7,7 @@ import numpy as np
 from learnopt.compiled.jit import inlined
 from learnopt.compiled.random import random_below
 from learnopt.core.arrays import Ints
-from learnopt.problems.tsp.graph.costs import NOBODY
+from learnopt.problems.tsp.graph.costs import NOBODY, Costs, cost
 
 
 class Difference(NamedTuple):
@@ -17,39 +17,55 @@ class Difference(NamedTuple):
     """The cities that had such edges."""
     path: Ints
     """The walk so far. It leaves its even places by the first parent's edges."""
+    balance: Ints
+    """By place on the path: the cost so far of the first parent's edges, less the second's."""
     seen_at: Ints
     """Shape (cities, 2): the city's even and odd place on the path, if it has them."""
     cycles: Ints
-    """The cities of each cycle in turn. A cycle starts with an edge of the first parent."""
+    """Each cycle's cities in turn, from an edge of the first parent round to where it began."""
     starts: Ints
+    gains: Ints
+    """Shape (cities, 2): what each parent gains by each cycle, before any loops are joined."""
 
 
 def new_difference(size: int) -> Difference:
     return Difference(
-        np.empty((size, 2, 2), np.int32),
-        np.empty(size, np.int64),
-        np.empty(2 * size + 1, np.int64),
-        np.zeros((size, 2), np.int32),
-        np.empty(2 * size, np.int64),
-        np.zeros(size + 1, np.int64),
+        spare=np.empty((size, 2, 2), np.int32),
+        cities=np.empty(size, np.int64),
+        path=np.zeros(2 * size + 1, np.int64),
+        balance=np.zeros(2 * size + 1, np.int64),
+        seen_at=np.zeros((size, 2), np.int32),
+        cycles=np.empty(3 * size, np.int64),
+        starts=np.zeros(size + 1, np.int64),
+        gains=np.empty((size, 2), np.int64),
     )
 
 
 @inlined
 def find_cycles(
-    difference: Difference, a_links: Ints, b_links: Ints, random: Ints, most: int
+    difference: Difference, costs: Costs, a_links: Ints, b_links: Ints, random: Ints, most: int
 ) -> int:
     """List the cycles that have at most so many cities, and return how many there are."""
     left, first, count = _compare(difference, a_links, b_links), 0, 0
     while left:
-        left, first, last = _next_cycle(difference, random, left, first)
+        left, first, last = _next_cycle(difference, costs, random, left, first)
         if 0 < last - first <= most:
-            start = difference.starts[count]
-            for step in range(last - first):
+            start, length = difference.starts[count], last - first
+            for step in range(length):
                 difference.cycles[start + step] = difference.path[first + (first & 1) + step]
+            difference.cycles[start + length] = difference.cycles[start]
+            gain = difference.balance[last] - difference.balance[first]
+            difference.gains[count, 0], difference.gains[count, 1] = gain, -gain
             count += 1
-            difference.starts[count] = start + last - first
+            difference.starts[count] = start + length + 1
     return count
+
+
+@inlined
+def span_of(difference: Difference, cycle: int, parent: int) -> slice:
+    """Where `cycles` has a cycle's cities, starting with an edge of the parent 0 or 1."""
+    first, last = difference.starts[cycle], difference.starts[cycle + 1] - 1
+    return slice(first + parent, last + parent)
 
 
 @inlined
@@ -73,7 +89,7 @@ def _compare(difference: Difference, a_links: Ints, b_links: Ints) -> int:
 
 @inlined
 def _next_cycle(
-    difference: Difference, random: Ints, count: int, last: int
+    difference: Difference, costs: Costs, random: Ints, count: int, last: int
 ) -> tuple[int, int, int]:
     """Walk on from `path[last]`, or from anywhere if `last` is 0, until the path meets itself.
 
@@ -91,16 +107,19 @@ def _next_cycle(
             break
         count -= 1
         difference.cities[index] = difference.cities[count]
+    city, balance = path[last], difference.balance[last]
     while True:
-        city, parent = path[last], last & 1
+        parent = last & 1
         side = random_below(random, 2)
         side ^= spare[city, parent, side] == NOBODY
         other = spare[city, parent, side]
         spare[city, parent, side] = NOBODY
         spare[other, parent, int(spare[other, parent, 0] != city)] = NOBODY
         last += 1
-        path[last] = other
+        balance += (1 - 2 * parent) * cost(costs, city, other)
+        path[last], difference.balance[last] = other, balance
         earlier = difference.seen_at[other, last & 1]
-        if earlier < last and path[earlier] == other and (last - earlier) & 1 == 0:
+        if (earlier < last) & (path[earlier] == other) & ((last - earlier) & 1 == 0):
             return count, earlier, last
         difference.seen_at[other, last & 1] = last
+        city = other

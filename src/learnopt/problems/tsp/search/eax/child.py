@@ -1,4 +1,4 @@
-"""A child: parent A with AB-cycles swapped in, and any subtours (loops) joined up again."""
+"""A child: a parent with AB-cycles swapped in, and any subtours (loops) joined up again."""
 
 from typing import NamedTuple
 
@@ -12,13 +12,15 @@ from learnopt.problems.tsp.search.eax.exchange import (
     Exchange,
     find_stretches,
     new_exchange,
+    stretch_size,
+    tail_after,
 )
 from learnopt.problems.tsp.search.local_search.candidates import LONG_SHOT, WIDTH
 from learnopt.problems.tsp.search.local_search.links import UNCUTTABLE
 from learnopt.problems.tsp.search.local_search.moves import SearchState
-from learnopt.problems.tsp.search.local_search.tour import Tour, steps, widen
+from learnopt.problems.tsp.search.local_search.tour import Tour, widen
 
-_MOST_TRIED = 200
+_MOST_TRIED = 50
 """Of a loop's cities. A loop that is longer can be joined cheaply in many places."""
 
 
@@ -81,15 +83,6 @@ def _edit(edits: Edits, links: Ints, city: int, old: int, new: int) -> None:
 
 
 @inlined
-def list_edits(child: Child, k: int) -> None:
-    """Write `child.move` as edits, which are not yet made."""
-    rows, t, joined = child.edits.rows, child.move.t, child.move.joined
-    for end in range(2 * k):
-        rows[end, 0], rows[end, 1], rows[end, 2] = t[end], t[end ^ 1], t[joined[end]]
-    child.edits.length[0] = 2 * k
-
-
-@inlined
 def undo_edits(edits: Edits, links: Ints) -> None:
     for row in range(edits.length[0] - 1, -1, -1):
         relink(links, edits.rows[row, 0], edits.rows[row, 2], edits.rows[row, 1])
@@ -99,14 +92,14 @@ def undo_edits(edits: Edits, links: Ints) -> None:
 def make_child(
     child: Child, parent: Tour, links: Ints, state: SearchState, k: int, gain: int
 ) -> int:
-    """Make the listed move in the parent's links. Return what is left of `gain` in one cycle.
+    """Make `child.move` in the parent's links. Return what is left of `gain` in one cycle.
 
     If that is not above 0, the links may be left as several loops.
     """
     move, loops = child.move, child.loops
-    rows = child.edits.rows
-    for row in range(2 * k):
-        relink(links, rows[row, 0], rows[row, 1], rows[row, 2])
+    child.edits.length[0] = 0
+    for end in range(2 * k):
+        _edit(child.edits, links, move.t[end], move.t[end ^ 1], move.t[move.joined[end]])
     for remaining in range(label_loops(loops, parent, move, k), 1, -1):
         smallest = 0
         for loop in range(remaining):
@@ -120,7 +113,7 @@ def make_child(
         _edit(child.edits, links, b, a, d)
         _edit(child.edits, links, c, d, a)
         _edit(child.edits, links, d, c, b)
-        _rename_loop(loops, k, smallest, _loop_of(loops, parent, move, k, c))
+        _rename_loop(loops, k, smallest, loops.of_end[tail_after(parent, move, k, c)])
         _rename_loop(loops, k, remaining - 1, smallest)
     return gain
 
@@ -140,17 +133,16 @@ def label_loops(loops: Loops, parent: Tour, move: Exchange, k: int) -> int:
             end = move.joined[move.mate[end]]
         count += loops.of_end[first] == count
     for cut in range(k):
-        tail = move.tails[cut]
-        loops.sizes[loops.of_end[tail]] += steps(parent, move.t[move.mate[tail]], move.t[tail]) + 1
+        loops.sizes[loops.of_end[move.tails[cut]]] += stretch_size(parent, move, k, cut)
     return count
 
 
 @inlined
 def bridges(loops: Loops, parent: Tour, move: Exchange, k: int, cycle: Ints) -> bool:
     """Whether another cycle cuts more than one of the labelled loops."""
-    first = _loop_of(loops, parent, move, k, cycle[0])
+    first = loops.of_end[tail_after(parent, move, k, cycle[0])]
     for end in range(2, len(cycle), 2):
-        if _loop_of(loops, parent, move, k, cycle[end]) != first:
+        if loops.of_end[tail_after(parent, move, k, cycle[end])] != first:
             return True
     return False
 
@@ -159,11 +151,9 @@ def bridges(loops: Loops, parent: Tour, move: Exchange, k: int, cycle: Ints) -> 
 def _list_cities(loops: Loops, parent: Tour, move: Exchange, k: int, loop: int) -> int:
     count = 0
     for cut in range(k):
-        tail = move.tails[cut]
-        if loops.of_end[tail] == loop:
-            last = widen(parent.place[move.t[tail]])
-            for step in range(steps(parent, move.t[move.mate[tail]], move.t[tail]) + 1):
-                loops.cities[count] = city = parent.order[last - step]
+        if loops.of_end[move.tails[cut]] == loop:
+            for step in range(stretch_size(parent, move, k, cut)):
+                loops.cities[count] = city = parent.order[move.places[cut] - step]
                 loops.inside[city] = True
                 count += 1
     return count
@@ -210,15 +200,6 @@ def _cheapest_join_at(
 @inlined
 def _saving(state: SearchState, a: int, b: int) -> int:
     return UNCUTTABLE if holds(state.links.fixed, a, b) else cost(state.costs, a, b)
-
-
-@inlined
-def _loop_of(loops: Loops, parent: Tour, move: Exchange, k: int, city: int) -> int:
-    nearest = move.tails[0]
-    for cut in range(1, k):
-        if steps(parent, city, move.t[move.tails[cut]]) < steps(parent, city, move.t[nearest]):
-            nearest = move.tails[cut]
-    return int(loops.of_end[nearest])
 
 
 @inlined

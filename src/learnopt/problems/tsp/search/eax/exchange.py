@@ -12,9 +12,10 @@ import numpy as np
 from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Ints
 from learnopt.problems.tsp.graph.costs import Costs, cost, holds
-from learnopt.problems.tsp.search.local_search.tour import Tour, between, following
+from learnopt.problems.tsp.search.local_search.tour import Tour, following, widen
 
-MOST_CUTS = 256
+MOST_CUTS = 128
+"""Of a pair of cycles. Longer ones leave so many loops that they seldom pay."""
 
 
 class Exchange(NamedTuple):
@@ -23,6 +24,8 @@ class Exchange(NamedTuple):
     """The end that each end is joined to."""
     tails: Ints
     """The k ends that the stretches run up to, in tour order."""
+    places: Ints
+    """Where the tour has each of them."""
     mate: Ints
     """The end at the other extreme of each end's stretch."""
 
@@ -52,28 +55,42 @@ def fits(links: Ints, move: Exchange, k: int) -> bool:
 
 
 @inlined
-def evaluate_move(costs: Costs, move: Exchange, k: int) -> tuple[int, float]:
-    """The move's gain, and the cost of the edges that it cuts."""
-    gain, cut, t = 0, 0.0, move.t
+def mean_cut(costs: Costs, move: Exchange, k: int) -> float:
+    """The mean cost of the edges that the move cuts."""
+    total = 0.0
     for end in range(0, 2 * k, 2):
-        saved = cost(costs, t[end], t[end + 1])
-        gain += saved - cost(costs, t[end], t[move.joined[end]])
-        cut += saved
-    return gain, cut
+        total += cost(costs, move.t[end], move.t[end + 1])
+    return total / k
 
 
 @inlined
 def find_stretches(tour: Tour, move: Exchange, k: int) -> None:
-    """Fill in `tails` and `mate`."""
-    t, tails = move.t, move.tails
+    """Fill in `tails`, `places` and `mate`."""
+    t, tails, places = move.t, move.tails, move.places
     for cut in range(k):
         tail = 2 * cut + (following(tour, t[2 * cut]) != t[2 * cut + 1])
-        slot = cut
-        while slot > 1 and between(tour, t[tails[0]], t[tail], t[tails[slot - 1]]):
-            tails[slot] = tails[slot - 1]
+        place, slot = widen(tour.place[t[tail]]), cut
+        while slot and places[slot - 1] > place:
+            tails[slot], places[slot] = tails[slot - 1], places[slot - 1]
             slot -= 1
-        tails[slot] = tail
+        tails[slot], places[slot] = tail, place
     head = tails[k - 1] ^ 1
     for cut in range(k):
         move.mate[head], move.mate[tails[cut]] = tails[cut], head
         head = tails[cut] ^ 1
+
+
+@inlined
+def stretch_size(tour: Tour, move: Exchange, k: int, cut: int) -> int:
+    """How many cities are in the stretch that runs up to `tails[cut]`."""
+    before = move.places[cut - 1] if cut else move.places[k - 1] - len(tour.order)
+    return int(move.places[cut] - before)
+
+
+@inlined
+def tail_after(tour: Tour, move: Exchange, k: int, city: int) -> int:
+    """The end that the city's stretch runs up to."""
+    cut = 0
+    for other in range(k):
+        cut += move.places[other] < widen(tour.place[city])
+    return int(move.tails[cut if cut < k else 0])

@@ -8,8 +8,11 @@ import numpy as np
 from learnopt.compiled.jit import inlined
 from learnopt.core.arrays import Floats, Ints
 from learnopt.problems.tsp.search.eax.child import Edits
+from learnopt.problems.tsp.search.eax.exchange import Exchange
 from learnopt.problems.tsp.search.local_search.moves import SearchState
 from learnopt.problems.tsp.search.local_search.tour import Tour, steps, widen
+
+_BUCKETS = 64
 
 
 class Population(NamedTuple):
@@ -19,32 +22,41 @@ class Population(NamedTuple):
     links: Ints
     """Shape (members, cities, 2): each city's two neighbours."""
     frequencies: Ints
-    """The same by city, shape (cities, 2 * members), to count an edge's frequency quickly."""
-    published: Ints
-    """What is read of it. With several threads this is a copy, renewed while they all wait."""
+    """Shape (cities, _BUCKETS): how many members hold an edge, by its lower city and the remainder
+    of its higher. The few edges that share a bucket count as one, which only blurs the entropy."""
     lengths: Floats
     """Exact, unless they hold a forbidden leg."""
     entropy: Floats
     """By frequency: an edge's term in the population's entropy, times the members."""
 
 
-def new_population(members: int, size: int, threaded: bool = False) -> Population:
-    frequencies = np.zeros((size, 2 * members), np.uint32)
+def new_population(members: int, size: int) -> Population:
     return Population(
-        np.empty((members, size), np.uint32),
-        np.empty((members, size), np.uint32),
-        np.empty((members, size, 2), np.uint32),
-        frequencies,
-        np.zeros_like(frequencies) if threaded else frequencies,
-        np.full(members, np.inf),
-        _entropy_terms(members),
+        order=np.empty((members, size), np.uint32),
+        place=np.empty((members, size), np.uint32),
+        links=np.empty((members, size, 2), np.uint32),
+        frequencies=np.zeros((size, _BUCKETS), np.int16),
+        lengths=np.full(members, np.inf),
+        entropy=_entropy_terms(members),
     )
 
 
 @lru_cache(maxsize=8)
 def _entropy_terms(members: int) -> Floats:
-    counts = np.arange(members + 2.0)
+    counts = np.arange(2 * members + 2.0)
     return np.asarray(-counts * np.log(counts / members + 1e-9))
+
+
+def own_view(population: Population) -> Population:
+    """For another thread: the same members, with frequencies that no other thread touches."""
+    return population._replace(frequencies=population.frequencies.copy())
+
+
+def merge_frequencies(views: list[Population], shared: Ints) -> None:
+    """Add to `shared` what each view has counted since the last merge, and hand that to all."""
+    shared += sum(view.frequencies - shared for view in views)
+    for view in views:
+        np.copyto(view.frequencies, shared)
 
 
 def fittest(population: Population) -> Ints:
@@ -67,7 +79,7 @@ def add_member(population: Population, member: int, state: SearchState) -> None:
         for side in range(2):
             population.links[member, city, side] = links.city[city, side]
             length += max(0, links.gain[city, side])
-        _record_edges(population, member, city)
+            _count(population, city, widen(links.city[city, side]), 1)
     population.lengths[member] = length / 2
 
 
@@ -79,7 +91,8 @@ def update_member(population: Population, member: int, edits: Edits) -> None:
     origin, size = edits.rows[0, 0], len(links)
     low, high, city = 0, size, origin
     for row in range(edits.length[0]):
-        _record_edges(population, member, edits.rows[row, 0])
+        _count(population, edits.rows[row, 0], edits.rows[row, 1], -1)
+        _count(population, edits.rows[row, 0], edits.rows[row, 2], 1)
         ahead = steps(tour, origin, edits.rows[row, 0])
         if 2 * ahead < size:
             low = max(low, ahead)
@@ -94,30 +107,22 @@ def update_member(population: Population, member: int, edits: Edits) -> None:
 
 
 @inlined
-def entropy_lost(population: Population, edits: Edits) -> float:
-    """How much less varied the population would be after these edits to one member."""
-    entropy, lost = population.entropy, 0.0
-    for row in range(edits.length[0]):
-        city, old, new = edits.rows[row, 0], edits.rows[row, 1], edits.rows[row, 2]
-        if city < old:
-            had = max(1, _frequency(population, city, old))
-            lost += entropy[had] - entropy[had - 1]
-        if city < new:
-            had = _frequency(population, city, new)
-            lost += entropy[had] - entropy[had + 1]
+def entropy_lost(population: Population, move: Exchange, k: int) -> float:
+    """How much less varied the population would be if one member made this move."""
+    entropy, t, lost = population.entropy, move.t, 0.0
+    for end in range(0, 2 * k, 2):
+        cut = population.frequencies[_bucket(t[end], t[end + 1])]
+        joined = population.frequencies[_bucket(t[end], t[move.joined[end]])]
+        lost += entropy[cut] - entropy[cut - 1] + entropy[joined] - entropy[joined + 1]
     return lost
 
 
 @inlined
-def _frequency(population: Population, a: int, b: int) -> int:
-    """How many members hold the edge."""
-    count, wanted = 0, np.uint32(b)
-    for column in range(population.published.shape[1]):
-        count += population.published[a, column] == wanted
-    return count
+def _count(population: Population, city: int, other: int, change: int) -> None:
+    """Both ends of an edge tell of a change, and the lower is heard."""
+    population.frequencies[_bucket(city, other)] += change * (city < other)
 
 
 @inlined
-def _record_edges(population: Population, member: int, city: int) -> None:
-    for side in range(2):
-        population.frequencies[city, 2 * member + side] = population.links[member, city, side]
+def _bucket(a: int, b: int) -> tuple[int, int]:
+    return min(a, b), max(a, b) % _BUCKETS

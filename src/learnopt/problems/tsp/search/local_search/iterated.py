@@ -18,7 +18,7 @@ from learnopt.problems.tsp.search.local_search.queue import Queue, dequeue, enqu
 from learnopt.problems.tsp.search.local_search.tour import arrange, flip
 
 _JOURNAL = 2048
-_QUICK_DEPTH, _THOROUGH_DEPTH = 12, 16
+_QUICK_DEPTH, _THOROUGH_DEPTH = 10, 16
 """The most steps in a move."""
 
 

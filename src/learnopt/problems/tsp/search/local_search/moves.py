@@ -110,6 +110,13 @@ def _onward(state: SearchState, path: Path, city: int) -> tuple[int, int]:
 
 
 @inlined
+def _is_barred(state: SearchState, path: Path, city: int, slot: int, gain: int) -> bool:
+    """Whether the candidate is in the tour, or too unlikely for the gain that it leaves."""
+    too_unlikely = (path.flips > 0) & (gain <= state.candidates.penalty[city, slot])
+    return bool(holds(state.links.city, city, state.candidates.city[city, slot]) | too_unlikely)
+
+
+@inlined
 def _best_step(state: SearchState, path: Path, t2: int, gain: int) -> Step:
     """The first step that closes with a gain, or else the one that gains most."""
     candidates, links = state.candidates, state.links
@@ -118,7 +125,7 @@ def _best_step(state: SearchState, path: Path, t2: int, gain: int) -> Step:
         t3, joined = widen(candidates.city[t2, slot]), gain - candidates.cost[t2, slot]
         if joined <= 0:
             break
-        if holds(links.city, t2, t3):
+        if _is_barred(state, path, t2, slot, joined):
             continue
         rank, onward = _onward(state, path, t3)
         for loops in range(2):
@@ -151,7 +158,7 @@ def _best_second_half(
         t5, joined = widen(candidates.city[t4, slot]), gain - candidates.cost[t4, slot]
         if joined <= 0:
             break
-        if holds(links.city, t4, t5):
+        if _is_barred(state, path, t4, slot, joined):
             continue
         rank, onward = _onward(state, path, t5)
         beyond = int(rank > t3_rank)
