@@ -1,11 +1,13 @@
 """Plan many random days with every mix of rules and options, and report what goes wrong.
 
 python fuzz/fleets.py rules 20000    no traceback, and no plan that the checker rejects
+python fuzz/fleets.py bred 2000      the same, with a population for each day
 python fuzz/fleets.py optimum 1000   against brute force, with true reasons
 """
 
 import sys
 import traceback
+from unittest import mock
 
 import numpy as np
 from brute_force import all_plans, score
@@ -15,15 +17,16 @@ import learnopt
 from learnopt.core.budget import Budget
 from learnopt.problems.vrp.check.reasons import why_unserved
 from learnopt.problems.vrp.check.score import check_plan
+from learnopt.problems.vrp.engine.population import evolve
 from learnopt.problems.vrp.engine.search import search_plan
 
 
-def keeps_rules(seed):
+def keeps_rules(seed, efforts=(1, 100, 600)):
     """The search's own plan is checked, and not only the sound one that a user would get."""
     rng = np.random.default_rng(seed)
     instance = random_day(seed, int(rng.integers(1, 31)), int(rng.integers(1, 8)))
     options = {
-        "iterations": int(rng.choice([1, 100, 600])),
+        "iterations": int(rng.choice(efforts)),
         "seed": seed,
         "threads": int(rng.choice([1, 1, 2])),
         "balance": rng.choice([None, None, None, "stops", "duration"]),
@@ -36,6 +39,23 @@ def keeps_rules(seed):
     assert not violations, violations
     learnopt.solve(instance, iterations=1).table()
     return True
+
+
+def breeds_soundly(seed):
+    """Every day with a route gets a population, whose best is no worse when it is priced anew."""
+
+    def size(annealer, start, schedule):
+        return 4 * bool(len(start.plan.sizes))
+
+    def bred(annealer, plans, *rest):
+        best = unchecked(annealer, plans, *rest)
+        assert best.missing == plans[0].missing
+        assert best.cost <= min(plan.cost for plan in plans) + 1e-6
+        return best
+
+    unchecked = evolve.bred
+    with mock.patch.multiple(evolve, _population_size=size, bred=bred):
+        return keeps_rules(seed, efforts=[600, 3000])
 
 
 def is_optimal(seed):
@@ -51,10 +71,11 @@ def is_optimal(seed):
 
 
 def main(kind, days, first=0):
+    check = {"rules": keeps_rules, "bred": breeds_soundly, "optimum": is_optimal}[kind]
     failed = 0
     for seed in range(int(first), int(first) + int(days)):
         try:
-            if not {"rules": keeps_rules, "optimum": is_optimal}[kind](seed):
+            if not check(seed):
                 failed += 1
                 print(f"day {seed}: not optimal")
         except Exception:

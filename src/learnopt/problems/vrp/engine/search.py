@@ -22,6 +22,7 @@ from learnopt.problems.vrp.engine.drive.solution import Solution
 from learnopt.problems.vrp.engine.drive.start import fit_to_fleet, savings_plan
 from learnopt.problems.vrp.engine.drive.tuning import default_iterations
 from learnopt.problems.vrp.engine.drive.vehicle_types import surcharges_of
+from learnopt.problems.vrp.engine.population.evolve import evolve
 from learnopt.problems.vrp.model.instance import VRP
 from learnopt.problems.vrp.model.plan import Routes
 
@@ -29,7 +30,6 @@ _MOVING_COST = 1.0
 """For a stop that leaves its vehicle of --initial, in usual costs of a leg."""
 _TRIAL_SHARE = 0.15
 """Of the effort, to find out whether something can be done, such as serving every stop on time."""
-_SECOND_RUN_SHARE = 0.3
 _FREEING_SHARE = 0.7
 _UNBALANCED_SHARE = 0.4
 
@@ -100,10 +100,10 @@ def _search(instance: VRP, given: Routes | None, request: _Request, effort: Effo
     with closing(ThreadPool(request.threads)) as pool:
         annealer = Annealer(prepared, pool, np.random.default_rng(request.seed), request.grace)
         first, hopeless = _first_plan(annealer, given, effort)
-        schedule = schedule_for(prepared, annealer.state(), effort)
+        schedule = schedule_for(prepared, annealer.state(), effort, pool.size)
         best = first
         if homes:
-            schedule = schedule.cooler()
+            schedule = schedule.cooler().without_second_run()
             surcharges = surcharges_of(prepared.types, _MOVING_COST * schedule.leg)
             data = prepared.data._replace(surcharges=surcharges)
             annealer.prepared = replace(prepared, data=data)
@@ -113,10 +113,8 @@ def _search(instance: VRP, given: Routes | None, request: _Request, effort: Effo
         share = 1 if request.balance is None else _UNBALANCED_SHARE
         if request.fewest_vehicles:
             best = _with_fewest_vehicles(annealer, best, hopeless, schedule, effort.share(share))
-        elif schedule.tuning.tries_fewer_routes and not homes:
-            best = _with_one_route_fewer(annealer, best, hopeless, schedule, effort.share(share))
         else:
-            best = annealer.improve(best, hopeless, schedule, effort.share(share))
+            best = evolve(annealer, best, hopeless, schedule, effort.share(share))
         plan, earlier = prepared.plan_of(best.plan), (prepared.plan_of(first.plan),)
         if request.balance is None:
             return Found(plan, earlier)
@@ -130,26 +128,7 @@ def _with_fewest_vehicles(
     if any(best.missing):
         best = annealer.improve(best, hopeless, schedule, effort.part(_TRIAL_SHARE))
     best = with_fewer_routes(annealer, best, 0, schedule, effort.part(_FREEING_SHARE))
-    return annealer.improve(best, hopeless, schedule, effort.share(1))
-
-
-def _with_one_route_fewer(
-    annealer: Annealer, best: Scored, hopeless: Ints, schedule: Schedule, effort: Effort
-) -> Scored:
-    """Annealing often ends with one route too many. So free one, and keep that plan if it wins."""
-    prepared = annealer.prepared
-    best = annealer.improve(best, hopeless, schedule, effort.part(1 - _SECOND_RUN_SHARE))
-    if effort.budget.exhausted:
-        return best
-    rest = effort.rest(_SECOND_RUN_SHARE)
-    again = best
-    if not any(best.missing):
-        wanted = len(best.plan.sizes) - 1
-        again = with_fewer_routes(annealer, best, wanted, schedule, rest.part(_TRIAL_SHARE))
-    cooler = schedule.cooler(_SECOND_RUN_SHARE)
-    again = annealer.improve(again, hopeless, cooler, rest.rest(1 - _TRIAL_SHARE))
-    annealer.prepared = prepared
-    return better(best, again)
+    return evolve(annealer, best, hopeless, schedule.without_second_run(), effort.share(1))
 
 
 def _homes(instance: VRP, initial: Routes) -> dict[int, int]:

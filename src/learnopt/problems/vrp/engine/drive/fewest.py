@@ -16,7 +16,7 @@ from learnopt.problems.vrp.engine.drive.anneal import anneal
 from learnopt.problems.vrp.engine.drive.effort import Effort
 from learnopt.problems.vrp.engine.drive.epochs import Epoch
 from learnopt.problems.vrp.engine.drive.prepare import Prepared
-from learnopt.problems.vrp.engine.drive.run import Annealer, Scored
+from learnopt.problems.vrp.engine.drive.run import Annealer, Scored, better
 from learnopt.problems.vrp.engine.drive.schedule import Schedule
 from learnopt.problems.vrp.engine.drive.solution import Solution, current, load
 from learnopt.problems.vrp.engine.moves.settings import Settings
@@ -24,6 +24,29 @@ from learnopt.problems.vrp.engine.route.nodes import UNSERVED, State, happens
 
 _ANYWHERE = 512
 """The chance that an iteration begins at any stop, to make room, and not at an absent one."""
+_SECOND_RUN_SHARE = 0.3
+_FREEING_SHARE = 0.15
+"""Of the second run."""
+
+
+def annealed(
+    annealer: Annealer, start: Scored, hopeless: Ints, schedule: Schedule, effort: Effort
+) -> Scored:
+    """A run often ends with one route too many. So a second may free one, and wins if cheaper."""
+    if not schedule.tuning.tries_fewer_routes:
+        return annealer.improve(start, hopeless, schedule, effort)
+    prepared = annealer.prepared
+    best = again = annealer.improve(start, hopeless, schedule, effort.part(1 - _SECOND_RUN_SHARE))
+    if effort.budget.exhausted:
+        return best
+    rest = effort.rest(_SECOND_RUN_SHARE)
+    if not any(best.missing):
+        wanted = len(best.plan.sizes) - 1
+        again = with_fewer_routes(annealer, best, wanted, schedule, rest.part(_FREEING_SHARE))
+    cooler = schedule.cooler(_SECOND_RUN_SHARE)
+    again = annealer.improve(again, hopeless, cooler, rest.rest(1 - _FREEING_SHARE))
+    annealer.prepared = prepared
+    return better(best, again)
 
 
 def with_fewer_routes(
@@ -36,7 +59,7 @@ def with_fewer_routes(
     prepared, state = annealer.prepared, annealer.state()
     stops = prepared.data.stops.copy()
     left_out = np.setdiff1d(np.flatnonzero(stops["weight"]), start.plan.stops)
-    clients = np.setdiff1d(prepared.clients, prepared.with_partners(left_out)).astype(np.uint32)
+    clients = prepared.without(prepared.with_partners(left_out))
     is_required = np.isin(np.arange(len(stops)), clients) & (stops["weight"] > 0)
     stops["level"] = 0
     stops["weight"] = is_required

@@ -60,6 +60,16 @@ class Prepared:
         weights[solution.stops] = 0
         return tuple(np.bincount(self.data.stops["level"], weights).tolist())
 
+    def without(self, stops: Ints) -> Ints:
+        """The other clients."""
+        return np.setdiff1d(self.clients, stops).astype(np.uint32)
+
+    def serves_just(self, solution: Solution, stops: Ints) -> bool:
+        """Whether the required stops that it serves are those among these."""
+        is_required = self.data.stops["weight"] > 0
+        served = np.sort(solution.stops[is_required[solution.stops]])
+        return np.array_equal(served, stops[is_required[stops]])
+
     def with_partners(self, stops: Ints) -> Ints:
         """These stops, and the other half of each shipment among them."""
         rules = self.data.stops[stops]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnopt.core.arrays import Ints
+from learnopt.core.arrays import Floats, Ints
 from learnopt.core.budget import Budget
 from learnopt.parallel.thread_pool import ThreadPool
 from learnopt.problems.vrp.engine.data import Data
@@ -46,6 +46,8 @@ class Annealer:
     rng: np.random.Generator
     grace: Grace
     states: list[State] = field(default_factory=list)
+    penalties: Floats = field(default_factory=lambda: np.full(2, HARD))
+    """For load and for time: the usual ones, part of the way through its last run."""
 
     def state(self, worker: int = 0) -> State:
         prepared = self.prepared
@@ -68,7 +70,7 @@ class Annealer:
         best = start
         plan = start.plan.with_penalty(schedule.first_penalty)
         may_break_rules = True
-        stops: Ints = np.setdiff1d(prepared.clients, hopeless).astype(np.uint32)
+        stops = prepared.without(hopeless)
         least_missing = prepared.missing(plan._replace(stops=stops))
         for first, last in schedule.epochs(self._workers(plan) > 1):
             # Stops that are left out though any rule may be broken will not all fit.
@@ -86,6 +88,8 @@ class Annealer:
             factor = schedule.prize_factor(first)
             plan, found = self.run_epoch(self._with_prizes(factor), plan, stops, epoch, effort)
             best = better(best, found if factor == 1 else None)
+            if last == schedule.GIVES_UP and len(plan.sizes):
+                self.penalties = np.median(plan.penalties, axis=0)
             budget.report(best.cost if prepared.has_true_costs else None, last)
             if budget.exhausted:
                 break

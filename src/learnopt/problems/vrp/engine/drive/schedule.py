@@ -9,13 +9,11 @@ import numpy as np
 
 from learnopt.problems.vrp.engine.drive.effort import Effort
 from learnopt.problems.vrp.engine.drive.prepare import Prepared
-from learnopt.problems.vrp.engine.drive.tuning import Tuning, tuning_for
+from learnopt.problems.vrp.engine.drive.tuning import Tuning, tuning_for, usual_rate
 from learnopt.problems.vrp.engine.moves.settings import ALWAYS, HARD, Settings
 from learnopt.problems.vrp.engine.route.nodes import FIRST_EMPTY, State
 
 _THREADED_EPOCHS, _PRIZE_EPOCHS = 40, 12
-_USUAL_SECONDS = 4e-6
-"""Of an iteration."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +23,8 @@ class Schedule:
     """The usual cost of a leg between two stops."""
     route_size: float
     neighbours: int
+    iterations: float
+    """Of the whole run, on all its threads. With a time limit, it is an estimate."""
 
     GIVES_UP = 0.4
     """If required stops are left out even at this share of the run, not all will fit."""
@@ -51,7 +51,9 @@ class Schedule:
 
     def at(self, share: float, soft: bool) -> Settings:
         tuning = self.tuning
-        cooled = (tuning.last_temperature / tuning.first_temperature) ** share
+        # The temperature's square root falls evenly, which leaves much of the run to the hot end.
+        root = math.sqrt(tuning.last_temperature / tuning.first_temperature)
+        cooled = (1 - share + share * root) ** 2
         longest = min(tuning.longest_string, self.route_size)
         violated = tuning.violated_share * max(0.0, 1 - share / tuning.soft_until) if soft else 0.0
         return Settings(
@@ -87,24 +89,28 @@ class Schedule:
         )
 
     def cooler(self, share: float = 0.5) -> "Schedule":
-        """For a plan that is to be kept more than replaced: as hot as at this share of a run."""
+        """For a plan that is to be kept more than replaced. At 1, it starts as cool as it ends."""
         tuning = self.tuning
         first = tuning.first_temperature ** (1 - share) * tuning.last_temperature**share
         return replace(self, tuning=replace(tuning, first_temperature=first))
+
+    def without_second_run(self) -> "Schedule":
+        return replace(self, tuning=replace(self.tuning, tries_fewer_routes=False))
 
 
 def _chance(probability: float) -> int:
     return round(ALWAYS * probability)
 
 
-def schedule_for(prepared: Prepared, state: State, effort: Effort) -> Schedule:
+def schedule_for(prepared: Prepared, state: State, effort: Effort, threads: int) -> Schedule:
     """From the first plan, which the state holds, and the effort of the run."""
     sizes = state.routes["size"][state.routes["size"] > 0]
     route_size = float(sizes.mean()) if len(sizes) else 10.0
     neighbours = prepared.data.neighbours.shape[2]
-    iterations = min(effort.budget.remaining / _USUAL_SECONDS, effort.iterations or math.inf)
-    tuning = tuning_for(prepared, iterations)
-    return Schedule(tuning, _usual_leg(prepared, state), route_size, neighbours)
+    in_time = threads * effort.budget.remaining * usual_rate(prepared.instance)
+    iterations = min(in_time, effort.iterations or math.inf)
+    tuning = tuning_for(prepared, iterations, route_size)
+    return Schedule(tuning, _usual_leg(prepared, state), route_size, neighbours, iterations)
 
 
 def _usual_leg(prepared: Prepared, state: State) -> float:

@@ -81,44 +81,57 @@ class Solution(NamedTuple):
 
 def load(data: Data, state: State, solution: Solution, stops: Ints, fleet: Fleet) -> None:
     """Start from a solution, to work on these stops with this fleet."""
-    routes, totals = state.routes, state.totals
-    state.nodes["route"][: routes["start"][0]] = ELSEWHERE
-    state.nodes["route"][stops] = UNSERVED
-    for name in ("size", "unsaved", "cost", "overload", "lateness", "shortfall_cost"):
-        routes[name] = 0
-    # A position beside a node that is on no route then costs infinitely much.
-    routes["cost"][:FIRST_EMPTY] = -math.inf
+    routes = state.routes
     first, given = FIRST_EMPTY + len(data.types), len(solution.sizes)
     for column, name in enumerate(("load_penalty", "time_penalty")):
         penalties = solution.penalties[:, column]
         routes[name] = np.sort(penalties)[given // 2] if given else HARD
         routes[name][first : first + given] = penalties[: len(routes) - first]
-    # No penalty could mend a route whose only stop is too much for it.
-    routes["load_penalty"][FIRST_EMPTY:first] = HARD
-    state.best_next[routes["start"]] = routes["end"]
-    state.idle[:] = fleet.counts
-    for name in ("unsaved", "violated", "free_route", "reach"):
-        totals[name] = 0
-    totals["may_open"] = fleet.most_routes
-    totals["cost"] = data.stops["prize"][stops].sum()
-    totals["best_cost"] = math.inf
-    _load(data, state, solution.stops, solution.sizes, solution.types)
+    load_routes(data, state, solution.stops, solution.sizes, solution.types, stops, fleet)
 
 
 @kernel
-def _load(data: Data, state: State, stops: Ints, sizes: Ints, types: Ints) -> None:
+def load_routes(
+    data: Data, state: State, calls: Ints, sizes: Ints, types: Ints, stops: Ints, fleet: Fleet
+) -> None:
+    """As `load`, with the penalties that the state's routes have."""
+    _clear(data, state, stops, fleet)
     for vehicle_type in range(len(data.types)):
         begin_move(state)
         empty = np.uint32(FIRST_EMPTY + vehicle_type)
+        # No penalty could mend a route whose only stop is too much for it.
+        state.routes[empty].load_penalty = HARD
         assign(data, state, empty, np.uint32(vehicle_type), state.sequences[0], 0)
         keep(data, state)
     index, first = first_route(data), 0
     for given in range(len(sizes)):
         if index < len(state.routes):
-            own = stops[first : first + sizes[given]]
+            own = calls[first : first + sizes[given]]
             index += _add_route(data, state, np.uint32(index), types[given], own)
         first += sizes[given]
     save_if_best(data, state)
+
+
+@inlined
+def _clear(data: Data, state: State, stops: Ints, fleet: Fleet) -> None:
+    totals = state.totals
+    for node in range(state.routes[0].start):
+        state.nodes[node].route = ELSEWHERE
+    totals.cost, totals.best_cost = 0.0, math.inf
+    for stop in stops:
+        state.nodes[stop].route = UNSERVED
+        totals.cost += data.stops[stop].prize
+    for index in range(len(state.routes)):
+        route = state.routes[index]
+        route.size, route.unsaved = 0, False
+        route.overload = route.lateness = route.shortfall_cost = 0.0
+        # A position beside a node that is on no route costs infinitely much.
+        route.cost = -math.inf if index < FIRST_EMPTY else 0.0
+        state.best_next[route.start] = route.end
+    for vehicle_type in range(len(state.idle)):
+        state.idle[vehicle_type] = fleet.counts[vehicle_type]
+    totals.unsaved = totals.violated = totals.free_route = totals.reach = 0
+    totals.may_open = fleet.most_routes
 
 
 @inlined

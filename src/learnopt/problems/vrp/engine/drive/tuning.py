@@ -17,9 +17,15 @@ _BRIEF = 50
 """With fewer iterations for each stop, there is no time to mend routes that break a rule."""
 _LONG = 200
 """With fewer, there is no time for a second run."""
+_ITERATIONS_TO_COOL = 12
+"""For each stop, from the usual first temperature. A hotter start needs more."""
 _MOST_FOR_FEWER_ROUTES = 600
 """Stops. Among more, one route is too small a share to be worth a second run."""
+_USUAL_ROUTE = 12
+"""Stops. The values below suit routes up to this long."""
 _LARGE, _FEWEST_ITERATIONS = 1000, 10_000
+_DEFAULT_SECONDS = 0.0025
+"""For each stop."""
 
 
 @dataclass(frozen=True)
@@ -80,30 +86,42 @@ _WINDOWS = Tuning(
 )
 
 
-def tuning_for(prepared: Prepared, iterations: float) -> Tuning:
-    if len(prepared.clients) < _FEW_STOPS:
+def tuning_for(prepared: Prepared, iterations: float, route_size: float) -> Tuning:
+    stops = len(prepared.clients)
+    if stops < _FEW_STOPS:
         return _TINY
-    timed = is_timed(prepared.instance)
+    timed, for_each = is_timed(prepared.instance), iterations / stops
     tuning = _WINDOWS if timed else Tuning()
     if has_prizes := prepared.data.stops["prize"].any():
         tuning = replace(tuning, recalled=8, at_a_loss=0.2, closing=0.01, prize_factor=1.4)
     # A route would rather break a rule than pay for lateness that is only a last resort.
-    if iterations < _BRIEF * len(prepared.clients) or prepared.data.timings["late_fee"].any():
+    if for_each < _BRIEF or prepared.data.timings["late_fee"].any():
         tuning = replace(tuning, soft_until=0, prize_factor=1)
     elif timed and not has_prizes:
-        is_small = len(prepared.clients) <= _MOST_FOR_FEWER_ROUTES
-        is_long = iterations >= _LONG * len(prepared.clients)
-        tuning = replace(tuning, tries_fewer_routes=is_small and is_long)
-    # Among very many routes, one that is picked at random is seldom near.
-    near = min(1.0, max(0.1, _LARGE / len(prepared.clients)))
-    return replace(tuning, depot_legs=near * tuning.depot_legs, wide=near * tuning.wide)
+        is_worth_it = stops <= _MOST_FOR_FEWER_ROUTES and for_each >= _LONG
+        tuning = replace(tuning, tries_fewer_routes=is_worth_it)
+    # To reshape a long route, many legs must change at once, and that takes a hotter search.
+    length = max(1.0, route_size / _USUAL_ROUTE)
+    heat = min(length**0.75, max(1.0, for_each / _ITERATIONS_TO_COOL))
+    # A route that is picked at random is seldom near among very many, and slow if it is long.
+    near = max(0.1, min(_LARGE / stops, length**-0.75))
+    return replace(
+        tuning,
+        first_temperature=heat * tuning.first_temperature,
+        tails=min(0.9, length * tuning.tails),
+        depot_legs=near * tuning.depot_legs,
+        wide=near * tuning.wide,
+    )
+
+
+def usual_rate(instance: VRP) -> float:
+    """About how many iterations a core does in a second."""
+    if features_of(instance) & (WALK | Feature.COSTS_OF_DURATION):
+        return 100_000
+    return 340_000 if is_timed(instance) else 680_000
 
 
 def default_iterations(instance: VRP) -> int:
     """Some milliseconds for each stop, whatever the rules. Past 1,000 stops it grows slowly."""
-    stops = len(instance.clients)
-    if features_of(instance) & (WALK | Feature.COSTS_OF_DURATION):
-        for_each = 250
-    else:
-        for_each = 850 if is_timed(instance) else 1700
+    stops, for_each = len(instance.clients), round(_DEFAULT_SECONDS * usual_rate(instance))
     return max(_FEWEST_ITERATIONS, for_each * min(stops, _LARGE + stops // 250))

@@ -54,6 +54,8 @@ _MOST_ROUTES_PASSED = 1000
 _MOST_NODES = 2000
 """Of other routes, in one insertion."""
 _SHIPMENT_NEIGHBOURS = 2
+_LONG_ROUTE = 20
+"""On a changed route with more stops, only the new legs and the ends are tried."""
 
 
 @inlined
@@ -80,13 +82,16 @@ def best_position(
     # A longer detour than this may be beaten on a long leg, of which neither end is a neighbour.
     furthest = data.neighbours[stop, 0, max(0, settings.width - 1)].distance
     is_unsure = best.cost > settings.doubt * furthest * data.types[0].distance_cost
+    if is_unsure and not is_delivery and scope < EVERYWHERE:
+        best = _beside_changes(data, state, stop, blind, best)
     count = _choose_routes(data, state, stop, best.cost, scope, is_unsure or is_delivery)
     for slot in range(count):
         route = state.routes[state.chosen[slot]]
         if is_delivery:
             best = _best_shipment(data, state, settings, route, stop, best)
         elif _least_cost(data, state, route, stop) < best.cost:
-            only_ends = scope == DEPOT_LEGS and not route.logged
+            is_passed = route.size > _LONG_ROUTE if route.logged else scope == DEPOT_LEGS
+            only_ends = is_passed and scope < EVERYWHERE
             best = _along_route(data, state, route, stop, only_ends, blind, best)
     if has(data, WALK):
         best = walk_candidates(data, state, stop, best)
@@ -117,6 +122,22 @@ def _beside_neighbours(
         there = distance(data, vehicle, a, node)
         onward = distance(data, vehicle, node, b) if has(data, PROFILES) else near.distance
         best = consider(data, state, route, a, node, b, there, onward, blind, best)
+    return best
+
+
+@inlined
+def _beside_changes(
+    data: Data, state: State, stop: Index, blind: Index, best: Position
+) -> Position:
+    """The legs that this move has made on long routes."""
+    nodes, node = state.nodes, state.nodes[stop]
+    for slot in range(state.totals.nodes_logged):
+        a = nodes[state.old_nodes[slot].index]
+        route = state.routes[a.route]
+        if route.size > _LONG_ROUTE and a.index != route.end:
+            b, vehicle = nodes[a.next], data.types[route.type]
+            there, onward = distance(data, vehicle, a, node), distance(data, vehicle, node, b)
+            best = consider(data, state, route, a, node, b, there, onward, blind, best)
     return best
 
 

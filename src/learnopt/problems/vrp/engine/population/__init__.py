@@ -1,0 +1,1 @@
+"""Longer searches: several annealed plans, which then improve by taking routes from each other."""
