@@ -18,6 +18,8 @@ def test_random_programs_get_scipys_answer(kinds):
         }
         ours, theirs = learnopt.milp(c, **arguments), milp(c, **arguments)
         assert (ours.status, ours.success) == (theirs.status, theirs.success)
+        end = ":" if ours.result.method == "highs" else " ("
+        assert ours.message.split(end)[0] == theirs.message.split(end)[0]
         assert ours.keys() >= theirs.keys()
         if theirs.success:
             assert ours.fun == pytest.approx(theirs.fun, abs=1e-4) == c @ ours.x

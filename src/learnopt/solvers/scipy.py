@@ -18,8 +18,8 @@ from learnopt.solvers.call import Solved, checked_keywords, solve_program
 _SCIPYS_GAP = 1e-4
 _SCIPYS_OPTIONS = ("disp", "presolve", "node_limit", "time_limit", "mip_rel_gap")
 _STATUSES = {
-    "optimal": (0, "An optimal solution was found."),
-    "gap": (0, "A solution within the gap was found."),
+    "optimal": (0, "Optimization terminated successfully."),
+    "gap": (0, "Optimization terminated successfully."),
     "time": (1, "Time limit reached."),
     "limit": (1, "It stopped at a limit, or at a prediction."),
     "interrupt": (1, "It was interrupted."),
@@ -28,6 +28,15 @@ _STATUSES = {
     "infeasible-or-unbounded": (4, "The problem is unbounded or infeasible."),
     "error": (4, "No solution was found."),
 }
+_HIGHS_STATUSES = {
+    "optimal": "7: Optimal",
+    "gap": "7: Optimal",
+    "infeasible": "8: Infeasible",
+    "infeasible-or-unbounded": "9: Primal infeasible or unbounded",
+    "unbounded": "10: Unbounded",
+    "time": "13: Time limit reached",
+}
+"""SciPy's messages end with HiGHS's name for the outcome, and scripts search them for it."""
 
 
 def milp(
@@ -117,6 +126,8 @@ def _blocks(constraints: Any) -> list[optimize.LinearConstraint]:
 def _result_of(solved: Solved) -> optimize.OptimizeResult:
     status, message = _STATUSES[solved.ending]
     result = solved.result
+    if result.method == "highs" and solved.ending in _HIGHS_STATUSES:
+        message += f" (HiGHS Status {_HIGHS_STATUSES[solved.ending]})"
     was_searched = solved.values is not None and (
         solved.has_integers or not solved.instance.is_linear
     )
