@@ -115,6 +115,16 @@ def test_the_race_finds_the_good_settings_and_goes_on_from_its_notes():
     assert "conflict/enable" not in found
 
 
+def test_a_small_lead_wins_a_race_that_ends_early():
+    class PrefersNoCuts(MadeUpSolver):
+        def time(self, settings):
+            return 0.85 if settings.get("separating/impliedbounds/freq") == -1 else 1
+
+    tuner = Tuner(evaluator_for(PrefersNoCuts(), 2), {}, seed=0)
+    tuner.tune(1, lambda: None)
+    assert tuner.incumbent["cuts"] == "off"
+
+
 def test_first_configurations_that_are_like_a_failure_are_not_tried():
     class NeedsCuts(MadeUpSolver):
         def time(self, settings):

@@ -94,6 +94,9 @@ class Tuner:
             self._review()
             self.curve.append(math.exp(-self._log_cost(self.incumbent)))
             after_round()
+        # Dear solves allow too few rounds for a clear lead, and a likely one is better than none.
+        ahead = [one for one in self.challengers if self._is_ahead(one)]
+        self._promote(min([self.incumbent, *ahead], key=self.surrogate.log_cost))
 
     def finalists(self) -> list[Configuration]:
         """The incumbent and, if it differs, what the surrogate model suggests."""
@@ -195,8 +198,15 @@ class Tuner:
                 self.challengers.remove(challenger)
         if winners:
             _, winner = min(winners, key=lambda pair: pair[0])
-            self.challengers.remove(winner)
-            self.incumbent = self.notes["champion"] = winner
+            self._promote(winner)
+
+    def _promote(self, winner: Configuration) -> None:
+        self.challengers = [one for one in self.challengers if one != winner]
+        self.incumbent = self.notes["champion"] = winner
+
+    def _is_ahead(self, challenger: Configuration) -> bool:
+        differences = self._differences(challenger)
+        return len(differences) >= 2 and fmean(differences) < 0
 
     def _differences(self, configuration: Configuration) -> list[float]:
         """How far behind the incumbent it was, in each round that both ran."""
