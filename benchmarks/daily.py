@@ -10,6 +10,7 @@ Times are CPU seconds, without reading the file. Pin it to one core, as with `ta
 
 import argparse
 import datetime as dt
+import json
 import logging
 import subprocess
 import sys
@@ -36,13 +37,15 @@ FIRST_DAYS = 4
 
 class Timed(NamedTuple):
     seconds: float
-    result: learnopt.Result
+    objective: float
+    method: str
+    stopped_by: str
 
 
 def timed(day, **options):
     began = time.process_time()
     result = learnopt.solve(day, gap=GAP, threads=1, **options)
-    return Timed(time.process_time() - began, result)
+    return Timed(time.process_time() - began, result.objective, result.method, result.stopped_by)
 
 
 def from_pyomo(model, folder):
@@ -81,9 +84,20 @@ def faster_default(days, time_limit):
             print("On the first days:", {name: round(usual[name], 2) for name in usual})
             runs = {name: runs[name] for name in runs if usual[name] < 1.5 * min(usual.values())}
     faster = min(runs, key=usual.get)
-    unfinished = sum(run.result.stopped_by == "time" for run in runs[faster])
+    unfinished = sum(run.stopped_by == "time" for run in runs[faster])
     print(f"Default {faster} takes {usual[faster]:.2f} s. It was cut off on {unfinished} days.")
+    print("   ", *(f"{run.seconds:.2f}" for run in runs[faster]), flush=True)
     return runs[faster]
+
+
+def default_runs(days, options):
+    path = options.defaults
+    if path and path.exists():
+        return [Timed(*run) for run in json.loads(path.read_text())]
+    runs = faster_default(days, options.time_limit)
+    if path:
+        path.write_text(json.dumps(runs))
+    return runs
 
 
 @contextmanager
@@ -110,39 +124,44 @@ def trained(days, options, seed, output):
 
 def excess(run, *others):
     """Over the best solution of these runs. Every plant here minimises."""
-    best = min(one.result.objective for one in (run, *others))
-    return (run.result.objective - best) / abs(best)
+    best = min(one.objective for one in (run, *others))
+    return (run.objective - best) / abs(best)
 
 
 def report(model, days, defaults, time_limit):
     proofs = [timed(day, model=model, time_limit=time_limit) for day in days]
+    print_speedup("with proof", proofs, defaults)
+    if "solution" not in model.architecture:
+        print("  It learned no solutions.")
+        return
     predictions = [timed(day, model=model, method="predict", time_limit=time_limit) for day in days]
-    theirs = [run.seconds for run in defaults]
-    for title, runs in (("with proof", proofs), ("predict", predictions)):
-        ours = [run.seconds for run in runs]
-        ratios = [before / after for before, after in zip(theirs, ours, strict=True)]
-        unfinished = sum(run.result.stopped_by == "time" for run in runs)
-        print(
-            f"  {title}: {geometric_mean(ours):.2f} s, {speedup(theirs, ours)}, "
-            f"worst day {min(ratios):.2f}x, cut off on {unfinished}"
-        )
+    print_speedup("predict", predictions, defaults)
     excesses = list(map(excess, predictions, proofs, defaults))
-    stood = sum(run.result.method == "predict" for run in predictions)
+    stood = sum(run.method == "predict" for run in predictions)
     print(f"  excess: mean {fmean(excesses):.3%}, worst {max(excesses):.3%}; {stood} predicted")
+
+
+def print_speedup(title, runs, defaults):
+    ours = [run.seconds for run in runs]
+    theirs = [run.seconds for run in defaults]
+    worst = min(before / after for before, after in zip(theirs, ours, strict=True))
+    unfinished = sum(run.stopped_by == "time" for run in runs)
+    print(f"  {title}: {speedup(theirs, ours)}, worst day {worst:.2f}x, cut off on {unfinished}")
+    print("   ", *(f"{seconds:.2f}" for seconds in ours), flush=True)
 
 
 def report_changes(model, options, names, folder):
     """Days on which one cost or one limit is three times its usual size, or a third."""
     plant = MODELS[options.plant]
     excesses = []
+    stood = 0
     for number, change in enumerate(plant.THREEFOLD, options.past):
         day = from_pyomo(plant.build(number, names, **change), folder)
         run = timed(day, model=model, method="predict", time_limit=options.time_limit)
-        if run.result.method == "predict":
-            excesses.append(excess(run, timed(day, model=model, time_limit=options.time_limit)))
-        else:
-            excesses.append(run.result.gap)
-    print(f"  {len(excesses)} threefold changes: at most {max(excesses):.3%} too dear")
+        excesses.append(excess(run, timed(day, model=model, time_limit=options.time_limit)))
+        stood += run.method == "predict"
+    worst = max(excesses)
+    print(f"  {len(excesses)} threefold changes: at most {worst:.3%} too dear; {stood} predicted")
 
 
 def main():
@@ -153,6 +172,8 @@ def main():
     parser.add_argument("--seeds", type=int, default=1, help="how many trainings")
     parser.add_argument("--busy", action="store_true", help="the last one shares its core")
     parser.add_argument("--model", help="time this model, and train none")
+    parser.add_argument("--defaults", type=Path, help="a file that keeps the default's times")
+    parser.add_argument("--keep", type=Path, help="a folder for the models")
     parser.add_argument("--size", type=int, help="of a generated family")
     parser.add_argument("--past", type=int, default=40)
     parser.add_argument("--new", type=int, default=20)
@@ -165,9 +186,9 @@ def main():
         folder = Path(scratch)
         for names in options.names:
             past, new = days_of(options, names, folder)
-            defaults = defaults or faster_default(new, options.time_limit)
+            defaults = defaults or default_runs(new, options)
             for seed in range(options.seeds):
-                output = folder / f"{names}-{seed}.safetensors"
+                output = (options.keep or folder) / f"{names}-{seed}.safetensors"
                 model = learnopt.load_model(options.model or trained(past, options, seed, output))
                 report(model, new, defaults, options.time_limit)
                 if options.plant in MODELS and (names, seed) == (options.names[0], 0):

@@ -199,6 +199,7 @@ def test_predict_needs_a_learned_solution(day):
         ("predictor", {"days": 2, "variables": 12, "probes": 12, "ridge": 1}),
         ("predictor", None),
         ("start", {"doubt": 0.1}),
+        ("calibration", {"usual": [1], "overlap": [1]}),
         ("proof", {"backend": "abacus", "settings": {}}),
         ("proof", {"backend": "scip", "settings": {"limits/gap": 1}}),
         ("proof", {"backend": "highs", "settings": {"mip_rel_gap": 1}}),

@@ -20,6 +20,14 @@ def has_own_network(model: Model) -> bool:
     return any(isinstance(each, dict) and each.get("width") == 0 for each in described)
 
 
+def has_periods(model: Model) -> bool:
+    """Whether it learned from names with dates or running indices."""
+    match model.architecture:
+        case {"solution": {"predictor": {"dates": dates, "running": running}}}:
+            return bool(dates or running)
+    return False
+
+
 def with_network(model: Model, network: UserCode | None) -> Model:
     """With the module of --network, if that was given."""
     if network is None:

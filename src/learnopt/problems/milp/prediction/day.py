@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from hashlib import blake2b
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +56,17 @@ class Day(NamedTuple):
 
 def periods_in(programs: Sequence[LinearProgram]) -> Periods:
     return Periods.found_in([writable(program.names) for program in programs])
+
+
+def in_overlap(program: LinearProgram, periods: Periods, listed: Floats) -> Floats:
+    """An earlier horizon's values for today's variables, with NaN beyond its last period.
+
+    `listed` has NaN where that solution names no such variable. Solutions list no zeros.
+    """
+    moments = periods.moments(writable(program.names))
+    last = max(compress(moments, ~np.isnan(listed)), default=())
+    overlaps = [() < moment <= last for moment in moments]
+    return np.where(overlaps, np.nan_to_num(listed), np.nan)
 
 
 def recurring(first: Day, second: Day) -> int:

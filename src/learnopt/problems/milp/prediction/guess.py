@@ -16,3 +16,5 @@ class Guess(NamedTuple):
     """Of the scaled program, if it has been solved."""
     unusual: str | None = None
     """In words, a way in which this day is unlike those that the predictor learned from."""
+    earlier: Floats | None = None
+    """The values for the same periods in an earlier horizon's solution, and NaN beyond it."""

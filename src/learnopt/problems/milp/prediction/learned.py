@@ -4,10 +4,15 @@ import math
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
+
+from learnopt.core.arrays import Floats
 from learnopt.core.clock import clock
 from learnopt.core.errors import InputError
 from learnopt.core.model import Model
 from learnopt.problems.milp.instance import MILP
+from learnopt.problems.milp.prediction.calibration import Calibration
+from learnopt.problems.milp.prediction.day import in_overlap
 from learnopt.problems.milp.prediction.fixing import MOST_NODES, FixingRule, relaxation_of
 from learnopt.problems.milp.prediction.guess import Guess
 from learnopt.problems.milp.prediction.history import History
@@ -40,6 +45,8 @@ class LearnedSolution:
     """The one whose defaults were the faster in training."""
     start_gap: float = 1.0
     """The widest gap to the relaxation at which a start is taken to be good."""
+    calibration: Calibration | None = None
+    """Of a `History`. Without it, the vote is the guess."""
 
     @classmethod
     def in_model(cls, model: Model) -> "LearnedSolution":
@@ -59,6 +66,7 @@ class LearnedSolution:
             if stored.get("default_backend") not in (None, *BACKENDS):
                 raise ValueError("its default back end")
             for_predict = FixingRule(**stored["predict"])
+            weights = stored.get("calibration")
             return cls(
                 predictor,
                 for_start=FixingRule(**stored["start"]),
@@ -67,6 +75,7 @@ class LearnedSolution:
                 usual_gap=float(stored.get("usual_gap", _gap_by_test(model, for_predict))),
                 default_backend=stored.get("default_backend"),
                 start_gap=float(stored.get("start_gap", 1.0)),
+                calibration=Calibration.from_stored(weights) if weights else None,
             )
         except InputError:
             raise
@@ -83,6 +92,7 @@ class LearnedSolution:
             "usual_gap": self.usual_gap,
             "default_backend": self.default_backend,
             "start_gap": self.start_gap,
+            "calibration": self.calibration and asdict(self.calibration),
         }
         own = {_PREFIX + name: array for name, array in self.predictor.weights().items()}
         architecture = {**model.architecture, "solution": stored}
@@ -93,15 +103,33 @@ class LearnedSolution:
         """What a default solve took in training, or infinity where none finished."""
         return math.inf if self.for_start.nodes == MOST_NODES else self.for_start.seconds
 
-    def guess(self, instance: MILP, seconds: float) -> Guess | None:
-        """With the relaxation, which is solved in these seconds."""
-        if not instance.linear_part.integer.any():
-            return None
-        if isinstance(self.predictor, History):
-            guess = self.predictor.guess(instance.linear_part)
-            return guess and guess._replace(relaxation=relaxation_of(instance, seconds))
+    def guess(self, instance: MILP, seconds: float, initial: Floats | None = None) -> Guess | None:
+        return guess_of(self.predictor, self.calibration, instance, seconds, initial)
+
+
+def guess_of(
+    predictor: Predictor,
+    calibration: Calibration | None,
+    instance: MILP,
+    seconds: float,
+    initial: Floats | None = None,
+) -> Guess | None:
+    """With the relaxation, which is solved in these seconds.
+
+    If `initial` has NaNs, it is taken for the solution of an earlier horizon.
+    """
+    program = instance.linear_part
+    if not program.integer.any():
+        return None
+    if not isinstance(predictor, History):
         relaxation = relaxation_of(instance, seconds)
-        return relaxation and self.predictor.guess(instance.scaled.program, relaxation)
+        return relaxation and predictor.guess(instance.scaled.program, relaxation)
+    if (vote := predictor.guess(program)) is None:
+        return None
+    vote = vote._replace(relaxation=relaxation_of(instance, seconds))
+    if initial is not None and np.isnan(initial).any():
+        vote = vote._replace(earlier=in_overlap(program, predictor.periods, initial))
+    return vote if calibration is None else calibration.applied_to(program, vote)
 
 
 def _gap_by_test(model: Model, rule: FixingRule) -> float:

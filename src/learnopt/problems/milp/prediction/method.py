@@ -29,7 +29,7 @@ def solve_from_prediction(instance: MILP, job: Job) -> Answer:
     if learned.proof is None:
         return method.solve(instance, job)
     share = _share_of(job)
-    guess = learned.guess(instance, min(learned.for_start.seconds, share.remaining))
+    guess = learned.guess(instance, min(learned.for_start.seconds, share.remaining), job.initial)
     start = guess and complete(instance, guess, learned.for_start, share)
     return _solve_in_full(instance, job, learned, start)
 
@@ -38,7 +38,7 @@ def answer_by_prediction(instance: MILP, job: Job) -> Answer:
     """Stop at the predicted solution, unless there is a reason to doubt it."""
     learned = _begin(instance, job)
     share = _share_of(job)
-    guess = learned.guess(instance, share.remaining)
+    guess = learned.guess(instance, share.remaining, job.initial)
     found = None
     if guess is not None:
         rule = learned.for_start if guess.unusual else learned.for_predict

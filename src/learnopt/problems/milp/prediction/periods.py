@@ -34,6 +34,8 @@ _STAMP = re.compile(
     )(?!\d)""",
     re.VERBOSE,
 )
+_MAY_HOLD_STAMPS = re.compile(r"((?:datetime\(|[0-9])[-+_/.,:TWQM0-9]{5,})")
+"""Many names share each such piece, so the slow search for stamps is made once for all of them."""
 _NUMBER = re.compile(r"(\d+)", re.ASCII)
 _WORD = re.compile(r"[^\W\d_]+")
 _LEAST_GAIN = 0.05
@@ -72,6 +74,18 @@ class Periods(NamedTuple):
         names = _with_dates_counted(names) if self.dates else names
         return _with_indices_counted(names, self.running) if self.running else names
 
+    def moments(self, names: Sequence[str]) -> list[Moment]:
+        """When each variable is, by the latest period in its name. It is () if there is none."""
+        stamps = [list(_STAMP.finditer(name)) if self.dates else [] for name in names]
+        read = _moments([stamp for own in stamps for stamp in own])
+        moments = []
+        for name, own in zip(names, stamps, strict=True):
+            parts = _NUMBER.split(name)
+            numbers = zip(_indices(tuple(parts[::2])), parts[1::2], strict=True)
+            running = [(int(number),) for index, number in numbers if index in self.running]
+            moments.append(max([read[stamp[0]] for stamp in own] or running, default=()))
+        return moments
+
 
 def family_of(name: str) -> str:
     """Its first word, such as `on` of `on[gas,3]`."""
@@ -87,16 +101,23 @@ def _recurring_share(days: Sequence[Sequence[str]]) -> float:
 
 
 def _with_dates_counted(names: Sequence[str]) -> list[str]:
-    text = "\n".join(names)
-    stamps = list(_STAMP.finditer(text))
-    moments = _moments(list({stamp[0]: stamp for stamp in stamps}.values()))
-    labels = _labels(Counter(moments[stamp[0]] for stamp in stamps))
-    return _STAMP.sub(lambda stamp: labels[moments[stamp[0]]], text).split("\n")
+    parts = _MAY_HOLD_STAMPS.split("\n".join(names))
+    pieces = Counter(parts[1::2])
+    stamps = [stamp for piece in pieces for stamp in _STAMP.finditer(piece)]
+    moments = _moments(stamps)
+    uses: Counter[Moment] = Counter()
+    for stamp in stamps:
+        uses[moments[stamp[0]]] += pieces[stamp.string]
+    labels = _labels(uses)
+    counted = {one: _STAMP.sub(lambda stamp: labels[moments[stamp[0]]], one) for one in pieces}
+    parts[1::2] = map(counted.__getitem__, parts[1::2])
+    return "".join(parts).split("\n")
 
 
 def _moments(stamps: Sequence[re.Match[str]]) -> dict[str, Moment]:
     """`05/01/2026` is read in whichever way makes the horizon shorter."""
-    readings = [{stamp[0]: _moment(stamp, way) for stamp in stamps} for way in (True, False)]
+    distinct = {stamp[0]: stamp for stamp in stamps}.values()
+    readings = [{stamp[0]: _moment(stamp, way) for stamp in distinct} for way in (True, False)]
 
     def length_in_days(reading: dict[str, Moment]) -> int:
         days = [372 * year + 31 * month + day for year, month, day, *_ in reading.values()]

@@ -11,6 +11,7 @@ from learnopt.core.options import Job
 from learnopt.core.result import Answer
 from learnopt.core.spec import Solver
 from learnopt.problems.milp.instance import MILP
+from learnopt.problems.milp.learned.settings import has_periods
 from learnopt.problems.milp.options import ProgramOptions
 from learnopt.problems.milp.output import listed, why_stopped
 from learnopt.problems.milp.recording import record
@@ -30,7 +31,8 @@ def with_analysis(method: Solver[MILP], instance: MILP, job: Job) -> Answer:
     if options.duals and not instance.is_linear:
         raise InputError(f"--duals needs a linear program, and {instance.name} is not one.")
     if job.initial is not None:
-        job = replace(job, initial=start_for(instance, job.initial))
+        rolls = any(map(has_periods, job.models))
+        job = replace(job, initial=start_for(instance, job.initial, rolls))
     answer = method(instance, job)
     why = why_stopped(answer.stopped_by)
     if answer.status == "unknown" and why and answer.reason != GIVEN_UP:

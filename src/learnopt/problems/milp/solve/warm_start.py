@@ -23,13 +23,18 @@ class Start(NamedTuple):
     """Nobody asked for it, so its faults are not reported."""
 
 
-def start_for(instance: MILP, initial: object) -> Floats | None:
-    """A value for each variable, or NaN. Solutions list no zeros, so those are tried first."""
+def start_for(instance: MILP, initial: object, rolls: bool = False) -> Floats | None:
+    """A value for each variable, or NaN. Solutions list no zeros, so those are tried first.
+
+    Where the horizon `rolls`, a solution with other names too is an earlier one, and has no fault.
+    """
     if isinstance(initial, Start):
         values, is_quiet = initial
     else:
         values, unknown = placed(instance, initial)
         is_quiet = False
+        if unknown and rolls and not np.isnan(values).all():
+            return values
         if unknown:
             count = f"{len(unknown):,} of the start's names"
             hint = did_you_mean(unknown[0], instance.linear_part.names)

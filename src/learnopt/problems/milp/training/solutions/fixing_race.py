@@ -18,8 +18,9 @@ from learnopt.core.budget import Budget
 from learnopt.evaluation.paired_runs import run_when_free, warn_of_crash
 from learnopt.io.progress import progress_bar
 from learnopt.problems.milp.instance import MILP
+from learnopt.problems.milp.prediction.calibration import Calibration
 from learnopt.problems.milp.prediction.fixing import MOST_NODES, FixingRule, Prediction, complete
-from learnopt.problems.milp.prediction.learned import LearnedSolution, Predictor
+from learnopt.problems.milp.prediction.learned import Predictor, guess_of
 from learnopt.problems.milp.prediction.trust import MOST_EXCESS
 from learnopt.problems.milp.training.auto.evaluator import Evaluator
 from learnopt.problems.milp.training.auto.paired_run import CpuShare
@@ -27,14 +28,17 @@ from learnopt.problems.milp.training.corpus import Entry, opened
 
 _SOLVERS = ("highs-brief", "highs-light", "scip-few-cuts", "scip-no-cuts")
 _VARIANTS = (
-    (0.1, True, 0.5),
-    (0.25, True, 0.5),
-    (0.02, True, 0.5),
-    (0.1, False, 0.5),
-    (0.1, True, 1.2),
-    (0.02, True, 1.2),
+    (0.05, True, 0.5),
     (0.1, False, 1.2),
-    (0.02, False, 1.2),
+    (0.03, False, 0.5),
+    (0.02, True, 0.5),
+    (0.1, True, 0.5),
+    (0.05, True, 1.2),
+    (0.02, True, 1.2),
+    (0.03, False, 1.2),
+    (0.2, False, 0.5),
+    (0.007, True, 0.5),
+    (0.002, True, 0.25),
 )
 """A doubt, whether the relaxation must agree, and the fixed program's gap over the user's."""
 _SOLVER_DAYS = 3
@@ -65,6 +69,7 @@ class FixingRace:
     evaluator: Evaluator
     days: Mapping[Entry, Floats]
     predictor_for: Callable[[Entry], Predictor]
+    calibration: Calibration | None
     solve_seconds: float
     """What a full solve usually takes."""
     proof_seconds: float
@@ -95,8 +100,9 @@ class FixingRace:
         time_left = evaluator.pipeline.deadline(seconds)
         stop = evaluator.pipeline.stop
         each = max(_PATIENCE * self.solve_seconds, _LEAST_PATIENCE_SECONDS)
+        trying = partial(_try, calibration=self.calibration, seconds=each, stop=stop)
         runs = (
-            (entry, partial(_try, entry, best, self.predictor_for(entry), (*rules,), each, stop))
+            (entry, partial(trying, entry, best, self.predictor_for(entry), (*rules,)))
             for entry, best in islice(self.days.items(), most_days)
             if time_left() > 0 and not all(entry in self.trials.get(rule, ()) for rule in rules)
         )
@@ -150,7 +156,7 @@ class FixingRace:
     def _with_best_solver(self, seconds: float) -> FixingRule:
         """Solvers differ in much the same way every day, so a few days tell."""
         allowed = max(1.0, self.solve_seconds)
-        rules = [FixingRule(0.1, True, solver, self.gap / 2, allowed) for solver in _SOLVERS]
+        rules = [FixingRule(0.05, True, solver, self.gap / 2, allowed) for solver in _SOLVERS]
         self.run(rules, seconds, _SOLVER_DAYS)
         return min(filter(self.trials.get, rules), key=self._start_cost, default=rules[0])
 
@@ -163,9 +169,9 @@ class FixingRace:
     def _for_hard_days(self) -> list[FixingRule]:
         """Each solves the relaxation first, as the gap is whole until there is a bound."""
         allowed = _SHARE_OF_A_HARD_SOLVE * self.solve_seconds
-        usual = FixingRule(0.25, True, "highs-brief", self.gap / 2, allowed, MOST_NODES)
+        usual = FixingRule(0.1, True, "highs-brief", self.gap / 2, allowed, MOST_NODES)
         cores = [replace(usual, solver="scip-bare", core=core) for core in (3.5, 5)]
-        return [*cores, usual, replace(usual, doubt=0.1), replace(usual, solver="scip-brief")]
+        return [*cores, usual, replace(usual, doubt=0.03), replace(usual, solver="scip-brief")]
 
     def _survivors(self, rules: Sequence[FixingRule]) -> list[FixingRule]:
         """By turns the best that is left for each use."""
@@ -207,6 +213,7 @@ def _try(
     best: Floats,
     predictor: Predictor,
     rules: Sequence[FixingRule],
+    calibration: Calibration | None,
     seconds: float,
     stop: Event,
 ) -> dict[FixingRule, Trial]:
@@ -215,7 +222,7 @@ def _try(
     budget = Budget(stop=stop)
     cpu_share = CpuShare()
     longest = max(rule.seconds for rule in rules) + seconds
-    guess = LearnedSolution(predictor, rules[0], rules[0]).guess(instance, longest)
+    guess = guess_of(predictor, calibration, instance, longest)
     guess_seconds = budget.elapsed * cpu_share()
     timed = {}
     for rule in rules:

@@ -23,6 +23,7 @@ from learnopt.io.text import printable, stem_of
 from learnopt.problems.milp.decisions.policy import model_of
 from learnopt.problems.milp.instance import MILP
 from learnopt.problems.milp.learned.settings import backend_of
+from learnopt.problems.milp.prediction.calibration import Calibration
 from learnopt.problems.milp.prediction.fixing import (
     MOST_NODES,
     FixingRule,
@@ -122,14 +123,14 @@ def _solution(run: PairedRun, history: History | None, hard: bool, hurried: bool
     seconds = _START_SHARE * run.seconds
     budget = Budget(seconds, run.stop or Event())
     guess = _guess(instance, history, seconds)
-    rules = [FixingRule(0.1, True, "highs-brief", USUAL_GAP / 2, seconds, _START_NODES)]
+    rules = [FixingRule(0.04, True, "highs-light", USUAL_GAP / 2, seconds, _START_NODES)]
     if hard:
         rules = [
             FixingRule(0.1, True, "scip-bare", USUAL_GAP / 2, seconds / 2, MOST_NODES, core=3.5),
-            FixingRule(0.1, True, "highs", USUAL_GAP / 2, seconds / 2),
+            FixingRule(0.04, True, "highs", USUAL_GAP / 2, seconds / 2),
         ]
     elif hurried:
-        rules.append(replace(rules[0], doubt=0.0))
+        rules.append(replace(rules[0], doubt=0.01))
     found = [*filter(None, (guess and complete(instance, guess, rule, budget) for rule in rules))]
     start = best_of(instance.linear_part, *found) if found else None
     if start and hurried:
@@ -146,13 +147,13 @@ def _solution(run: PairedRun, history: History | None, hard: bool, hurried: bool
 
 
 def _guess(instance: MILP, history: History | None, seconds: float) -> Guess | None:
-    """Until there is a history, it is the rounded relaxation."""
+    """Until there is a history, it goes by the relaxation alone."""
     program = instance.linear_part
     if (relaxation := relaxation_of(instance, seconds)) is None:
         return None
-    guess = history and history.guess(program)
-    guess = guess or Guess(relaxation.values.round(), np.where(program.integer, 0, np.inf))
-    return guess._replace(relaxation=relaxation)
+    vote = history and history.guess(program)
+    vote = vote or Guess(np.zeros(instance.size), np.full(instance.size, np.inf))
+    return Calibration().applied_to(program, vote._replace(relaxation=relaxation))
 
 
 def _stored(entry: Entry, path: Path) -> Floats | None:

@@ -12,6 +12,7 @@ from learnopt.core.model import SUFFIX, Model, load_model
 from learnopt.learn.loop.trainer import fit
 from learnopt.learn.pipeline.stages import would_do
 from learnopt.problems.milp.decisions.policy import model_of
+from learnopt.problems.milp.prediction.calibration import Calibration
 from learnopt.problems.milp.prediction.day import Day, periods_in, recurring
 from learnopt.problems.milp.prediction.fixing import Prediction
 from learnopt.problems.milp.prediction.graph import GraphPredictor
@@ -20,6 +21,7 @@ from learnopt.problems.milp.prediction.learned import LearnedSolution, Predictor
 from learnopt.problems.milp.prediction.periods import Periods
 from learnopt.problems.milp.training.auto.evaluator import Evaluator
 from learnopt.problems.milp.training.corpus import Entry, opened
+from learnopt.problems.milp.training.solutions.calibrating import calibration_for
 from learnopt.problems.milp.training.solutions.fixing_race import FixingRace
 from learnopt.problems.milp.training.solutions.graph_training import (
     GraphConfig,
@@ -32,6 +34,7 @@ MOST_DAYS = 120
 MOST_GRAPH_STEPS = 600
 _FEWEST_SOLVED = FEWEST_DAYS + 2
 _COMPARED_DAYS = 6
+_CALIBRATING_SHARE = 0.1
 _HELD_OUT_SHARE = 0.25
 _MOST_HELD_OUT = 12
 
@@ -99,7 +102,13 @@ class SolutionLearner:
         names = [opened(entry).linear_part.names for entry in days]
         history = history.with_ranges(list(map(day_of, days)), names)
         self.pipeline.notes["days"] = [n for n, e in enumerate(self._entries()) if e in days]
-        self._choose_rules(history, days, racing, solve_seconds)
+        if self.learned is not None and "excesses" in self.pipeline.notes:
+            calibration = self.learned.calibration
+        else:
+            predictor_for = partial(self._without, history)
+            seconds = _CALIBRATING_SHARE * racing
+            calibration = calibration_for(self.evaluator, days, predictor_for, periods, seconds)
+        self._choose_rules(history, calibration, days, racing, solve_seconds)
 
     def learn_by_graph(self, present: Model, seconds: float, solve_seconds: float) -> None:
         entries = self.evaluator.corpus.train[:MOST_DAYS]
@@ -121,7 +130,7 @@ class SolutionLearner:
         part = self.pipeline.train_part
         network = part("solution", 0.3 * seconds, model_of([]), train, MOST_GRAPH_STEPS)
         predictor = GraphPredictor(network.weights)
-        self._choose_rules(predictor, dict(days[:held]), 0.3 * seconds, solve_seconds)
+        self._choose_rules(predictor, None, dict(days[:held]), 0.3 * seconds, solve_seconds)
 
     def starts(self, seconds: float) -> dict[Entry, Prediction]:
         """For each day that was learned from, the start that the other days give it."""
@@ -136,11 +145,16 @@ class SolutionLearner:
         return replace(learned, predictor=self._without(learned.predictor, entry)).added_to(model)
 
     def _choose_rules(
-        self, predictor: Predictor, days: Mapping[Entry, Floats], seconds: float, usual: float
+        self,
+        predictor: Predictor,
+        calibration: Calibration | None,
+        days: Mapping[Entry, Floats],
+        seconds: float,
+        usual: float,
     ) -> None:
         proof = min(usual, self.evaluator.quick_seconds)
         predictor_for = partial(self._without, predictor)
-        self._race = FixingRace(self.evaluator, days, predictor_for, usual, proof)
+        self._race = FixingRace(self.evaluator, days, predictor_for, calibration, usual, proof)
         if self.learned is None or "excesses" not in self.pipeline.notes:
             self.learned = self._raced(self._race, predictor, seconds)
         self.learned = replace(self.learned, predictor=predictor)
@@ -164,6 +178,7 @@ class SolutionLearner:
             for_predict,
             usual_gap=race.usual_gap(for_predict),
             start_gap=race.start_gap(for_start),
+            calibration=race.calibration,
         )
 
     def _without(self, predictor: Predictor, entry: Entry) -> Predictor:
