@@ -6,6 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import learnopt
+from learnopt.decode.scorer import Observation
+from learnopt.problems.milp.decisions.branch_features import FEATURES, PSEUDOCOST_SCORE
+from learnopt.problems.milp.decisions.policy import policies_of
+
 INTERFACES = Path(__file__).parent.parent / "benchmarks/interfaces"
 
 
@@ -18,6 +23,15 @@ def test_the_interfaces_benchmark_runs_the_cases_that_are_named():
     lost = [float(row["lost: ms"]) for row in rows.values()]
     assert lost == sorted(lost, reverse=True)
     assert float(rows["check knapsack .csv"]["objective"]) == pytest.approx(1)
+
+
+def test_branching_with_learning_off_ranks_by_the_pseudocost_score():
+    in_plain_order = runpy.run_path(INTERFACES.parent / "branching.py")["in_plain_order"]
+    [policy] = policies_of(in_plain_order(learnopt.load_model("milp")))
+    features = np.random.default_rng(0).uniform(-1, 1, (20, FEATURES)).astype(np.float32)
+    scores = policy.scorer()(Observation(features))
+    assert scores.argsort().tolist() == features[:, PSEUDOCOST_SCORE].argsort().tolist()
+    assert policy.scorer_config.shortlist
 
 
 def test_the_time_to_a_gap_is_read_off_the_line_through_the_efforts():

@@ -11,6 +11,9 @@ from learnopt.backends.scip.library import c_library, pointer_of
 
 Outcome = TypeVar("Outcome")
 
+BRANCHED: int = SCIP_RESULT.BRANCHED
+NOT_RUN: int = SCIP_RESULT.DIDNOTRUN
+
 _NAME = "learnopt"
 _PRIORITY = 1_000_000
 """Above all of SCIP's own plugins, and above the priorities that tuned settings give them."""
@@ -44,12 +47,12 @@ def branching_candidates(model: Model) -> list[Any]:
 
 def include_branching(
     model: Model,
-    branch: Callable[[], bool],
+    branch: Callable[[], int],
     begin_run: Callable[[], None],
     guard: Guard,
     users: bool = False,
 ) -> None:
-    """`branch` says whether it branched. If not, the next rule takes the node.
+    """`branch` gives SCIP's result. If that is NOT_RUN, the next rule takes the node.
 
     A user's rule comes before a learned one, and SCIP's own come last.
     """
@@ -59,8 +62,7 @@ def include_branching(
             begin_run()
 
         def branchexeclp(self, _: bool) -> dict[str, Any]:
-            branched = guard(branch, False)
-            return {"result": SCIP_RESULT.BRANCHED if branched else SCIP_RESULT.DIDNOTRUN}
+            return {"result": guard(branch, NOT_RUN)}
 
         def branchexecps(self, _: bool) -> dict[str, Any]:
             return {"result": SCIP_RESULT.DIDNOTRUN}

@@ -40,6 +40,7 @@ _best_solution = function("SCIPgetBestSol", "p", "p")
 _solution_value = function("SCIPgetSolVal", "ppp", "d")
 _candidates = function("SCIPgetLPBranchCands", "ppppppp", "i")
 _branch = function("SCIPbranchVar", "ppppp", "i")
+_reliability_branching = function("SCIPexecRelpscostBranching", "ppppiip", "i")
 
 _row_index = function("SCIProwGetIndex", "p", "i")
 _row_position = function("SCIProwGetLPPos", "p", "i")
@@ -106,12 +107,26 @@ class RelaxationReader:
         """
         signature = _signature(self.scip)
         if signature != self._signature:
-            self._signature, self._lp = signature, self._read_matrix()
-        return self._lp, _read_solution(self.scip, self._lp, self._scratch)
+            self._signature, self.lp = signature, self._read_matrix()
+        return self.lp, _read_solution(self.scip, self.lp, self._scratch)
 
     def branch(self, candidate: int) -> None:
-        if _branch_on(self.scip, self._lp.candidates[candidate]) != OKAY:
+        if _branch_on(self.scip, self.lp.candidates[candidate]) != OKAY:
             raise RuntimeError("SCIP could not branch on a candidate.")
+
+    def branch_among(self, candidates: Ints) -> int:
+        """SCIP's reliability branching, as if there were no other candidates. Gives its result.
+
+        It strong-branches on those whose pseudocosts are not yet reliable, and learns from that.
+        So it may tighten a bound, or cut off the node, in place of branching.
+        """
+        count = len(candidates)
+        variables = np.empty(count, np.intp)
+        numbers = np.empty((2, count))
+        result = np.empty(1, np.int32)
+        if _branch_among(self.scip, self.lp, candidates, variables, numbers, result) != OKAY:
+            raise RuntimeError("SCIP could not branch among the candidates.")
+        return int(result[0])
 
     def _read_matrix(self) -> Relaxation:
         rows, columns, entries = _sizes(self.scip)
@@ -257,3 +272,17 @@ def _read_candidate(scip: int, variable: int, lp: Relaxation, candidate: int) ->
 @kernel
 def _branch_on(scip: int, column: int) -> int:
     return int(_branch(scip, _column_variable(pointer_at(_columns(scip), column)), 0, 0, 0))
+
+
+@kernel
+def _branch_among(
+    scip: int, lp: Relaxation, candidates: Ints, variables: Ints, numbers: Floats, result: Ints
+) -> int:
+    values, fractions = numbers[0], numbers[1]
+    for place, candidate in enumerate(candidates):
+        column = lp.candidates[candidate]
+        variables[place] = _column_variable(pointer_at(_columns(scip), column))
+        values[place] = lp.columns[column, VALUE]
+        fractions[place] = lp.columns[column, FRACTION]
+    arrays = address(variables), address(values), address(fractions)
+    return int(_reliability_branching(scip, *arrays, len(candidates), 1, address(result)))

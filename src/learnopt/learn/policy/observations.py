@@ -41,6 +41,12 @@ class Batch:
         graphs = [graph for _, graph in observations if graph is not None]
         self.graphs = _joined(graphs, counts.tolist(), device) if graphs else None
 
+    def add_noise(self, deviation: float, rng: np.random.Generator) -> None:
+        """Like the penalty of ridge regression, it keeps a scorer from fitting chance."""
+        if deviation:
+            noise = torch.from_numpy(rng.standard_normal(self.features.shape, np.float32))
+            self.features = self.features + deviation * noise.to(self.features.device)
+
     def table(self, values: Tensor, filler: float = -torch.inf) -> Tensor:
         """Shape (states, most candidates)."""
         return values.new_full(self.present.shape, filler).masked_scatter(self.present, values)

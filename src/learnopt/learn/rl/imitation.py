@@ -28,6 +28,8 @@ class ImitationConfig(LoopConfig):
     """How many times a state is shown, on average."""
     sharpness: float = positive(3.0)
     """The target chance of a candidate is in proportion to this power of its merit."""
+    feature_noise: float = 0.0
+    """The standard deviation of noise on the features that are learned from."""
 
 
 class Imitation:
@@ -56,13 +58,16 @@ class Imitation:
             self.collected += len(examples)
         self.source.note_step()
         drawn = rng.integers(len(self.examples), size=config.batch)
-        loss, merit = self._compare([self.examples[index] for index in drawn])
+        examples = [self.examples[index] for index in drawn]
+        batch = self._batch(examples)
+        batch.add_noise(config.feature_noise, rng)
+        loss, merit = self._compare(batch, examples)
         return loss, {"merit": merit, "states": self.collected}
 
     def validate(self) -> Figures:
         if not self.held_out:
             return self.source.validate(weights_of(self.scorer))
-        loss, merit = self._compare(self.held_out)
+        loss, merit = self._compare(self._batch(self.held_out), self.held_out)
         return {"cross_entropy": float(loss), "merit": merit}
 
     def test(self) -> dict[str, Any]:
@@ -71,9 +76,11 @@ class Imitation:
     def export(self) -> Model:
         return self.source.export(weights_of(self.scorer))
 
-    def _compare(self, examples: Sequence[Example]) -> tuple[Tensor, float]:
+    def _batch(self, examples: Sequence[Example]) -> Batch:
+        return Batch([example.state for example in examples], self.device)
+
+    def _compare(self, batch: Batch, examples: Sequence[Example]) -> tuple[Tensor, float]:
         """The cross-entropy, and the merit of the scorer's choice as a share of the best."""
-        batch = Batch([example.state for example in examples], self.device)
         shares = np.concatenate([merits / merits.max() for _, merits in examples])
         merits = batch.table(torch.tensor(shares, dtype=torch.float32, device=self.device), 0)
         scores = batch.table(self.scorer(batch)[:, 0], -1e9)

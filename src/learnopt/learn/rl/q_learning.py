@@ -51,9 +51,7 @@ class QConfig(LoopConfig):
     anchor: float = 0.0
     """The weight of a penalty on moving away from the first scorer's ranking."""
     feature_noise: float = 0.0
-    """The standard deviation of noise on the features that are learned from. Like the penalty of
-    ridge regression, it keeps a scorer from fitting the chance in its targets.
-    """
+    """The standard deviation of noise on the features that are learned from."""
     error_clip: float = 0.0
     """No TD error moves the ranking more than this many times the batch's median one does."""
     optimizer: str = "adam"
@@ -151,9 +149,7 @@ class QLearning:
         self.online.scorer.requires_grad_(updates >= config.settling_steps)
         summaries = [summary for t in transitions for summary in t.summaries[:1]]
         states = States([t.state for t in transitions], self.device, summaries)
-        if config.feature_noise:
-            noise = rng.standard_normal(states.features.shape, np.float32)
-            states.features = states.features + config.feature_noise * self._tensor(noise)
+        states.add_noise(config.feature_noise, rng)
         values = self.online(states)
         actions = [transition.action for transition in transitions]
         chosen = values[range(len(actions)), actions]

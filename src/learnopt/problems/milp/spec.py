@@ -157,7 +157,11 @@ SPEC: spec.ProblemSpec[MILP] = spec.ProblemSpec(
     output=_output,
     output_suffixes=(".sol", ".csv", ".tsv", ".xlsx"),
     solutions=_solutions,
-    kinds=("setcover", "auction", "facility", "indset", "commitment", "lotsizing", "network"),
+    kinds=(
+        *("setcover", "auction", "facility", "indset", "commitment", "lotsizing", "network"),
+        *("multiknapsack", "genassign", "setpartition", "maxcut", "mtz", "cutstock"),
+        *("maxsat", "jobshop", "fixedcharge", "maxcover"),
+    ),
     generator=_generator,
     generating=FamilyOptions,
     training=ProgramTrainOptions,

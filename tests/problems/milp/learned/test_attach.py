@@ -58,8 +58,7 @@ def test_public_programs_keep_their_answers(name, data, wild_model):
         row for row in csv.DictReader((folder / "optima.csv").open()) if row["name"] == name
     )
     [path] = folder.glob(f"{name}.*")
-    forced = with_profile(learnopt.load_model("milp"), None)
-    for model in (forced, wild_model) if name != "gt2" else (forced,):
+    for model in ("milp", wild_model) if name != "gt2" else ("milp",):
         result = learnopt.solve(path, model=model)
         assert result.status == listed["status"]
         if listed["optimum"]:

@@ -4,14 +4,21 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from learnopt.backends.scip.plugins import Guard, branching_candidates, include_branching
+from learnopt.backends.scip.plugins import (
+    BRANCHED,
+    NOT_RUN,
+    Guard,
+    branching_candidates,
+    include_branching,
+)
 from learnopt.backends.scip.relaxation import RelaxationReader
 from learnopt.core.arrays import Floats, Ints
 from learnopt.decode.scorer import Observation
 from learnopt.problems.milp.decisions import branch_features
 from learnopt.problems.milp.decisions.branch_graph import live_graph
-from learnopt.problems.milp.decisions.protocol import Chooser
+from learnopt.problems.milp.decisions.protocol import Chooser, Shortlist
 from learnopt.problems.milp.decisions.rows import ROW_FIELDS, summarise_rows
+from learnopt.problems.milp.decisions.shortlist import Handover, fill_shortlist
 
 _MOST_ITERATIONS = 40
 """For each of the expert's LPs. The first iterations already rank the candidates."""
@@ -28,7 +35,8 @@ class Branching:
         self._reader = RelaxationReader(scip)
         self._rows = np.empty((0, ROW_FIELDS))
         self._count = 0
-        include_branching(scip, self._branch, self._reader.forget, guard)
+        self._handover = Handover()
+        include_branching(scip, self._branch, self._begin_run, guard)
 
     def observe(self, graph: bool) -> Observation | None:
         lp, self._count = self._reader.read()
@@ -65,11 +73,29 @@ class Branching:
         merits: Floats = (gains / largest).clip(1e-3, 2).prod(axis=1)
         return merits
 
-    def _branch(self) -> bool:
+    def _begin_run(self) -> None:
+        self._reader.forget()
+        self._handover = Handover()
+
+    def _branch(self) -> int:
+        if self._handover.is_due:
+            return NOT_RUN
         self._count = 0
         choice = self._choose(self)
         if self._count == 1:
             choice = 0
-        if choice is not None:
-            self._reader.branch(choice)
-        return choice is not None
+        if choice is None:
+            return NOT_RUN
+        if isinstance(choice, Shortlist):
+            return self._branch_on_best(choice)
+        self._reader.branch(choice)
+        return BRANCHED
+
+    def _branch_on_best(self, choice: Shortlist) -> int:
+        self._handover.note(self._reader.lp, self._count)
+        shortlist = np.zeros(min(choice.length, self._count), np.int32)
+        count = fill_shortlist(self._reader.lp, choice.scores, shortlist)
+        if count > 1:
+            return self._reader.branch_among(shortlist[:count])
+        self._reader.branch(int(shortlist[0]))
+        return BRANCHED

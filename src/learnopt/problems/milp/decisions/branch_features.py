@@ -13,6 +13,8 @@ from learnopt.problems.milp.decisions import rows as r
 MEASURES = 32
 """These come first: sizes, each given against its mean over the node's candidates."""
 FEATURES = MEASURES + 16
+PSEUDOCOST_SCORE = 3
+"""The measure by which pseudocost branching would choose."""
 _OWN = 12
 _PER_SIDE = 10
 
@@ -23,7 +25,7 @@ def describe_candidates(lp: Relaxation, rows: Floats, features: Floats) -> float
     unit = mean_gain = 1e-30
     for candidate in range(len(features)):
         unit += _measure(lp, rows, candidate, features[candidate]) / len(features)
-        mean_gain += features[candidate, 3] / len(features)
+        mean_gain += features[candidate, PSEUDOCOST_SCORE] / len(features)
     for candidate in range(len(features)):
         _locate(lp, candidate, len(features), unit, mean_gain, features[candidate, MEASURES:])
     for lane in range(0, MEASURES, LANES):

@@ -12,7 +12,7 @@ from learnopt.backends.scip.plugins import Guard, include_cut_selection
 from learnopt.core.arrays import Floats, Ints
 from learnopt.core.errors import InputError
 from learnopt.decode.scorer import Observation
-from learnopt.problems.milp.decisions.protocol import Chooser
+from learnopt.problems.milp.decisions.protocol import Chooser, Shortlist
 
 NO_EXPERT = "No expert knows which cuts pay for their time. For --decision cut, use a dqn method."
 _SHARES = (1 / 8, 1 / 4, 1 / 2)
@@ -89,4 +89,5 @@ class CutSelection:
         self._objectives.append(self.scip.getLPObjVal())
         self._cuts = cuts
         choice = self._choose(self)
+        assert not isinstance(choice, Shortlist)
         return None if choice is None else list(self._bundles[choice])

@@ -7,7 +7,7 @@ import numpy as np
 from learnopt.backends.scip.plugins import Guard, include_node_selection
 from learnopt.core.arrays import Floats, Ints
 from learnopt.decode.scorer import Observation
-from learnopt.problems.milp.decisions.protocol import Chooser
+from learnopt.problems.milp.decisions.protocol import Chooser, Shortlist
 
 _ROLES = ("getPrioChild", "getBestChild", "getPrioSibling", "getBestLeaf", "getBestboundNode")
 
@@ -76,6 +76,7 @@ class NodeSelection:
         self._holders = [getattr(self.scip, role)() for role in _ROLES]
         self._nodes = list(dict.fromkeys(filter(None, self._holders)))
         choice = self._choose(self)
+        assert not isinstance(choice, Shortlist)
         return None if choice is None else self._nodes[choice]
 
     def _revise_advice(self) -> None:

@@ -3,7 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from learnopt.backends.scip.plugins import Guard, branching_candidates, include_branching
+from learnopt.backends.scip.plugins import (
+    BRANCHED,
+    NOT_RUN,
+    Guard,
+    branching_candidates,
+    include_branching,
+)
 from learnopt.core.errors import InputError
 
 BranchingRule = Callable[[Any, list[Any]], Any]
@@ -13,11 +19,11 @@ BranchingRule = Callable[[Any, list[Any]], Any]
 def install_rule(rule: BranchingRule, scip: Any, guard: Guard) -> None:
     """It is asked first. Where it passes, a model's learned rule is next, and then SCIP's."""
 
-    def branch() -> bool:
+    def branch() -> int:
         candidates = branching_candidates(scip)
         chosen = rule(scip, list(candidates))
         if chosen is None:
-            return False
+            return NOT_RUN
         # `==` on a variable makes a constraint.
         if not hasattr(chosen, "ptr") or chosen.ptr() not in {each.ptr() for each in candidates}:
             raise InputError(
@@ -25,6 +31,6 @@ def install_rule(rule: BranchingRule, scip: Any, guard: Guard) -> None:
                 "list of candidates, or None."
             )
         scip.branchVar(chosen)
-        return True
+        return BRANCHED
 
     include_branching(scip, branch, lambda: None, guard, users=True)

@@ -17,7 +17,7 @@ from learnopt.problems.milp.decisions.branch import Branching
 from learnopt.problems.milp.decisions.branch_graph import COLUMN_FEATURES, ROW_FEATURES
 from learnopt.problems.milp.decisions.cut import CutSelection
 from learnopt.problems.milp.decisions.node import NodeSelection
-from learnopt.problems.milp.decisions.protocol import Decision
+from learnopt.problems.milp.decisions.protocol import Choice, Decision, Shortlist
 
 DECISIONS: dict[str, type[Decision]] = {
     "branch": Branching,
@@ -39,6 +39,11 @@ class ScorerConfig:
     """And once the tree has this many nodes."""
     network: UserCode | None = None
     """Makes that network. It is no part of the file."""
+    shortlist: int = 0
+    """How many candidates the network puts forward for strong branching. With none, it branches."""
+
+    def choice(self, scores: Floats) -> int | Shortlist:
+        return Shortlist(scores, self.shortlist) if self.shortlist else int(scores.argmax())
 
     def describe(self) -> dict[str, int]:
         return {name: value for name, value in vars(self).items() if name != "network"}
@@ -53,6 +58,8 @@ class ScorerConfig:
             raise ValueError(f"a width must be a multiple of {LANES}, up to {WIDEST}")
         if self.graph_width and decision != "branch":
             raise ValueError("only branching has a graph")
+        if self.shortlist and decision != "branch":
+            raise ValueError("only branching has a shortlist")
         features = DECISIONS[decision].FEATURES
         return ScorerShape(features, *widths, COLUMN_FEATURES, ROW_FEATURES, self.network)
 
@@ -84,11 +91,11 @@ class Policy:
         depth = self.scorer_config.handover_depth
         nodes = self.scorer_config.handover_nodes
 
-        def choose(decision: Decision) -> int | None:
+        def choose(decision: Decision) -> Choice:
             if (depth and scip.getDepth() >= depth) or (nodes and scip.getNTotalNodes() > nodes):
                 return None
             observation = decision.observe(graph)
-            return None if observation is None else int(scorer(observation).argmax())
+            return None if observation is None else self.scorer_config.choice(scorer(observation))
 
         DECISIONS[self.decision](scip, choose, guard)
 

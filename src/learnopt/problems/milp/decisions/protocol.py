@@ -1,7 +1,7 @@
 """What the three decisions have in common."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from learnopt.backends.scip.plugins import Guard
 from learnopt.core.arrays import Floats, Ints
@@ -27,5 +27,13 @@ class Decision(Protocol):
         """An expert's merit for each of these: at least 0, and final once the solve has ended."""
 
 
-Chooser = Callable[[Decision], int | None]
-"""Gives the place of an observed candidate, or None to leave the decision to SCIP."""
+class Shortlist(NamedTuple):
+    """A choice of branching, which leaves it to SCIP to try the candidates that score best."""
+
+    scores: Floats
+    length: int
+
+
+Choice = int | Shortlist | None
+"""The place of an observed candidate, a few of them, or None to leave the decision to SCIP."""
+Chooser = Callable[[Decision], Choice]

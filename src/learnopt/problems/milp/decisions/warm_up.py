@@ -18,7 +18,7 @@ _BARE = {**LEAN, "heuristics/emphasis": "off", "presolving/emphasis": "off"}
 
 @cache
 def warm_up(graph: bool) -> None:
-    scorer_config = ScorerConfig(width=16, graph_width=16 * graph)
+    scorer_config = ScorerConfig(width=16, graph_width=16 * graph, shortlist=2)
     shapes = scorer_config.shape("branch").weight_shapes()
     policy = Policy(
         "branch", scorer_config, {name: np.zeros(shape) for name, shape in shapes.items()}

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from learnopt.backends.linear import LinearProgram, SparseRows
+from learnopt.problems.milp.instance import MILP
 
 
 class Builder:
@@ -21,9 +22,12 @@ class Builder:
         self._variables.append((name, cost, lower, upper, False))
         return len(self._variables) - 1
 
-    def binary(self, name: str, cost: float = 0, lower: float = 0, upper: float = 1) -> int:
+    def integer(self, name: str, cost: float = 0, lower: float = 0, upper: float = math.inf) -> int:
         self._variables.append((name, cost, lower, upper, True))
         return len(self._variables) - 1
+
+    def binary(self, name: str, cost: float = 0, lower: float = 0, upper: float = 1) -> int:
+        return self.integer(name, cost, lower, upper)
 
     def at_most(self, name: str, terms: Mapping[int, float], limit: float) -> None:
         self._rows.append((name, terms, -math.inf, limit))
@@ -33,6 +37,9 @@ class Builder:
 
     def equal(self, name: str, terms: Mapping[int, float], value: float) -> None:
         self._rows.append((name, terms, value, value))
+
+    def as_instance(self, name: str) -> MILP:
+        return MILP.from_linear(self.program(), name)
 
     def program(self) -> LinearProgram:
         names, costs, lower, upper, integer = zip(*self._variables, strict=True)

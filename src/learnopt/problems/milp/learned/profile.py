@@ -10,10 +10,8 @@ from learnopt.core.arrays import Bools
 from learnopt.core.errors import InputError
 from learnopt.core.model import Model
 
-Range = dict[str, list[float]]
+Profile = dict[str, list[float]]
 """The least and the most of each share."""
-Profile = Range | list[Range]
-"""A model of several families has a range for each."""
 
 UNLIKE = "it is unlike what the model {} learned from, so that is not used."
 _MARGIN = 0.15
@@ -34,7 +32,7 @@ def profile_of(program: LinearProgram) -> dict[str, float]:
     }
 
 
-def range_of(programs: Iterable[LinearProgram]) -> Range:
+def range_of(programs: Iterable[LinearProgram]) -> Profile:
     profiles = [profile_of(program) for program in programs]
     return {
         name: [round(extreme(one[name] for one in profiles), 2) for extreme in (min, max)]
@@ -55,12 +53,13 @@ def is_like(model: Model, program: LinearProgram) -> bool:
     known = model.architecture["profile"]
     shares = profile_of(program)
     try:
+        # A stored model of several families may have a list, with a profile for each.
         return any(_within(one, shares) for one in (known if isinstance(known, list) else [known]))
     except (LookupError, TypeError) as error:
         raise InputError(f"The model {model.name} is damaged: its profile.") from error
 
 
-def _within(known: Range, shares: dict[str, float]) -> bool:
+def _within(known: Profile, shares: dict[str, float]) -> bool:
     return all(
         known[name][0] - _MARGIN <= share <= known[name][1] + _MARGIN
         for name, share in shares.items()

@@ -9,9 +9,9 @@ import numpy as np
 
 from learnopt.core.errors import InputError
 from learnopt.evaluation.split import Split, split
-from learnopt.problems.milp.generator import SMALL_SIZES, USUAL_SIZES, generate
+from learnopt.problems.milp.generator import GENERAL_SIZES, USUAL_SIZES, generate
 from learnopt.problems.milp.instance import MILP
-from learnopt.problems.milp.learned.profile import Profile, Range, range_of
+from learnopt.problems.milp.learned.profile import Profile, range_of
 
 _ENDLESS = 2**40
 _PROFILED_FILES = 24
@@ -69,10 +69,10 @@ class _Recipes(Sequence[Entry]):
 
 
 def generated(kind: str, size: int | None, seed: int) -> Split[Entry]:
-    """`milp` stands for all four families."""
+    """`milp` stands for the families of the general model."""
     if kind == "milp" and size:
         raise InputError("--size counts something else in each family. Name one family with it.")
-    sizes = SMALL_SIZES if kind == "milp" else {kind: size or USUAL_SIZES[kind]}
+    sizes = GENERAL_SIZES if kind == "milp" else {kind: size or USUAL_SIZES[kind]}
     return Split(*(_Recipes(sizes, seed, part) for part in range(3)))
 
 
@@ -88,15 +88,10 @@ def corpus_of(
     return split(source, test, content_of, seed, least)
 
 
-def profile_of_corpus(source: str | Sequence[MILP], corpus: Split[Entry]) -> Profile:
+def profile_of_corpus(source: str | Sequence[MILP], corpus: Split[Entry]) -> Profile | None:
+    """The general model is for any program, so it has none."""
     if source == "milp":
-        # One range over families so different would admit almost any program.
-        families = len(SMALL_SIZES)
-        entries = list(corpus.train[: families * _PROFILED_RECIPES])
-        return [_range_of(entries[first::families]) for first in range(families)]
+        return None
     most = _PROFILED_RECIPES if isinstance(source, str) else _PROFILED_FILES
-    return _range_of([*corpus.train[:most], *corpus.validation[:most]][:most])
-
-
-def _range_of(entries: Sequence[Entry]) -> Range:
+    entries = [*corpus.train[:most], *corpus.validation[:most]][:most]
     return range_of(opened(entry).linear_part for entry in entries)

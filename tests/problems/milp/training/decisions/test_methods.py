@@ -12,7 +12,6 @@ from learnopt.evaluation.statistics import shifted_geometric_mean
 from learnopt.learn.rl.replay import Replay
 from learnopt.problems.milp.decisions.policy import model_of
 from learnopt.problems.milp.formats.read import parse_program
-from learnopt.problems.milp.training.corpus import generated, profile_of_corpus
 from learnopt.problems.milp.training.decisions import methods
 from learnopt.problems.milp.training.decisions.methods import untrained
 
@@ -95,10 +94,12 @@ def test_the_step_target_values_a_state_by_its_open_nodes(programs, monkeypatch,
     assert all(len(t.summaries) == open_nodes * (1 + len(t.successors)) for t in kept)
 
 
-def test_the_general_model_has_the_range_of_each_family_that_training_gives_it():
-    profile = profile_of_corpus("milp", generated("milp", None, 0))
-    assert profile == learnopt.load_model("milp").architecture["profile"]
-    assert [one["maximised"] for one in profile] == [[0, 0], [1, 1], [0, 0], [1, 1]]
+def test_the_general_model_is_for_any_program_and_has_its_guesses_checked():
+    config = {**TINY, "validation_instances": 1, "validation_states": 1, "test_instances": 0}
+    trained = learnopt.train("milp", method="imitation", steps=1, config=config)
+    assert trained.architecture == learnopt.load_model("milp").architecture
+    assert "profile" not in trained.architecture
+    assert trained.architecture["decisions"]["branch"]["shortlist"] > 1
 
 
 def test_decisions_add_up_on_a_models_settings(programs):

@@ -14,13 +14,13 @@ from learnopt.core.arrays import Floats, Ints
 from learnopt.core.budget import Budget
 from learnopt.decode.scorer import Observation
 from learnopt.problems.milp.decisions.policy import DECISIONS, Policy
-from learnopt.problems.milp.decisions.protocol import Decision
+from learnopt.problems.milp.decisions.protocol import Choice, Decision
 from learnopt.problems.milp.decisions.warm_up import warm_up
 from learnopt.problems.milp.training.corpus import Entry, opened
 from learnopt.problems.milp.training.decisions.open_nodes import summarise_open_nodes
 from learnopt.problems.milp.training.decisions.trajectory import Mark, Trajectory
 
-Act = Callable[[Decision, Observation], int | None]
+Act = Callable[[Decision, Observation], Choice]
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,8 @@ class Episode(NamedTuple):
     unfinished: set[int]
     growth: float
     """1 if the solve ended, or else SCIP's estimate of how many times larger the tree would get."""
+    strong_iterations: int = 0
+    """Those of strong branching's LPs, which the counters leave out."""
 
 
 def lean_settings(decision: str) -> dict[str, Any]:
@@ -73,7 +75,7 @@ def recording(
     with instance.opened(Budget(stop=stop), settings) as session:
         trajectory = Trajectory(session)
 
-        def choose(asking: Decision) -> int | None:
+        def choose(asking: Decision) -> Choice:
             observation = asking.observe(graph)
             if observation is None:
                 return None
@@ -97,6 +99,7 @@ def play(spec: EpisodeSpec) -> Episode:
         session.optimize()
         unfinished = trajectory.end()
         growth = _growth(session)
+        strong_iterations = _strong_iterations(session)
     labelled = [(state, merits) for state, merits in player.labelled if np.ptp(merits) > 0]
     return Episode(
         trajectory.marks,
@@ -107,6 +110,7 @@ def play(spec: EpisodeSpec) -> Episode:
         labelled,
         unfinished,
         growth,
+        strong_iterations,
     )
 
 
@@ -116,6 +120,11 @@ def _growth(session: Session) -> float:
     model = session.model
     searching = model.getStageName() == "SOLVING" and model.getNNodes()
     return max(2.0, model.getTreesizeEstimation() / model.getNNodes() if searching else 0.0)
+
+
+def _strong_iterations(session: Session) -> int:
+    has_searched = session.model.getStageName() in ("SOLVING", "SOLVED")
+    return int(session.model.getNStrongbranchLPIterations()) if has_searched else 0
 
 
 class _Player:
@@ -128,24 +137,26 @@ class _Player:
         self.actions: list[int] = []
         self.labelled: list[tuple[Observation, Floats]] = []
 
-    def act(self, decision: Decision, state: Observation) -> int:
+    def act(self, decision: Decision, state: Observation) -> Choice:
         scores = self.scorer(state)
         action = int(scores.argmax())
         if self.rng.random() < self.spec.epsilon:
             action = int(self.rng.integers(len(scores)))
         if self.rng.random() < self.spec.label_share:
-            rated = self._shortlist(scores)
+            rated = self._to_rate(scores)
             merits = decision.advise(rated)
             self.labelled.append((state.only(rated), merits))
-            action = int(rated[merits.argmax()])
+            return int(rated[merits.argmax()])
         if self.spec.keeps_states:
             self.states.append(state)
             self.actions.append(action)
             if self.spec.summarises:
                 self.summaries.append(summarise_open_nodes(decision.scip))
-        return action
+            # An agent learns what it costs to branch on a candidate, so SCIP must not overrule it.
+            return action
+        return self.spec.policy.scorer_config.choice(scores)
 
-    def _shortlist(self, scores: Floats) -> Ints:
+    def _to_rate(self, scores: Floats) -> Ints:
         """Rating a candidate takes two LPs, and the order of the poor ones hardly matters."""
         ranked = np.argsort(-scores, kind="stable")
         favourites, rest = np.split(ranked, [self.spec.favourites])

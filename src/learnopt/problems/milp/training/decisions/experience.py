@@ -47,6 +47,7 @@ class ExperienceConfig:
     graph_width: int = positive(16)
     handover_depth: int = 0
     handover_nodes: int = 20_000
+    shortlist: int = 0
     episode_nodes: int = positive(200)
     episode_seconds: float = positive(30.0)
     target: str = "subtree"
@@ -127,7 +128,7 @@ class ScipExperience:
         limits = self._limits(self.config.validation_nodes, 0.01)
         entries = self.corpus.validation[: self.config.validation_instances]
         episodes = list(self._play_all(self._spec(e, weights, 0, limits) for e in entries))
-        work = [e.growth * e.marks[-1].counters.lp_iterations + 1 for e in episodes]
+        work = [e.growth * _iterations(e) + 1 for e in episodes]
         return {
             "lp_iterations": geometric_mean(work or [1]),
             "nodes": shifted_geometric_mean([*map(_tree_size, episodes)] or [0], 10),
@@ -223,6 +224,10 @@ def _unless_crashed(entry: Entry, future: Future[Episode]) -> Episode | None:
     except Crashed as crash:
         warn_of_crash(entry.name, crash)
         return None
+
+
+def _iterations(episode: Episode) -> int:
+    return episode.marks[-1].counters.lp_iterations + episode.strong_iterations
 
 
 def _tree_size(episode: Episode) -> float:

@@ -28,7 +28,9 @@ from learnopt.problems.milp.decisions.policy import (
     model_of,
     policies_of,
 )
+from learnopt.problems.milp.decisions.shortlist import USUAL_LENGTH
 from learnopt.problems.milp.decisions.warm_up import warm_up
+from learnopt.problems.milp.generator import GENERAL_SIZES
 from learnopt.problems.milp.learned.profile import Profile, with_profile
 from learnopt.problems.milp.learned.settings import has_own_network, with_network
 from learnopt.problems.milp.learned.tunable import checked_settings
@@ -134,7 +136,10 @@ def train_decision(run: Run) -> Model:
     warm = decision in run.identity.get("init", {}).get("decisions", {})
     if options.network is not None and run.init and has_own_network(run.init):
         run = replace(run, init=with_network(run.init, options.network))
-    config = run.configure(usual_config(method, decision, warm))
+    config = usual_config(method, decision, warm)
+    if run.source == "milp" and decision == "branch":
+        config = _for_any_program(config)
+    config = run.configure(config)
     check_choice("target in --config", config.target, TARGETS if decision == "branch" else ["step"])
     reward = None if options.reward is None else find_reward(options.reward)
     if decision == "branch" and isinstance(config, QSettings):
@@ -150,6 +155,14 @@ def train_decision(run: Run) -> Model:
     ):
         trainer = DecisionTrainer(corpus, executor, stop, profile_of_corpus(run.source, corpus))
         return trainer.train(method, decision, config, run, reward)
+
+
+def _for_any_program(config: Settings) -> Settings:
+    """The general model's guesses are checked, and every family has a say in its validation."""
+    families = len(GENERAL_SIZES)
+    return replace(
+        config, shortlist=USUAL_LENGTH, validation_instances=families, test_instances=families
+    )
 
 
 def _for_target(config: QSettings, reward: Reward | None, steps: int | None) -> QSettings:
@@ -200,7 +213,7 @@ def _scorer_config(
                 )
             network = policy.scorer_config.network
             widths = policy.scorer_config.width, policy.scorer_config.graph_width
-    scorer_config = ScorerConfig(*widths, *handover, network)
+    scorer_config = ScorerConfig(*widths, *handover, network, config.shortlist)
     try:
         scorer_config.shape(decision)
     except ValueError as error:

@@ -5,12 +5,12 @@ from functools import partial
 
 from learnopt.core.model import Model
 from learnopt.problems.milp.decisions.policy import Policy, model_of, policies_of, with_policies
+from learnopt.problems.milp.decisions.shortlist import USUAL_LENGTH
 from learnopt.problems.milp.training.auto.budget_allocation import BudgetAllocation
 from learnopt.problems.milp.training.decisions.methods import DecisionTrainer, usual_config
 
 MOST_STEPS = 10_000
 """A scorer this small learns no more after that."""
-_SHALLOW = 6
 _IMITATION_SHARE = 0.6
 _FEWEST_AGENT_SECONDS = 8
 
@@ -47,9 +47,8 @@ def learn_branching(allocation: BudgetAllocation, start: Model) -> None:
         # Its own validation may have found no step to be better than the imitator.
         if agent.training["best_step"]:
             rules["imitation, and then double Q-learning"] = _branching(agent)
-    probes = "branching/pscost/priority" not in settings
-    if probes and allocation.can_compare(len(rules) + 2, validation / 2):
-        rules["imitation, used near the root"] = [_handing_over(policies[0])]
+    if allocation.can_compare(len(rules) + 2, validation / 2):
+        rules["imitation, checked by strong branching"] = [_with_shortlist(policies[0])]
     candidates = [with_policies(present, rule) for rule in rules.values()]
     best, verdict = evaluator.validate(candidates, present, validation)
     pipeline.notes["branch"] = list(rules)[best]
@@ -60,6 +59,5 @@ def _branching(model: Model) -> list[Policy]:
     return [policy for policy in policies_of(model) if policy.decision == "branch"]
 
 
-def _handing_over(policy: Policy) -> Policy:
-    """Deep in the tree, SCIP's own rule has learned its pseudocosts and may be the better one."""
-    return replace(policy, scorer_config=replace(policy.scorer_config, handover_depth=_SHALLOW))
+def _with_shortlist(policy: Policy) -> Policy:
+    return replace(policy, scorer_config=replace(policy.scorer_config, shortlist=USUAL_LENGTH))
