@@ -7,12 +7,15 @@ and child process. The case that loses the most time to its peer at the usual si
 """
 
 import argparse
+import compileall
 import sys
 import tempfile
 from contextlib import chdir
 from importlib import import_module
 
 from case import SCALES, measure
+
+import learnopt
 
 GROUPS = ("cases", "fleet_cases", "program_cases", "road_cases", "page_cases")
 
@@ -65,6 +68,8 @@ def main():
     cases = [case for case in known if any(word in case.name for word in given.words or [""])]
     if not cases:
         parser.error(f"no case has such a name. They are: {', '.join(c.name for c in known)}.")
+    # An installed package has its bytecode, and a clone may not.
+    compileall.compile_dir(learnopt.__path__[0], quiet=1)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         results = {}
         for case in cases:

@@ -48,10 +48,8 @@ class Timing(NamedTuple):
 
 
 def python(*words, **environment):
-    """An installed package has its bytecode, so a clone may keep its own."""
     words = [sys.executable, *map(str, words)]
-    environment = os.environ | environment | {"PYTHONDONTWRITEBYTECODE": ""}
-    subprocess.run(words, env=environment, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(words, env=os.environ | environment, check=True, stdout=subprocess.DEVNULL)
 
 
 def needs_another_turn(times):

@@ -8,7 +8,7 @@ import numpy as np
 from learnopt.compiled.jit import inlined
 from learnopt.problems.vrp.engine.data import Index, Record
 
-_TIE = 1e-7
+TIE = 1e-7
 
 
 class Visit(NamedTuple):
@@ -114,10 +114,10 @@ def forget_work(vehicle: Record, label: Record, rests_by: float) -> None:
 def dominates(a: Record, b: Record) -> bool:
     return bool(
         (a.next_break == b.next_break)
-        & (a.time <= b.time + _TIE)
-        & (a.time - a.departure <= b.time - b.departure + _TIE)
-        & (a.departure + a.slack >= b.departure + b.slack - _TIE)
-        & (a.work <= b.work + _TIE)
-        & (a.driven <= b.driven + _TIE)
-        & (a.late_cost <= b.late_cost + _TIE)
+        & (a.time <= b.time + TIE)
+        & (a.time - a.departure <= b.time - b.departure + TIE)
+        & (a.departure + a.slack >= b.departure + b.slack - TIE)
+        & (a.work <= b.work + TIE)
+        & (a.driven <= b.driven + TIE)
+        & (a.late_cost <= b.late_cost + TIE)
     )

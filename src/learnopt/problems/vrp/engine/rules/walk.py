@@ -22,6 +22,7 @@ from learnopt.problems.vrp.engine.data import (
 from learnopt.problems.vrp.engine.route.nodes import FIRST_EMPTY, MOST_LABELS, State, is_stop
 from learnopt.problems.vrp.engine.rules.costs import Day, duration_cost
 from learnopt.problems.vrp.engine.rules.labels import (
+    TIE,
     Visit,
     allowed_driving,
     dominates,
@@ -34,7 +35,6 @@ from learnopt.problems.vrp.engine.rules.labels import (
 )
 from learnopt.problems.vrp.engine.rules.travel import distance, driving
 
-_TIE = 1e-7
 _MOST_KEPT = 12
 _MOST_BREAKS_ON_A_LEG = 100
 
@@ -258,7 +258,7 @@ def _best(state: State, vehicle: Record, count: int) -> Day:
         excess = max(0.0, duration - vehicle.max_duration)
         cost = label.late_cost + duration_cost(vehicle, duration)
         time = duration - label.timed_rest
-        is_better = cost < least_cost - _TIE or (cost <= least_cost + _TIE and time < least_time)
+        is_better = cost < least_cost - TIE or (cost <= least_cost + TIE and time < least_time)
         if excess < least_excess or (excess == least_excess and is_better):
             least_excess, least_cost, least_time = excess, cost, time
             needed = vehicle.break_duration if duration > vehicle.break_after else 0.0
