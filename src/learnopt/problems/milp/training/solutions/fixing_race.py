@@ -46,7 +46,9 @@ _SOLVER_SHARE = 0.25
 _PATIENCE, _LEAST_PATIENCE_SECONDS = 0.25, 1.0
 """A trial is cut off at this share of a full solve, by when it has lost."""
 _SHARE_OF_A_HARD_SOLVE = 0.12
-_PRUNE_AFTER = (2, 4, 6, 9, 12)
+_PRUNE_EVERY = 2
+_ENOUGH_DAYS = 20
+"""A rule is dropped only to give the others this many, as one odd day can rank them wrongly."""
 _MARGIN = 0.6
 """Of the gap. The known solutions have an excess too, and a mean over a few days may be lucky."""
 _GAP_MARGIN = 1.1
@@ -112,7 +114,8 @@ class FixingRace:
                 show(count / len(self.days), entry.name)
                 for rule, trial in trials.items():
                     self.trials.setdefault(rule, {})[entry] = trial
-                if count in _PRUNE_AFTER:
+                is_short = self._seconds_for(rules, _ENOUGH_DAYS - count) > time_left()
+                if count % _PRUNE_EVERY == 0 and (is_short or count >= _ENOUGH_DAYS):
                     rules[:] = self._survivors(rules)
         evaluator.pipeline.check_stop()
 
@@ -172,6 +175,9 @@ class FixingRace:
         usual = FixingRule(0.1, True, "highs-brief", self.gap / 2, allowed, MOST_NODES)
         cores = [replace(usual, solver="scip-bare", core=core) for core in (3.5, 5)]
         return [*cores, usual, replace(usual, doubt=0.03), replace(usual, solver="scip-brief")]
+
+    def _seconds_for(self, rules: Sequence[FixingRule], days: int) -> float:
+        return days * sum(map(self._seconds, rules)) / self.evaluator.executor.workers
 
     def _survivors(self, rules: Sequence[FixingRule]) -> list[FixingRule]:
         """By turns the best that is left for each use."""
