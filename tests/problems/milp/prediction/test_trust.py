@@ -13,25 +13,28 @@ SIZE = 2000
 """More variables than describe a day."""
 
 
-def plant(seed):
+def plant(seed, days_away=1):
     """Prices move by a tenth, wages never do, and a different person is away each day."""
     prices = 50 * np.random.default_rng(seed).uniform(0.9, 1.1, SIZE // 2)
     return LinearProgram.of(
         np.r_[prices, np.full(SIZE // 2, 20)],
         np.ones((1, SIZE)),
         row_lower=10,
-        upper=np.arange(SIZE) != SIZE // 2 + seed,
+        upper=np.arange(SIZE) != SIZE // 2 + seed // days_away,
         integer=True,
         names=[f"{family}[{n}]" for family in ("buy", "works") for n in range(SIZE // 2)],
     )
 
 
-@pytest.fixture(scope="module")
-def predictor(model_with):
-    programs = list(map(plant, range(25)))
+def history_of(programs):
     days = list(map(Day.of, programs))
     history = History.of(days, [np.zeros(SIZE)] * len(days))
-    history = history.with_ranges(days, [program.names for program in programs])
+    return history.with_ranges(days, [program.names for program in programs])
+
+
+@pytest.fixture(scope="module")
+def predictor(model_with):
+    history = history_of(list(map(plant, range(25))))
     return LearnedSolution.in_model(model_with(history)).predictor
 
 
@@ -51,6 +54,11 @@ def test_a_bound_may_change_only_in_a_family_where_that_is_usual(predictor):
     today = plant(100)
     today.upper[7] = 0
     assert predictor.guess(today).unusual.startswith("the upper bound of buy[7] is 0")
+
+
+def test_leave_of_several_days_is_usual_for_a_person_who_never_took_any():
+    history = history_of([plant(seed, days_away=3) for seed in range(24)])
+    assert history.guess(plant(100, days_away=3)).unusual is None
 
 
 def test_a_new_variable_is_unusual_where_there_never_was_one(predictor):

@@ -91,14 +91,15 @@ def _margins(past: Floats, families: Ints, noise: Floats) -> Floats:
     excursions = np.where(varies, width / np.maximum(width_of_others, noise) - 1, 0)
     in_widths = (1.5 * _most_in_family(excursions, families)).clip(_LEAST_MARGIN, _MOST_MARGIN)
 
-    # A number that never varied gets a margin only where it is usual for one of its family to
-    # differ for a single day, as when a different person is away each day.
-    differed_once = ~varies & (width > noise)
-    odd_days = np.nan_to_num(np.abs(past - ordered[seen // 2, every])).argmax(axis=0)
-    occasions = np.unique(np.stack([families, odd_days])[:, differed_once], axis=1)
+    # Where numbers that are the same on most days have differed on several occasions, as when now
+    # one person is on leave and now another, any number of their family may differ as much.
+    differences = np.nan_to_num(np.abs(past - ordered[seen // 2, every]))
+    is_steady = ~varies | (2 * np.count_nonzero(differences > noise, axis=0) < seen)
+    has_differed = is_steady & (width > noise)
+    occasions = np.unique(np.stack([families, differences.argmax(axis=0)])[:, has_differed], axis=1)
     is_habit = np.bincount(occasions[0], minlength=families.max() + 1) >= 2
-    habitual = is_habit[families] * _most_in_family(width * differed_once, families)
-    return np.asarray(np.where(varies, in_widths * width, habitual))
+    habitual = is_habit[families] * _most_in_family(width * has_differed, families)
+    return np.asarray(np.maximum(varies * in_widths * width, habitual))
 
 
 def _most_in_family(values: Floats, families: Ints) -> Floats:
