@@ -26,7 +26,7 @@ def predict(instance: MILP, job: Job) -> Answer:
         has = f"The model {job.models[0].name} has none" if job.models else "Give a --model"
         raise InputError(
             f"--method predict needs a learned solution. {has}: `learnopt train FOLDER` learns "
-            "one from past instances."
+            "one from past instances, or says in its report why it kept none."
         )
     job = with_a_gap(_with_fitting_model(instance, job))
     return answer_by_prediction(instance, job) if job.models else method.solve(instance, job)

@@ -17,7 +17,7 @@ from learnopt.io.json_text import parse_json
 from learnopt.io.source import Source
 from learnopt.io.tables.names import name_key
 from learnopt.io.tables.numbers import is_number
-from learnopt.io.text import did_you_mean, shown
+from learnopt.io.text import counted, did_you_mean, shown
 from learnopt.problems.milp.formats.mps_writer import writable
 from learnopt.problems.milp.instance import MILP
 from learnopt.problems.milp.violations import violations
@@ -31,7 +31,7 @@ _PYOMO_CONSTANT = "ONE_VAR_CONSTANT"
 """It carries the objective's constant. In MPS, Pyomo fixes it by a row and not by its bounds."""
 _SCIPS_HELPER = re.compile(r"indslack_|quadobjvar$|qmatrixvar$")
 """Variables that SCIP's readers add to a program, and that its solutions then list."""
-_MOST_HINTS = 10
+_MOST_NAMED = 10
 
 
 class Placed(NamedTuple):
@@ -68,10 +68,11 @@ def check_solution(instance: MILP, solution: object) -> Check:
     values = completed(instance, given)
     names = instance.linear_part.names
     strangers = [
-        f"{shown(name, 80)} is not one of the variables."
-        + (did_you_mean(name, names) if count < _MOST_HINTS else "")
-        for count, name in enumerate(unknown)
+        f"{shown(name, 80)} is not one of the variables." + did_you_mean(name, names)
+        for name in unknown[:_MOST_NAMED]
     ]
+    if more := len(unknown) - len(strangers):
+        strangers.append(f"The solution has {counted(more, 'more such name')}.")
     return Check(instance.objective(values), [*strangers, *violations(instance, values)])
 
 
@@ -98,7 +99,10 @@ def _fill_indicator_slacks(program: LinearProgram, values: Floats, missing: Bool
 
 
 def placed(instance: MILP, solution: object) -> Placed:
-    """A name is also known as MPS has it, and with the quote that keeps it from being a formula."""
+    """A name may have the quote that keeps it from being a formula.
+
+    Either the program or the solution may have it as MPS does, with `_` for a space.
+    """
     if not isinstance(solution, Mapping):
         raise InputError("A solution of an integer program is a dict of values by variable name.")
     names = instance.linear_part.names
@@ -109,7 +113,10 @@ def placed(instance: MILP, solution: object) -> Placed:
         others = zip(
             [*writable(names), *(f"'{n}" for n in names)], [*places.values()] * 2, strict=True
         )
-        places = dict(others) | places
+        given = [name for name in solution if isinstance(name, str)]
+        renamed = zip(given, writable(given), strict=True)
+        as_written = {name: places[written] for name, written in renamed if written in places}
+        places = as_written | dict(others) | places
     for name, value in solution.items():
         if not (isinstance(value, (float, Real, np.bool_)) and math.isfinite(value)):
             raise InputError(f"The value of {name} must be a finite number, not {value!r}.")

@@ -93,6 +93,20 @@ def test_check_says_by_how_much(bakery, cli):
     }
 
 
+def test_a_solution_may_have_a_space_where_the_file_has_an_underscore(bakery):
+    bakery.write_text(BAKERY.replace("x[rye]", "x[dark_rye]"))
+    found = learnopt.check(bakery, {"x[dark rye]": 3, "y": 1})
+    assert found == learnopt.check(bakery, {"x[dark_rye]": 3, "y": 1})
+    twice = learnopt.check(bakery, {"x[dark rye]": 1, "x[dark_rye]": 3, "y": 1})
+    assert twice.objective == found.objective
+    assert twice.violations[0].startswith("'x[dark rye]' is not one of the variables.")
+
+
+def test_check_counts_the_unknown_names_after_the_first_ten(bakery):
+    violations = learnopt.check(bakery, {f"old{n}": 1 for n in range(25)}).violations
+    assert violations[10] == "The solution has 15 more such names."
+
+
 def test_constraints_that_are_not_linear(bakery):
     rows = " small: [ y ^ 2 ] <= 4\n tiny: [ z ^ 2 ] <= 0.25\nBounds"
     bakery.write_text(BAKERY.replace("Bounds", rows))
