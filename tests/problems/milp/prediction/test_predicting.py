@@ -223,8 +223,8 @@ def test_a_model_knows_its_own_family_at_any_size_and_no_other():
     general = learnopt.load_model("milp")
     assert all(is_like(general, program) for program in programs.values())
     # A stored general model may have a profile for each of its families.
-    general.architecture["profile"] = [range_of([programs[f]]) for f in list(sizes)[:4]]
-    assert [f for f, program in programs.items() if is_like(general, program)] == list(sizes)[:4]
+    stored = with_profile(general, [range_of([programs[f]]) for f in list(sizes)[:4]])
+    assert [f for f, program in programs.items() if is_like(stored, program)] == list(sizes)[:4]
 
 
 def test_an_unlike_program_gets_plain_scip(history, day, model_with, starts, caplog):
