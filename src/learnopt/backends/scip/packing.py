@@ -90,7 +90,8 @@ def row_prices(values: Floats, upper: Ints, shares: Floats, budget: Budget) -> F
             best = prices
             lowest = bound
         entries = list(enumerate([*(shares @ taken).tolist(), 1.0]))
-        master.addCol([entry for entry in entries if entry[1]], obj=1e6 * (values @ taken) / scale)
+        value = 1e6 * float(values @ taken) / scale
+        master.addCol([entry for entry in entries if entry[1]], obj=value)
         if master.solve(dual=False) * scale / 1e6 >= lowest * (1 - 1e-10) or budget.exhausted:
             break
         prices = np.abs(master.getDual()[:count]) * scale / 1e6
