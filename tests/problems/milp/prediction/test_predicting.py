@@ -10,6 +10,7 @@ import learnopt
 from learnopt.backends.linear import Row
 from learnopt.core.budget import Budget
 from learnopt.core.errors import InputError
+from learnopt.core.result import Answer
 from learnopt.problems.milp import output
 from learnopt.problems.milp.formats.read import parse_program
 from learnopt.problems.milp.generator import generate
@@ -122,6 +123,26 @@ def test_the_gap_to_the_relaxation_decides_whether_a_prediction_stands(
     result = learnopt.solve(day(demand), model=model, method="predict")
     assert result.method == ("scip" if words else "predict")
     assert words in caplog.text if words else not caplog.text
+
+
+def test_a_start_that_lost_in_training_starts_no_full_solve(history, day, model_with, starts):
+    model = model_with(history, usual_gap=0)
+    model.architecture["solution"]["proof"] = None
+    result = learnopt.solve(day(35), model=model, method="predict")
+    assert starts == [None]
+    assert (result.status, result.objective) == ("optimal", learnopt.solve(day(35)).objective)
+
+
+def test_a_full_solve_that_finds_nothing_in_time_leaves_the_prediction(
+    history, day, model_with, monkeypatch
+):
+    model = model_with(history, usual_gap=0)
+    model.architecture["solution"]["proof"] = None
+    monkeypatch.setattr(method, "solve", lambda *_, **__: Answer(None, stopped_by="time"))
+    result = learnopt.solve(day(35), model=model, method="predict")
+    predicted = learnopt.solve(day(35), model=model_with(history), method="predict")
+    assert (result.status, result.objective) == ("feasible", predicted.objective)
+    assert result.bound == predicted.bound
 
 
 @pytest.mark.parametrize(("worst", "expected"), [(0.002, "predict"), (1.2, "scip")])

@@ -88,7 +88,8 @@ def _solve_in_full(
     if start is None:
         return method.solve(instance, job, restarts_clock=False)
     if learned.proof is None:
-        return solve_from(start, instance, job)
+        # In training, solves gained nothing from such a start, and a poor one can slow them.
+        return _no_worse_than(start, instance, method.solve(instance, job, restarts_clock=False))
     model = job.models[0]
     default = learned.default_backend or backend_of(model)
     settings = learned.proof["settings"]
@@ -137,7 +138,7 @@ def solve_from(
     if cutoff is not None and answer.bound is not None and sign * answer.bound >= sign * cutoff:
         # A solution between the cutoff and the start may have been fixed away.
         answer = replace(answer, bound=cutoff, proven=False, stopped_by="gap")
-    return answer if answer.unbounded else _no_worse_than(start, instance, answer)
+    return _no_worse_than(start, instance, answer)
 
 
 def _cutoff(start: Prediction, gap: float, sign: int) -> float | None:
@@ -163,7 +164,7 @@ def _from_start(request: Request, start: Prediction, cutoff: float | None) -> Re
 
 def _no_worse_than(start: Prediction, instance: MILP, answer: Answer) -> Answer:
     sign = instance.linear_part.sign
-    if answer.proven and answer.solution is not None:
+    if answer.unbounded or (answer.proven and answer.solution is not None):
         return answer
     if answer.proven:
         # Nothing beats the cutoff, which is then the bound.
