@@ -81,7 +81,7 @@ def from_linopy(size):
 def trained(size):
     """A model, and the file of a day that it has not seen."""
     *past, today = inputs.instances("lotsizing", size, PAST_DAYS + 1)
-    limits = {"gap": GAP, "time_limit": 20 + size / 4}
+    limits = {"gap": GAP, "time_limit": 20 + size}
     learnopt.train(past, output=(model := Path(f"days-{size}.safetensors")), **limits)
     return model, inputs.saved(today, f"today-{size}.mps")
 
@@ -99,5 +99,5 @@ CASES = [
     Case("solve from scipy", 10_000, "SciPy", from_scipy),
     Case("solve from highspy", 10_000, "HiGHS", from_highspy),
     Case("solve from linopy", 10_000, "linopy", from_linopy),
-    Case("method program predict", 30, "HiGHS", predicting, warms_up=False),
+    Case("method program predict", 50, "HiGHS", predicting, warms_up=False),
 ]
