@@ -10,6 +10,7 @@ import argparse
 import numpy as np
 
 import learnopt
+from learnopt.evaluation.statistics import estimate
 
 LONGER = 2
 """One thread also gets this many times the time, which shows what time is worth."""
@@ -34,12 +35,11 @@ def main():
         [log_costs(day, options.seconds, seed) for day in days for seed in range(options.seeds)]
     )
     savings = 100 * (costs[:, :1] - costs[:, 1:])
-    from_time, from_threads = savings.mean(axis=0)
-    errors = savings.std(axis=0, ddof=1) / np.sqrt(len(savings))
-    print(f"{LONGER} times the time saves {from_time:.3f}% ± {errors[0]:.3f}.")
-    print(f"A second thread saves {from_threads:.3f}% ± {errors[1]:.3f}.")
+    from_time, from_threads = map(estimate, savings.T.tolist())
+    print(f"{LONGER} times the time saves {from_time:.3f} percent.")
+    print(f"A second thread saves {from_threads:.3f} percent.")
     # Over so short a range, the cost is taken to fall in line with the logarithm of the time.
-    print(f"That is worth {LONGER ** (from_threads / from_time):.2f} times the time.")
+    print(f"That is worth {LONGER ** (from_threads.mean / from_time.mean):.2f} times the time.")
 
 
 if __name__ == "__main__":
