@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from learnopt.backends.scip.files import load
+from learnopt.backends.scip.progress import Progress
 from learnopt.backends.scip.session import open_session
 from learnopt.core.budget import Budget, stop_on_interrupt
 from learnopt.problems.milp.generator import generate
@@ -12,8 +13,8 @@ from learnopt.problems.milp.generator import generate
 HARD = generate("setcover", 1000, np.random.default_rng(0))
 
 
-def press_ctrl_c_once_there_is_a_solution(session):
-    if math.isfinite(session.standing[0]):
+def press_ctrl_c_once_there_is_a_solution(progress):
+    if math.isfinite(progress.best):
         signal.raise_signal(signal.SIGINT)
 
 
@@ -22,7 +23,8 @@ def test_ctrl_c_stops_plain_scip_with_its_incumbent():
         budget = Budget(None, stop)
         with open_session(budget, {}) as session:
             load(session.model, HARD.text, "mps")
-            ending = session.optimize(lambda: press_ctrl_c_once_there_is_a_solution(session))
+            progress = Progress(session)
+            ending = session.optimize(lambda: press_ctrl_c_once_there_is_a_solution(progress))
             assert ending == "stopped"
             assert session.model.getStatus() == "userinterrupt"
             assert -math.inf < session.bound < session.model.getObjVal()
@@ -31,8 +33,9 @@ def test_ctrl_c_stops_plain_scip_with_its_incumbent():
 def test_ctrl_c_with_no_handler_is_raised():
     with open_session(Budget(), {}) as session:
         load(session.model, HARD.text, "mps")
+        progress = Progress(session)
         with pytest.raises(KeyboardInterrupt):
-            session.optimize(lambda: press_ctrl_c_once_there_is_a_solution(session))
+            session.optimize(lambda: press_ctrl_c_once_there_is_a_solution(progress))
 
 
 @pytest.mark.parametrize(("budget", "own"), [(None, 0.05), (600, 0.05), (0.05, 600)])

@@ -152,7 +152,7 @@ def test_two_sheets_of_data_need_a_choice(tmp_path):
         ("t.csv", b"x,y\n1,2\nZo\x81", "this is not UTF-8.*Save it as"),
         ("t.csv", "x,y".encode("utf-16-le"), "not UTF-8"),
         ("t.csv", b" \n", "empty"),
-        ("t.csv.gz", gzip.compress(b"1,2\n" * 99)[:-9], "truncated"),
+        ("t.csv.gz", gzip.compress(b"1,2\n" * 99, mtime=0)[:-9], "truncated"),
         ("t.xlsx", b"x,y", "not an xlsx workbook"),
         ("t.xls", b"x,y", "Save it as .xlsx"),
         ("t.csv", b"1," * 20_000, "limit of 16,384 columns"),

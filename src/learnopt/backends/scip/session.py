@@ -68,7 +68,8 @@ class Session:
     def optimize(self, until: Callable[[], bool] = bool) -> Ending:
         """Solve within the budget and within `limits/time`.
 
-        `until` is asked many times a second, and stops the solve if it is true.
+        `until` is asked many times a second, and stops the solve if it is true. It runs on this
+        thread, so it must not read the model. `Progress` has what it may read.
 
         SCIP and its callbacks run on a thread of their own: Python hears Ctrl-C only on the main
         thread, and only while that is not inside a C function.
@@ -100,16 +101,6 @@ class Session:
         return self.plain(self.model.getPrimalbound()) / self.objective_scale
 
     @property
-    def standing(self) -> tuple[float, float]:
-        """The best objective and the bound, while it searches. Any thread may ask."""
-        return (self.best, self.bound) if self._searching() else (math.inf, -math.inf)
-
-    @property
-    def lacks_root_bound(self) -> bool:
-        """Whether the search is under way with no bound from its root. Any thread may ask."""
-        return self._searching() and math.isinf(self.plain(self.model.getDualboundRoot()))
-
-    @property
     def finished(self) -> bool:
         """Whether it proved its answer, or reached the gap that was asked for."""
         return self.model.getStatus() in (*_ENDINGS, "gaplimit")
@@ -123,6 +114,9 @@ class Session:
             return "interrupt"
         # A callback interrupts the solve when the budget's time is up.
         return "time" if status in ("timelimit", "userinterrupt") else "limit"
+
+    def objective_of(self, solution: Any) -> float:
+        return float(self.model.getSolObjVal(solution)) / self.objective_scale
 
     def plain(self, number: float) -> float:
         """One of SCIP's numbers, with its infinity as Python's."""

@@ -59,8 +59,7 @@ def share(session: Session, incumbent: Incumbent) -> None:
     def offer() -> None:
         best = model.getBestSol()
         assert best is not None
-        objective = model.getSolObjVal(best) / session.objective_scale
-        incumbent.offer(_values_of(model, users_variables, best), objective)
+        incumbent.offer(_values_of(model, users_variables, best), session.objective_of(best))
 
     def take() -> bool:
         if (values := news(session.best)) is None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
@@ -44,7 +45,7 @@ def run(instance: MILP, request: Request, budget: Budget) -> Iterator[Run]:
         if request.incumbent is not None:
             solutions.share(session, request.incumbent)
         integral = Integral(session, request.known_gap)
-        ending = optimize(instance, session, lambda: request.report(budget, *session.standing))
+        ending = optimize(instance, session, partial(request.report, budget))
         yield Run(
             ending,
             "optimality" if ending == "unbounded" else session.stopped_by,

@@ -7,6 +7,7 @@ from learnopt.backends.feasibility import snapped
 from learnopt.backends.interface import Ending
 from learnopt.backends.scip import solutions
 from learnopt.backends.scip.arrays import variables_of
+from learnopt.backends.scip.progress import Progress
 from learnopt.backends.scip.session import ScipError, Session
 from learnopt.backends.scip.special import with_helpers
 from learnopt.core.arrays import Floats
@@ -17,13 +18,14 @@ _FIRST_WAIT_SECONDS = 0.5
 _WAIT_SECONDS_PER_ENTRY = 5e-4
 
 
-def optimize(instance: MILP, session: Session, tick: Callable[[], None]) -> Ending:
+def optimize(instance: MILP, session: Session, report: Callable[[float, float], None]) -> Ending:
     """Solve, and look for a ray whenever the root has gone far too long without a bound.
 
-    `tick` is called many times a second.
+    `report` is given the best objective and the bound many times a second.
     """
     budget = session.budget
     program = instance.linear_part
+    progress = Progress(session)
     unbounded = False
     wait = _FIRST_WAIT_SECONDS + _WAIT_SECONDS_PER_ENTRY * (
         len(program.rows.values) + len(program.names)
@@ -32,8 +34,8 @@ def optimize(instance: MILP, session: Session, tick: Callable[[], None]) -> Endi
 
     def is_unbounded() -> bool:
         nonlocal due, wait, unbounded
-        tick()
-        if not unbounded and budget.elapsed > due and session.lacks_root_bound:
+        report(progress.best, progress.bound)
+        if not unbounded and budget.elapsed > due and progress.lacks_root_bound:
             brief = Budget(min(wait, budget.remaining), budget.stop)
             with suppress(ScipError):
                 start = _any_solution(instance, brief)
