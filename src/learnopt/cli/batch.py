@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from learnopt.cli.messages import (
     FAILED,
     INTERRUPTED,
     RULES_BROKEN,
-    announce_compiling,
+    announcing_compilation,
     complain,
     tell,
 )
@@ -72,9 +72,8 @@ class Batch:
         """Solve what was prepared, and return the exit status."""
         tasks = [entry.work for entry in self.entries if isinstance(entry.work, Task)]
         # This imports Numba, which is slow.
-        if any(map(_uses_kernels, tasks)):
-            announce_compiling()
-        with stop_on_interrupt() as stop:
+        announcing = announcing_compilation() if any(map(_uses_kernels, tasks)) else nullcontext()
+        with announcing, stop_on_interrupt() as stop:
             self._solve(tasks, stop)
         if self.several and self.overview and not self.as_json:
             _print_overview(self.overview)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from learnopt.api.problems import PROBLEMS, READING, SOLVING, split_keywords
 from learnopt.cli.command import Argument, Exit, Option
-from learnopt.cli.messages import FAILED, INTERRUPTED, announce_compiling, complain, tell
+from learnopt.cli.messages import FAILED, INTERRUPTED, announcing_compilation, complain, tell
 from learnopt.cli.options import Json, OptionsFile, by_problem
 from learnopt.core.errors import InputError, check_choice
 from learnopt.core.options import check_positive, given_in, refuse_others
@@ -92,8 +92,8 @@ def bench(
         skipped.append(instance)
         complain(f"{instance.name} was skipped: {crash}.")
 
-    announce_compiling()
-    runs = race(instances, contenders, threads or (None if cluster else 1), cluster, skip)
+    with announcing_compilation():
+        runs = race(instances, contenders, threads or (None if cluster else 1), cluster, skip)
     title, conflicts = f"{Path(source).name}, {counted(len(runs), 'instance')}", []
     if spec.benchmark.exact:
         print_speeds(speed_standings(instances, runs, contenders), title, as_json)

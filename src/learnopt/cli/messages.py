@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from learnopt.io.text import printable
 
@@ -43,7 +43,7 @@ def showing_progress_lines() -> Iterator[None]:
         logger.setLevel(level)
 
 
-def announce_compiling() -> None:
+def announcing_compilation() -> AbstractContextManager[None]:
     """Explain the wait, should a kernel turn out not to be in the cache."""
     from learnopt.compiled.cache import can_be_kept
     from learnopt.compiled.jit import on_first_compile
@@ -54,4 +54,4 @@ def announce_compiling() -> None:
         else:
             tell("Compiling. To skip this in later runs, set NUMBA_CACHE_DIR to a writable folder.")
 
-    on_first_compile(announce)
+    return on_first_compile(announce)

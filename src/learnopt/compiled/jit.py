@@ -122,15 +122,17 @@ def _no_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-def on_first_compile(notify: Callable[[], None]) -> None:
-    """Call `notify` once, when a kernel first turns out not to be in the cache."""
+@contextmanager
+def on_first_compile(notify: Callable[[], None]) -> Iterator[None]:
+    """Call `notify` once, when a kernel in the block first turns out not to be in the cache."""
     pending = [notify]
 
     def notify_once() -> None:
         while pending:
             pending.pop()()
 
-    event.register("numba:compile", _Listener(notify_once, lambda: None))
+    with event.install_listener("numba:compile", _Listener(notify_once, lambda: None)):
+        yield
 
 
 class _Listener(event.Listener):  # type: ignore[misc]
