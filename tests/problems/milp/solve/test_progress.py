@@ -8,27 +8,19 @@ from pyscipopt import SCIP_EVENTTYPE
 
 from learnopt import MILP
 from learnopt.backends.interface import Request
-from learnopt.backends.linear import LinearProgram
 from learnopt.backends.scip.progress import Progress
 from learnopt.backends.scip.solutions import start_from
 from learnopt.core.budget import Budget
 from learnopt.problems.milp.solve.retries import solve_program
 
-WEIGHTS = np.random.default_rng(0).integers(10, 100, (4, 16))
-PACKING = LinearProgram.of(
-    WEIGHTS.sum(axis=0) + np.arange(16),
-    WEIGHTS,
-    row_upper=WEIGHTS.sum(axis=1) // 2,
-    upper=1,
-    integer=True,
-    maximise=True,
-)
-
 
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize("given", ["nothing", "start", "cutoff"])
-def test_the_copied_numbers_are_scips_own_at_every_node(sign, given):
-    program = replace(PACKING, costs=sign * PACKING.costs, offset=70.0, maximise=sign > 0)
+def test_the_copied_numbers_are_scips_own_at_every_node(sign, given, packing):
+    instance = packing(0, 6, 24)  # large enough for the search to improve its best
+    optimum = solve_program(instance, Request(), Budget()).objective
+    program = instance.linear_part
+    program = replace(program, costs=sign * program.costs, offset=70.0, maximise=sign > 0)
     copied, own = [], []
 
     def compare(*_):
@@ -37,9 +29,9 @@ def test_the_copied_numbers_are_scips_own_at_every_node(sign, given):
 
     with MILP.from_linear(program).opened(Budget(), {}) as session:
         if given == "start":
-            start_from(session, 1.0 * (np.arange(16) < 4))
+            start_from(session, 1.0 * (np.arange(len(program.costs)) < 4))
         if given == "cutoff":
-            session.model.setObjlimit((70 + sign * 1790) * session.objective_scale)
+            session.model.setObjlimit((70 + sign * 0.99 * optimum) * session.objective_scale)
         progress = Progress(session)
         session.model.attachEventHandlerCallback(compare, [SCIP_EVENTTYPE.NODEFOCUSED])
         assert session.optimize() == "optimal"
@@ -48,7 +40,7 @@ def test_the_copied_numbers_are_scips_own_at_every_node(sign, given):
     assert not progress.lacks_root_bound
 
 
-def test_no_other_thread_reads_a_model_that_is_being_solved(monkeypatch):
+def test_no_other_thread_reads_a_model_that_is_being_solved(packing, monkeypatch):
     readers, bounds, reported = set(), [], threading.Event()
 
     def report(_, bound):
@@ -76,6 +68,6 @@ def test_no_other_thread_reads_a_model_that_is_being_solved(monkeypatch):
             return super().__getattribute__(name)
 
     monkeypatch.setattr(pyscipopt, "Model", Model)
-    solved = solve_program(MILP.from_linear(PACKING), Request(progress=report), Budget())
+    solved = solve_program(packing(1), Request(progress=report), Budget())
     assert readers == {"solver"}
     assert bounds[0] > solved.objective
